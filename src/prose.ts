@@ -1,0 +1,48 @@
+export type Phrase = { words: string } | { code: string }
+
+/** A sentence that keeps our own words apart from text that came from a cluster or a user. */
+export class Prose {
+  constructor(readonly phrases: readonly Phrase[]) {}
+
+  toString(): string {
+    return this.phrases.map((phrase) => ('code' in phrase ? phrase.code : phrase.words)).join('')
+  }
+
+  toJSON(): string {
+    return this.toString()
+  }
+}
+
+type Insert = Prose | string | number | false | undefined
+
+/** Every inserted string counts as foreign text, so forgetting to mark one is not possible. */
+export function say(literals: TemplateStringsArray, ...inserts: Insert[]): Prose {
+  return new Prose(literals.flatMap((literal, index) => [{ words: literal }, ...phrasesOf(inserts[index])]))
+}
+
+function phrasesOf(insert: Insert): readonly Phrase[] {
+  if (insert instanceof Prose) return insert.phrases
+  if (typeof insert === 'number') return [{ words: String(insert) }]
+  return insert ? [{ code: insert }] : []
+}
+
+/** Only for text written in this project. */
+export function words(ours: string): Prose {
+  return new Prose([{ words: ours }])
+}
+
+export function join(items: readonly (Prose | string)[], separator = ', '): Prose {
+  return new Prose(items.flatMap((item, index) => [...(index ? [{ words: separator }] : []), ...phrasesOf(item)]))
+}
+
+export function count(amount: number, noun: string): Prose {
+  return words(`${amount} ${noun}${amount === 1 ? '' : 's'}`)
+}
+
+export function duration(milliseconds: number): Prose {
+  const seconds = Math.max(0, Math.round(milliseconds / 1000))
+  if (seconds <= 120) return words(`${seconds} s`)
+  if (seconds < 600 && seconds % 60) return words(`${Math.floor(seconds / 60)} min ${seconds % 60} s`)
+  if (seconds < 7200) return words(`${Math.round(seconds / 60)} min`)
+  return seconds < 172_800 ? words(`${Math.round(seconds / 3600)} h`) : count(Math.round(seconds / 86_400), 'day')
+}
