@@ -1,0 +1,118 @@
+import { kindOfName, type NameKind } from './names.js'
+import type { Span } from './spans.js'
+import { isPlainlyHarmless, isProse, isUuid, looksRandom } from './values.js'
+
+const NAME_THEN_SEPARATOR =
+  /(?<![\w.-])(?<name>[\w.-]+)(?<quote>\\{0,7}["'])?\]?(?<separator>[ \t]{0,40}(?:=>|:=|=(?!=)|:(?!:|\/\/))[ \t]*)/g
+const FLAG_THEN_SPACE = /(?<![\w.-])(?<name>--?[a-z][\w.-]*)(?<quote>\\{0,7}["'])?(?<separator>,?[ \t]+|,)(?![ \t-])/gi
+/** As Kubernetes writes env and headers, in JSON or YAML, and as XML writes settings. */
+const NAME_THEN_VALUE_FIELD =
+  /\b(?:name|key)[\\"']{0,4} ?[:=] ?[\\"']{0,4}(?<name>[\w.-]{1,100})[\\"',\s]{1,60}value(?<quote>[\\"']{0,4})(?<separator> ?[:=] ?)/gi
+
+const OPENING_QUOTE = /^(?:\[ ?|Some\(|[bu])?(?<quote>\\{0,7}["'`])/
+const END_OF_BARE_VALUE = /\s|\\+[nr"]|[&;,](?=[\w.-]{1,40}[=:])|["'](?=[\s,;:)}\]]|$)|$/g
+const END_OF_LINE = /[\r\n]|\\+[nr"]|$/g
+const END_OF_CONNECTION_FIELD = /[;\r\n"]|$/g
+const SOURCE_CODE =
+  /^(?:(?:[a-z_]+\.)*[a-z_]+(?:\(\)|[([]["':]|\($)|(?:self|this|process|os|settings|config|cfg|env)\.[a-z_]|await$|new$)/i
+const SOURCE_FILE = /\.(?:[cm]?[jt]sx?|py|go|rb|java|kt|cs|rs|php|sh|ya?ml|json|conf|txt|pem|key|crt)$/
+
+/** Deciding on a fixed stretch keeps `key=key=key=…` linear. */
+const LOOKAHEAD = 200
+
+interface Assignment {
+  name: string
+  kind: NameKind
+  separator: string
+  nameIsQuoted: boolean
+  /** The text just before the name. */
+  before: string
+  valueStart: number
+}
+
+/** Values under credential-like names: `key=value`, `key: value`, JSON at any depth of escaping, and flags. */
+export function assignedSecrets(text: string): Span[] {
+  return [NAME_THEN_SEPARATOR, FLAG_THEN_SPACE, NAME_THEN_VALUE_FIELD].flatMap((pattern) => scan(text, pattern))
+}
+
+function scan(text: string, pattern: RegExp): Span[] {
+  const spans: Span[] = []
+  let hiddenUntil = 0
+  for (const match of text.matchAll(pattern)) {
+    if (match.index < hiddenUntil) continue
+    const { name = '', separator = '', quote } = match.groups ?? {}
+    const kind = kindOfName(name)
+    if (kind === 'harmless') continue
+    const before = text.slice(Math.max(0, match.index - 40), match.index)
+    const valueStart = match.index + match[0].length
+    const span = secretOf(text, { name, kind, separator, nameIsQuoted: Boolean(quote), before, valueStart })
+    if (!span) continue
+    spans.push(span)
+    hiddenUntil = span[1]
+  }
+  return spans
+}
+
+function secretOf(text: string, assignment: Assignment): Span | undefined {
+  const { valueStart } = assignment
+  const ahead = text.slice(valueStart, valueStart + LOOKAHEAD)
+  const opening = OPENING_QUOTE.exec(ahead)
+  if (opening) {
+    const quote = opening.groups?.quote ?? ''
+    const skipped = opening[0].length
+    const value = ahead.slice(skipped, closingQuote(ahead, skipped, quote))
+    if (!isSecret(value, assignment.kind) || value.startsWith('--')) return undefined
+    return [valueStart + skipped, closingQuote(text, valueStart + skipped, quote)]
+  }
+  const value = ahead.slice(0, endOfBareValue(ahead, 0, END_OF_BARE_VALUE))
+  if (!isSecret(value, assignment.kind) || isOrdinaryText(value, assignment)) return undefined
+  return [valueStart, endOfBareValue(text, valueStart, terminatorFor(assignment))]
+}
+
+function isSecret(value: string, kind: NameKind): boolean {
+  return kind === 'hint' ? looksRandom(value) : !isPlainlyHarmless(value)
+}
+
+function isOrdinaryText(value: string, { name, kind, separator, nameIsQuoted, before }: Assignment): boolean {
+  if (SOURCE_CODE.test(value) || /^[[{]{1,2}["\\{]|^(?:Bearer|Basic|Digest|Negotiate)$/.test(value)) return true
+  if (separator === '=') return false
+  if (isProse(value)) return true
+  if (separator.includes('=')) return /^[a-z_.]+[([]/i.test(value)
+  if (nameIsQuoted && !startsMidSentence(before.replace(/\\*["']$/, ''))) return false
+  if (name.startsWith('-')) return false
+  // An image's tag, a host's port, a file's line, or a message about a file or an object.
+  if (before.endsWith('/') || SOURCE_FILE.test(name)) return true
+  if (kind === 'password' || looksRandom(value) || isUuid(value)) return false
+  if (separator === ':') return before.endsWith(':') || /^(?:v?\d[\w.-]*|[a-z]+)(?:[/@:].*)?$/.test(value)
+  return startsMidSentence(before) && /^[A-Za-z][a-z]*(?:[-/][a-z]+)*[.,:]?$|^[A-Z_]+$/.test(value)
+}
+
+function startsMidSentence(before: string): boolean {
+  return /[a-z] $/i.test(before)
+}
+
+function terminatorFor({ name, separator, before }: Assignment): RegExp {
+  if (separator === '=' && /\S;$/.test(before)) return END_OF_CONNECTION_FIELD
+  const isYamlLine = separator.startsWith(': ') && /(?:^|\n)[ \t-]*$/.test(before)
+  return isYamlLine || /phrase|mnemonic/i.test(name) ? END_OF_LINE : END_OF_BARE_VALUE
+}
+
+function endOfBareValue(text: string, start: number, terminator: RegExp): number {
+  terminator.lastIndex = start
+  const end = terminator.exec(text)?.index ?? text.length
+  const tail = text.slice(Math.max(start, end - 12), end)
+  return end - (/(?<!\[redacted)[,;)}\]]+$/.exec(tail)?.[0].length ?? 0)
+}
+
+/** At each depth of escaping, a quote inside the value has more backslashes than the one that closes it. */
+function closingQuote(text: string, start: number, quote: string): number {
+  const depth = quote.length - 1
+  let backslashes = 0
+  for (let index = start; index < text.length; index++) {
+    const character = text[index]
+    if (character === '\n') return index
+    if (character === quote.at(-1) && backslashes % (2 * depth + 2) === depth) return index - depth
+    backslashes = character === '\\' ? backslashes + 1 : 0
+  }
+  return text.length
+}

@@ -1,0 +1,54 @@
+import { kindOfName } from './names.js'
+import { type Span, spansOf } from './spans.js'
+import { isPlainlyHarmless, looksRandom } from './values.js'
+
+/** Short flags that carry a password only for certain programs. */
+const SHORT_FLAGS: { program: RegExp; flag: string; attached?: true }[] = [
+  { program: /mysql[a-z]{0,8}|mariadb(?:-[a-z]{1,8})?/, flag: '-p', attached: true },
+  { program: /sshpass|mongo(?:sh|dump|restore|import|export)?|login|cqlsh/, flag: '-p' },
+  { program: /(?:redis|valkey)-cli/, flag: '-a' },
+  { program: /sqlcmd|mosquitto_[ps]ub/, flag: '-P' },
+  { program: /ldap[a-z]{3,6}/, flag: '-w' }
+]
+
+const SHELL_WORD = /(?<secret>(?<=')[^'\n]+|(?<=")[^"\n]+|[^\s"'-][^\s"']*)/.source
+const IN_TEXT = [
+  ...SHORT_FLAGS.map(
+    ({ program, flag, attached }) =>
+      new RegExp(
+        `\\b(?:${program.source})(?: [^\\n|;&]{0,200}?)? ${flag}${attached ? '' : ' '}["']?${SHELL_WORD}`,
+        'dg'
+      )
+  ),
+  /(?<!\S)(?:-[a-zA-Z]{0,4}u ?|--(?:proxy-)?user[ =])["']?[\w.@-]{1,100}:(?!\/\/|\d{1,5}\b)(?<secret>[^\s"']+)/dg
+]
+
+export function commandSecrets(text: string): Span[] {
+  return IN_TEXT.flatMap((pattern) => spansOf(text, pattern, (secret) => !isPlainlyHarmless(secret)))
+}
+
+/** For each argument, the offset from which it is a secret, where its flag says that it is one. */
+export function secretOffsets(args: readonly string[]): (number | undefined)[] {
+  const shortFlags = SHORT_FLAGS.filter(({ program }) => {
+    const wholeName = new RegExp(`(?:^|/)(?:${program.source})$`)
+    return args.some((arg) => wholeName.test(arg))
+  })
+  return args.map((arg, index) => {
+    const previous = args[index - 1] ?? ''
+    const [assignment, name = ''] = /^(-[\w.-]+|[A-Z][A-Z\d_]*)=/.exec(arg) ?? []
+    if (assignment && isSecretUnder(name, arg.slice(assignment.length))) return assignment.length
+    if (/^-[\w.-]+$/.test(previous) && !/^--[a-z]|^-[a-z]$/.test(arg) && isSecretUnder(previous, arg)) return 0
+    if (/^(?:-[a-zA-Z]{0,4}u|--(?:proxy-)?user)$/.test(previous))
+      return /^[^:]*:(?!\/\/|\d{0,5}$)/.exec(arg)?.[0].length
+    for (const { flag, attached } of shortFlags) {
+      if (attached && arg.startsWith(flag) && !isPlainlyHarmless(arg.slice(flag.length))) return flag.length
+      if (!attached && previous === flag && !isPlainlyHarmless(arg)) return 0
+    }
+    return undefined
+  })
+}
+
+export function isSecretUnder(name: string, value: string): boolean {
+  const kind = kindOfName(name)
+  return kind === 'hint' ? looksRandom(value) : kind !== 'harmless' && !isPlainlyHarmless(value)
+}

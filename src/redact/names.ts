@@ -1,0 +1,57 @@
+/**
+ * What a name says about its value. People choose a `password`, so it can look like anything; a `token` is usually
+ * generated; a `hint`, such as `key` or `session`, is too common to count without a random-looking value.
+ */
+export type NameKind = 'password' | 'token' | 'hint' | 'harmless'
+
+const oneOf = (list: string): Set<string> => new Set(list.split(/\s+/))
+
+const PASSWORD = /pass(?:word|wd|phrase|code)s?$|^(?:db|pg|ssh|user|admin|root|require|store|key|smtp)?(?:pass|pwd?)$/
+const OTHER_PASSWORDS = oneOf('psw pswd pin mnemonic masterauth')
+const TOKEN = /(?:secrets?|token|credentials?|authorization|(?:api|access|secret|private|app|auth|license)keys?)$/
+const OTHER_TOKENS = oneOf('creds jwt bearer cookie cookies salt pepper psk otp totp dockerconfigjson rediscliauth')
+const HINTS = oneOf('key keys auth tokens session sessionid jsessionid phpsessid sid sig signature hmac pat sas code')
+
+/** A last word that makes the value a fact about a credential, as in PASSWORD_FILE or TokenError. */
+const DESCRIBES = oneOf(`file files filename path dir directory folder name names namespace ref arn id ids url uri
+  endpoint host hostname port addr address server service domain issuer audience scope scopes type kind mode method
+  provider backend store source engine manager class format algorithm alg encoder encryption policy header field param
+  prefix ttl timeout expiry expires expiration lifetime age interval seconds minutes hours days ms at length size count
+  limit min max rounds attempts retries version enabled disabled required optional secure stdin user username email
+  region error exception err warning failed failure status`)
+
+/** A word before `key` or `secret` that makes it a label or the name of a Secret. */
+const QUALIFIES = oneOf(`public pub cache partition sort primary foreign routing topology label annotation idempotency
+  object s3 row shard hash lock map index group message duplicate missing unknown existing pull`)
+
+export function kindOfName(name: string): NameKind {
+  const words = wordsOf(name)
+  const last = words.at(-1) ?? ''
+  const previous = words.at(-2) ?? ''
+  if (DESCRIBES.has(last)) return 'harmless'
+  if (/^(?:key|secret)s?$/.test(last) && QUALIFIES.has(previous)) return 'hint'
+  if (last === 'secret' && previous === 'tls') return 'hint'
+  if (words.some((word) => PASSWORD.test(word) || OTHER_PASSWORDS.has(word))) {
+    return previous === 'proxy' && last === 'pass' ? 'harmless' : 'password'
+  }
+  if (words.some((word) => TOKEN.test(word) || OTHER_TOKENS.has(word))) return 'token'
+  if (/(?:api|access|private|encryption|signing|master)keys?/.test(words.join(''))) return 'token'
+  if (previous && (last === 'key' || last === 'pat' || last === 'auth')) return 'token'
+  return HINTS.has(last) ? 'hint' : 'harmless'
+}
+
+export function isCredentialName(name: string): boolean {
+  const kind = kindOfName(name)
+  return kind === 'password' || kind === 'token' || /^_?(?:key|auth)$/i.test(name)
+}
+
+/** A longer number is more likely an account or a card than a setting. */
+const NUMBER_OR_BOOLEAN = /^(?:-?\d{1,12}(?:\.\d{1,6})?|true|false|yes|no|on|off)$/i
+
+export function isShowableEnv(name: string, value: string): boolean {
+  return NUMBER_OR_BOOLEAN.test(value) && kindOfName(name) === 'harmless' && !/card|cvv|ssn|seed|iban/i.test(name)
+}
+
+function wordsOf(name: string): string[] {
+  return (name.match(/[sS]3|[A-Z]+(?![a-z])|[A-Z]?[a-z]+/g) ?? []).map((word) => word.toLowerCase())
+}

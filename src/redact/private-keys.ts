@@ -1,0 +1,46 @@
+import { type Span, spansOf } from './spans.js'
+import { looksRandom } from './values.js'
+
+const MARKER = /-{4,5} ?(?:BEGIN|END) [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}/dg
+const BASE64_RUN = /[A-Za-z\d+/]{16,}={0,2}/dg
+const FULL_BODY_LINE = /^[ \t]{0,40}(?<secret>[A-Za-z\d+/]{64}|[A-Za-z\d+/]{70})\r?$/dgm
+const SHORT_LINE_AT_END = /(?:^|\s|\\n)(?<secret>[A-Za-z\d+/=]{1,15})(?:\s|\\+[rn]){0,40}$/dg
+const LONGEST_KEY = 16_384
+
+/** PEM blocks, also when the text starts or ends inside one, or a logger put a prefix on each line. */
+export function privateKeys(text: string): Span[] {
+  const markers = spansOf(text, MARKER)
+  const isBegin = (marker: Span): boolean => text.slice(...marker).includes('BEGIN')
+  const isBlock = (first: Span | undefined, second: Span | undefined): boolean =>
+    Boolean(first && second && isBegin(first) && !isBegin(second) && second[0] - first[1] < LONGEST_KEY)
+
+  const blocks = markers.flatMap((marker, index): Span[] => {
+    const previous = markers[index - 1]
+    const next = markers[index + 1]
+    if (next && isBlock(marker, next)) return [[marker[0], next[1]]]
+    if (isBlock(previous, marker)) return []
+    const body = isBegin(marker)
+      ? bodyWithin(text, marker[1], Math.min(next?.[0] ?? text.length, marker[1] + LONGEST_KEY))
+      : bodyWithin(text, Math.max(previous?.[1] ?? 0, marker[0] - LONGEST_KEY), marker[0])
+    return body.length ? [marker, ...body] : []
+  })
+  return [...blocks, ...spansOf(text, FULL_BODY_LINE, isBody)]
+}
+
+function bodyWithin(text: string, start: number, end: number): Span[] {
+  const stretch = text.slice(start, end)
+  const runs = spansOf(stretch, BASE64_RUN, isBody)
+  const lastEnd = runs.at(-1)?.[1]
+  if (lastEnd === undefined) return []
+  const tail = stretch.length - lastEnd < 60 ? spansOf(stretch.slice(lastEnd), SHORT_LINE_AT_END) : []
+  return [...shift(runs, start), ...shift(tail, start + lastEnd)]
+}
+
+function isBody(run: string): boolean {
+  const isDigest = /^[\da-f]+$/i.test(run)
+  return !isDigest && (looksRandom(run) || run.includes('AAAA'))
+}
+
+function shift(spans: Span[], by: number): Span[] {
+  return spans.map(([start, end]) => [start + by, end + by])
+}

@@ -1,0 +1,117 @@
+import { unescape as percentDecode } from 'node:querystring'
+import { isSecretUnder, secretOffsets } from './commands.js'
+import { isCredentialName } from './names.js'
+import { shapedSecrets } from './shapes.js'
+import { isPlainlyHarmless, looksRandom } from './values.js'
+
+interface NamedValue {
+  name: string
+  value?: string
+}
+
+interface HandlerLike {
+  exec?: { command?: readonly string[] }
+  httpGet?: { path?: string; httpHeaders?: readonly NamedValue[] }
+}
+
+export interface ContainerLike {
+  env?: readonly (NamedValue & { valueFrom?: { secretKeyRef?: { name?: string } } })[]
+  envFrom?: readonly { secretRef?: { name?: string } }[]
+  command?: readonly string[]
+  args?: readonly string[]
+  readinessProbe?: HandlerLike
+  livenessProbe?: HandlerLike
+  startupProbe?: HandlerLike
+  lifecycle?: { postStart?: HandlerLike; preStop?: HandlerLike }
+}
+
+export interface SpecLike {
+  containers?: readonly ContainerLike[]
+  initContainers?: readonly ContainerLike[]
+  volumes?: readonly { secret?: { secretName?: string } }[]
+  imagePullSecrets?: readonly { name?: string }[]
+}
+
+/** The parts of a spec that can hold a credential. Pods of one revision have the same. */
+export interface Settings {
+  env: NamedValue[]
+  headers: NamedValue[]
+  commands: string[][]
+  secretNames: string[]
+}
+
+export function settingsOf(spec: SpecLike): Settings {
+  const containers = [...(spec.initContainers ?? []), ...(spec.containers ?? [])]
+  const env = containers.flatMap((container) => container.env ?? [])
+  const handlers = containers.flatMap(({ readinessProbe, livenessProbe, startupProbe, lifecycle }) =>
+    [readinessProbe, livenessProbe, startupProbe, lifecycle?.postStart, lifecycle?.preStop].filter(
+      (handler) => !!handler
+    )
+  )
+  return {
+    env: env.filter(({ value }) => value),
+    headers: handlers.flatMap(({ httpGet }) => httpGet?.httpHeaders ?? []),
+    commands: [
+      ...containers.map(({ command, args }) => [...(command ?? []), ...(args ?? [])]),
+      ...handlers.map(({ exec, httpGet }) => [...(exec?.command ?? []), httpGet?.path ?? ''])
+    ],
+    secretNames: [
+      ...env.map(({ valueFrom }) => valueFrom?.secretKeyRef?.name),
+      ...containers.flatMap(({ envFrom }) => envFrom?.map(({ secretRef }) => secretRef?.name)),
+      ...(spec.volumes ?? []).map(({ secret }) => secret?.secretName),
+      ...(spec.imagePullSecrets ?? []).map(({ name }) => name)
+    ].filter((name) => name !== undefined)
+  }
+}
+
+/** Hiding these everywhere would garble Kubernetes' messages, and the gaps would give the word away. */
+const EVERYDAY_WORD = /^(?:password|secret|token|key|auth|basic|bearer|default|required|optional)$/i
+
+export function credentialsIn({ env, headers, commands, secretNames }: Settings): string[] {
+  return [...env.flatMap(inEnv), ...headers.flatMap(inHeader), ...commands.flatMap(inCommand)].filter(
+    (value) =>
+      value.trim().length >= 3 &&
+      !isPlainlyHarmless(value) &&
+      !EVERYDAY_WORD.test(value) &&
+      !secretNames.includes(value)
+  )
+}
+
+const NAMES_A_BUILD = /commit|sha|revision|version|digest|checksum|hash|tag|build|release|image/i
+
+function inEnv({ name, value = '' }: NamedValue): string[] {
+  const isPublicId = /^[\da-f]{40}$/.test(value) || (NAMES_A_BUILD.test(name) && !/^\w*[g-z]\w*[A-Z]/.test(value))
+  const isToken = value.length >= 20 && looksRandom(value) && !isPublicId
+  const whole = isCredentialName(name) || isSecretUnder(name, value) || isToken ? [value] : []
+  const urlTokens = /^https?:\/\//.test(value) && !isPublicId ? value.split(/[/?&=]/).filter(isUrlToken) : []
+  return [...whole, ...urlTokens, ...embedded(value)]
+}
+
+function isUrlToken(segment: string): boolean {
+  return looksRandom(segment) && !/^(?:[\da-f]{40}|[\da-f]{64})$/.test(segment)
+}
+
+const STANDARD_HEADER = /^(?:host|accept.*|user-agent|content-type|connection|cache-control|origin|x-forwarded-.*)$/i
+
+function inHeader({ name, value = '' }: NamedValue): string[] {
+  const isLabel = /^[A-Za-z][a-z]*$/.test(value) && !isCredentialName(name)
+  if (STANDARD_HEADER.test(name) || isLabel) return []
+  const [, scheme, token = ''] = /^(\w+) (\S+)$/.exec(value) ?? []
+  const login = scheme === 'Basic' ? Buffer.from(token, 'base64').toString() : ''
+  const cookies = /cookie/i.test(name) ? value.split(';').map((pair) => after('=', pair)) : []
+  return [value, isCredentialName(name) ? token : '', after(':', login), ...cookies]
+}
+
+function inCommand(args: readonly string[]): string[] {
+  const offsets = secretOffsets(args)
+  return args.flatMap((arg, index) => [arg.slice(offsets[index] ?? arg.length), ...embedded(arg)])
+}
+
+/** A password inside a URL reaches the log decoded once a driver has parsed it. */
+function embedded(text: string): string[] {
+  return shapedSecrets(text).flatMap((span) => [text.slice(...span), percentDecode(text.slice(...span))])
+}
+
+function after(separator: string, text: string): string {
+  return text.includes(separator) ? text.slice(text.indexOf(separator) + 1) : ''
+}

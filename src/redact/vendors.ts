@@ -1,0 +1,43 @@
+import { type Span, spansOf } from './spans.js'
+
+/** Credentials that announce themselves with a prefix. */
+const PREFIXED: Record<string, RegExp> = {
+  jwt: /eyJ[\w-]{8,}\.[\w-]{2,}(?:\.[\w-]*){0,3}/,
+  aws: /(?:AKIA|ASIA|ABIA|ACCA)[A-Z\d]{16}\b|(?:IQoJb3JpZ2lu|FwoGZXIvYXdz)[\w+/=]{40,}/,
+  github: /gh[pousr]_[\w.-]{20,}|github_pat_\w{20,}/,
+  gitlab: /gl(?:pat|dt|rt|cbt|ptt|ft|oas|agent|soat|imt)-[\w.-]{16,}/,
+  slack: /(?:xox[a-z]|xapp)-[\w-]{10,}/,
+  stripe: /[sr]k_(?:live|test)_\w{10,}|whsec_[\w+/=]{16,}/,
+  google: /AIza[\w-]{30,}|ya29\.[\w.-]{20,}|GOCSPX-[\w-]{20,}|1\/\/0[\w-]{30,}/,
+  azure: /[\w~.-]{3}\dQ~[\w~.-]{30,}/,
+  npm: /npm_[A-Za-z\d]{30,}/,
+  pypi: /pypi-AgE[\w-]{30,}/,
+  openaiAndAnthropic: /sk-(?:(?:proj|ant|svcacct|admin|or)-[\w-]{20,}|[A-Za-z\d]{32,})/,
+  sendgrid: /SG\.[\w-]{16,}\.[\w-]{16,}/,
+  vault: /hv[sbr]\.[\w-]{20,}|s\.(?=[A-Za-z]{0,23}\d)[A-Za-z\d]{24}(?![\w(])/,
+  docker: /dckr_(?:pat|oat)_[\w-]{16,}/,
+  digitalOcean: /do[opr]_v1_[\da-f]{40,}/,
+  huggingFace: /hf_[A-Za-z\d]{30,}/,
+  shopify: /shp(?:at|ca|pa|ss)_[\da-f]{32}/,
+  grafana: /gl(?:sa|c)_[\w+/=]{30,}/,
+  age: /AGE-SECRET-KEY-1[A-Z\d]{40,}/,
+  passwordHash: /\$(?:2[aby]|argon2(?:id|i|d)|apr1|[56])\$[\w$./+=,]{20,}/,
+  pemInBase64: /LS0tLS1CRUdJTi[A-Za-z\d+/=]{40,}/,
+  dockerConfigInBase64: /eyJhdXRocyI6[A-Za-z\d+/=]{16,}/
+}
+
+/** An escaped line break or a percent escape ends in a letter or digit, yet starts a new word. */
+const WORD_START = /(?:(?<![\w-])|(?<=\\[nrt]|%[\dA-F]{2}))/
+const ANY_PREFIXED = new RegExp(
+  `${WORD_START.source}(?:${Object.values(PREFIXED)
+    .map((pattern) => pattern.source)
+    .join('|')})`,
+  'dg'
+)
+
+const SECRET_URL_PATH =
+  /(?:hooks\.slack\.com\/(?:services|workflows|triggers)\/|discord(?:app)?\.com\/api\/webhooks\/|\.office\.com\/webhook(?:b2)?\/|api\.telegram\.org\/bot)(?<secret>[\w/@:-]{12,})/dg
+
+export function vendorSecrets(text: string): Span[] {
+  return [...spansOf(text, ANY_PREFIXED), ...spansOf(text, SECRET_URL_PATH)]
+}
