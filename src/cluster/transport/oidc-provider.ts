@@ -1,0 +1,36 @@
+import type { OutgoingHttpHeaders } from 'node:http'
+import { KubeConfig } from '@kubernetes/client-node'
+import { say } from '../../prose.js'
+import { Refusal } from '../../refusal.js'
+import { untilAborted } from './abort.js'
+import type { Credential } from './credentials.js'
+import type { PluginContext } from './exec-plugin.js'
+import type { Section } from './section.js'
+
+/** The one `auth-provider` that kubectl still has. client-node renews the ID token once it has expired. */
+export function oidcProvider(provider: Section, { signal, timeoutMs }: PluginContext): () => Promise<Credential> {
+  if (provider.text('name') !== 'oidc') {
+    throw provider.invalid('name', 'oidc; for GKE use the exec plugin gke-gcloud-auth-plugin, and for AKS kubelogin')
+  }
+  const settings = {
+    ...(provider.raw('config') as object),
+    'idp-certificate-authority': provider.section('config').file('idp-certificate-authority')
+  }
+  const config = new KubeConfig()
+  config.loadFromClusterAndUser(
+    { name: 'cluster', server: '', skipTLSVerify: false },
+    { name: 'user', authProvider: { name: 'oidc', config: settings } }
+  )
+
+  return async () => {
+    const headers: OutgoingHttpHeaders = {}
+    const applied = untilAborted(config.applyToHTTPSOptions({ headers }), AbortSignal.timeout(timeoutMs))
+    // The library's errors can quote the provider's reply, tokens and all.
+    await untilAborted(applied, signal).catch(() => signal.throwIfAborted())
+    if (typeof headers.Authorization === 'string') return { token: headers.Authorization.replace('Bearer ', '') }
+    throw new Refusal(
+      'access/unauthorized',
+      say`The kubeconfig's OIDC ${'id-token'} is missing, malformed or expired, and could not be renewed.`
+    )
+  }
+}

@@ -1,0 +1,14 @@
+// A credential plugin that logs each run to the file in RUNS, then acts out the mode given as its argument.
+import { appendFileSync, readFileSync } from 'node:fs'
+
+const { RUNS, STATUS = '{}', KUBERNETES_EXEC_INFO } = process.env
+const [mode, ...args] = process.argv.slice(2)
+appendFileSync(RUNS, `${JSON.stringify({ pid: process.pid, args, info: JSON.parse(KUBERNETES_EXEC_INFO) })}\n`)
+const run = readFileSync(RUNS, 'utf8').trim().split('\n').length
+
+if (mode === 'hang') setTimeout(() => {}, 30_000)
+else if (mode === 'babble') console.log('token: quince-marmalade')
+else if (mode === 'fail') {
+  console.error('the SSO login has expired')
+  process.exitCode = 3
+} else console.log(JSON.stringify({ kind: 'ExecCredential', status: { token: `token-${run}`, ...JSON.parse(STATUS) } }))
