@@ -5,11 +5,12 @@ export interface Page<Kept> {
   kept: Kept[]
   /** The token for the next page. */
   next: string | undefined
+  resourceVersion: string | undefined
 }
 
 interface Envelope {
   items?: unknown
-  metadata?: { continue?: string }
+  metadata?: { continue?: string; resourceVersion?: string }
 }
 
 /** Parses items one by one as they arrive, so that neither the whole body nor the whole list is ever in memory. */
@@ -29,7 +30,7 @@ export async function readPage<Item, Kept>(
   const envelope = parseJson<Envelope>(splitter.envelope)
   if (!envelope && splitter.envelope.trimStart().startsWith('{')) throw new Hiccup('the reply was cut short')
   if (envelope?.items === undefined) throw notKubernetes('the reply is not a list')
-  return { kept, next: envelope.metadata?.continue || undefined }
+  return { kept, next: envelope.metadata?.continue || undefined, resourceVersion: envelope.metadata?.resourceVersion }
 }
 
 const QUOTE = 0x22

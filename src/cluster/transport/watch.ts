@@ -3,6 +3,7 @@ import { ApiError, type Query } from '../api.js'
 import { pause } from './abort.js'
 import type { Endpoint } from './endpoint.js'
 import { Expired } from './failures.js'
+import { readPage } from './list-page.js'
 import type { Timing } from './timing.js'
 
 export interface Subscription<Item> {
@@ -23,7 +24,7 @@ export async function keepWatching<Item>(
   timing: Timing,
   signal: AbortSignal
 ): Promise<void> {
-  let resourceVersion = query.resourceVersion
+  let resourceVersion: string | undefined
   const readEvents = async (body: AsyncIterable<Buffer>): Promise<void> => {
     for await (const line of linesOf(body)) {
       const { type, object }: WatchEvent = JSON.parse(line)
@@ -33,6 +34,10 @@ export async function keepWatching<Item>(
     }
   }
 
+  // A watch without a version needs an etcd feature that some clusters lack, so a list supplies one.
+  const readList = async (body: AsyncIterable<Buffer>): Promise<string | undefined> =>
+    (await readPage(body, onChange)).resourceVersion
+
   // A quiet watch is normal, so only outliving the server's own time-out shows that the connection is dead.
   const totalMs = timing.watchMs + timing.silenceMs
   const watching = { watch: 'true', allowWatchBookmarks: 'true', timeoutSeconds: `${Math.ceil(timing.watchMs / 1000)}` }
@@ -41,10 +46,10 @@ export async function keepWatching<Item>(
     const startedAt = performance.now()
     let retryAfterMs = 0
     try {
+      resourceVersion ??= await endpoint.call({ path, query, totalMs: timing.callMs }, readList)
       const call = { path, query: { ...query, ...watching, resourceVersion }, silenceMs: totalMs, totalMs }
       await endpoint.call(call, readEvents)
     } catch (error) {
-      // Without a version the server starts by reporting every object, so no change is missed.
       if (error instanceof Expired) resourceVersion = undefined
       if (error instanceof ApiError) retryAfterMs = Math.min(error.retryAfterMs, timing.watchMs)
     }
