@@ -1,0 +1,58 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { expect, onTestFinished, vi } from 'vitest'
+import { keepComment } from '../../src/github/comment.js'
+import { readRun } from '../../src/github/run.js'
+import { type Options, startGitHub } from '../support/github.js'
+import { departures } from '../support/github-openapi.js'
+
+export const SHA = 'a'.repeat(40)
+export const HEAD = 'b'.repeat(40)
+
+// @actions/github decides from this, on import, whether to go through the machine's proxy.
+vi.stubEnv('GITHUB_API_URL', 'http://127.0.0.1')
+
+export function runOf(event: string, payload: unknown, env = {}) {
+  const folder = mkdtempSync(join(tmpdir(), 'event-'))
+  const file = join(folder, 'event.json')
+  writeFileSync(file, typeof payload === 'string' ? payload : JSON.stringify(payload))
+  const run = readRun({
+    GITHUB_EVENT_NAME: event,
+    GITHUB_EVENT_PATH: file,
+    GITHUB_REPOSITORY: 'acme/shop',
+    GITHUB_SHA: SHA,
+    GITHUB_REF: 'refs/heads/main',
+    GITHUB_RUN_ID: '100',
+    ...env
+  })
+  rmSync(folder, { recursive: true })
+  return run
+}
+
+/** A stand-in whose every exchange is checked against GitHub's OpenAPI description when the test ends. */
+export async function setUp(options?: Options) {
+  const github = await startGitHub(options)
+  onTestFinished(async () => {
+    await github.stop()
+    expect(github.requests.filter(({ path }) => path !== '/graphql').flatMap(departures)).toEqual([])
+  })
+  async function keep({ event = 'pull_request', payload = { pull_request: { number: 7 } }, env, ...request } = {}) {
+    const { url, warning, note } = await keepComment({
+      run: runOf(event, payload, { GITHUB_API_URL: github.url, ...env }),
+      token: 'job-token',
+      key: 'deploy',
+      body: 'It failed',
+      create: true,
+      ...request,
+      patience: { retryPauses: [1, 1], ...(request.create !== false && { lagPauses: [1, 1, 1] }), ...request.patience }
+    })
+    return { url, warning: warning?.toString(), note: note?.toString() }
+  }
+  return {
+    ...github,
+    keep,
+    bodies: () => github.comments.map(({ body }) => body.replace(/^<!--.*\n/, '')),
+    sent: (pattern: RegExp) => github.requests.filter(({ method, path }) => pattern.test(`${method} ${path}`)).length
+  }
+}
