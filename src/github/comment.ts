@@ -47,9 +47,14 @@ export async function keepComment(request: CommentRequest): Promise<CommentOutco
   if (!token) return notSetUp(say`${'github-token'} is empty. Pass a token, or set ${'comment: never'}.`)
   if (/[^!-~]/.test(token)) return notSetUp(say`${'github-token'} holds spaces or line breaks. Pass the token alone.`)
   if (!repository) return notSetUp(say`${'GITHUB_REPOSITORY'} is not set. Set it, or set ${'comment: never'}.`)
+  const patience = { ...(create ? PATIENT : BRIEF), ...request.patience }
+  const client = await connect({ apiUrl, repository, token, patience, signal }).catch(() => undefined)
+  if (!client) {
+    return notSetUp(
+      say`GitHub's client did not start. Check ${'GITHUB_EVENT_PATH'}, ${'GITHUB_API_URL'} and the proxy.`
+    )
+  }
   try {
-    const patience = { ...(create ? PATIENT : BRIEF), ...request.patience }
-    const client = await connect({ apiUrl, repository, token, patience, signal })
     const pullRequest = request.prNumber ?? (await findPullRequest(client, run, patience.lagPauses))
     if (pullRequest) return await write(client, new Thread(client, pullRequest, request.key), request)
     const subject = run.commit ? say`commit ${run.commit.sha.slice(0, 7)}` : say`this run`
