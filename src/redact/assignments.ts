@@ -10,11 +10,15 @@ const NAME_THEN_VALUE_FIELD =
   /\b(?:name|key)[\\"']{0,4} ?[:=] ?[\\"']{0,4}(?<name>[\w.-]{1,100})[\\"',\s]{1,60}value(?<quote>[\\"']{0,4})(?<separator> ?[:=] ?)/gi
 
 const OPENING_QUOTE = /^(?:\[ ?|Some\(|[bu])?(?<quote>\\{0,7}["'`])/
-const END_OF_BARE_VALUE = /\s|\\+[nr"]|[&;,](?=[\w.-]{1,40}[=:])|["'](?=[\s,;:)}\]]|$)|$/g
+const END_OF_BARE_VALUE = /\s|\\+[nr"]|[&;,](?=[\\"']{0,4}[\w.-]{1,40}[\\"']{0,4}[=:])|["'](?=[\s,;:)}\]]|$)|$/g
 const END_OF_LINE = /[\r\n]|\\+[nr"]|$/g
 const END_OF_CONNECTION_FIELD = /[;\r\n"]|$/g
 const SOURCE_CODE =
   /^(?:(?:[a-z_]+\.)*[a-z_]+(?:\(\)|[([]["':]|\($)|(?:self|this|process|os|settings|config|cfg|env)\.[a-z_]|await$|new$)/i
+/** A nested object, whose own fields are judged one by one, or a scheme that has its own shape. */
+const OPENS_SOMETHING_ELSE = /^[[{]{1,2}["\\{]|^(?:Bearer|Basic|Digest|Negotiate)$/
+const TAG_OR_PORT = /^(?:v?\d+(?:\.[\w.-]+)?|[\da-f]{7}|[\da-f]{40}|latest|main|stable)(?:[/@:].*)?$/
+const SAYS_IT_IS_ABSENT = /\b(?:missing|non-existent|no such|find) (?:[a-z]+ )?$/i
 const SOURCE_FILE = /\.(?:[cm]?[jt]sx?|py|go|rb|java|kt|cs|rs|php|sh|ya?ml|json|conf|txt|pem|key|crt)$/
 
 /** Deciding on a fixed stretch keeps `key=key=key=…` linear. */
@@ -61,11 +65,13 @@ function secretOf(text: string, assignment: Assignment): Span | undefined {
     const quote = opening.groups?.quote ?? ''
     const skipped = opening[0].length
     const value = ahead.slice(skipped, closingQuote(ahead, skipped, quote))
-    if (!isSecret(value, assignment.kind) || value.startsWith('--')) return undefined
+    const isNextFlag = assignment.separator.startsWith(',') && value.startsWith('--')
+    if (!isSecret(value, assignment.kind) || isNextFlag) return undefined
     return [valueStart + skipped, closingQuote(text, valueStart + skipped, quote)]
   }
   const value = ahead.slice(0, endOfBareValue(ahead, 0, END_OF_BARE_VALUE))
-  if (!isSecret(value, assignment.kind) || isOrdinaryText(value, assignment)) return undefined
+  if (!isSecret(value, assignment.kind) || isOrdinaryText(value, ahead.slice(value.length), assignment))
+    return undefined
   return [valueStart, endOfBareValue(text, valueStart, terminatorFor(assignment))]
 }
 
@@ -73,22 +79,28 @@ function isSecret(value: string, kind: NameKind): boolean {
   return kind === 'hint' ? looksRandom(value) : !isPlainlyHarmless(value)
 }
 
-function isOrdinaryText(value: string, { name, kind, separator, nameIsQuoted, before }: Assignment): boolean {
-  if (SOURCE_CODE.test(value) || /^[[{]{1,2}["\\{]|^(?:Bearer|Basic|Digest|Negotiate)$/.test(value)) return true
+function isOrdinaryText(value: string, after: string, assignment: Assignment): boolean {
+  const { name, separator } = assignment
+  if (SOURCE_CODE.test(value) || OPENS_SOMETHING_ELSE.test(value)) return true
   if (separator === '=') return false
   if (isProse(value)) return true
   if (separator.includes('=')) return /^[a-z_.]+[([]/i.test(value)
-  if (nameIsQuoted && !startsMidSentence(before.replace(/\\*["']$/, ''))) return false
-  if (name.startsWith('-')) return false
-  // An image's tag, a host's port, a file's line, or a message about a file or an object.
-  if (before.endsWith('/') || SOURCE_FILE.test(name)) return true
-  if (kind === 'password' || looksRandom(value) || isUuid(value)) return false
-  if (separator === ':') return before.endsWith(':') || /^(?:v?\d[\w.-]*|[a-z]+)(?:[/@:].*)?$/.test(value)
-  return startsMidSentence(before) && /^[A-Za-z][a-z]*(?:[-/][a-z]+)*[.,:]?$|^[A-Z_]+$/.test(value)
+  const isGenerated = isUuid(value) || (looksRandom(value) && !(separator === ':' && TAG_OR_PORT.test(value)))
+  return !name.startsWith('-') && !isGenerated && isMereColon(value, after, assignment)
 }
 
-function startsMidSentence(before: string): boolean {
-  return /[a-z] $/i.test(before)
+/** Most colons assign nothing: they lead to an image's tag, a port, a line number or the rest of a message. */
+function isMereColon(value: string, after: string, assignment: Assignment): boolean {
+  const { name, kind, separator, nameIsQuoted, before } = assignment
+  if (nameIsQuoted) return /[a-z] \\*["']$/i.test(before)
+  if (before.endsWith('/') || SOURCE_FILE.test(name)) return true
+  if (separator === ':') {
+    const couldBeImage = /^[a-z-]+$/.test(name) && (kind !== 'password' || name.includes('-'))
+    return (before.endsWith(':') && kind !== 'password') || (couldBeImage && TAG_OR_PORT.test(value))
+  }
+  if (kind === 'password' || !/[a-z] $/i.test(before)) return false
+  if (SAYS_IT_IS_ABSENT.test(before)) return true
+  return /^[A-Za-z][a-z]*(?::$|,?$)/.test(value) && (value.endsWith(':') || /^,? [a-z"]/i.test(after))
 }
 
 function terminatorFor({ name, separator, before }: Assignment): RegExp {

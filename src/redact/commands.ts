@@ -20,7 +20,7 @@ const IN_TEXT = [
         'dg'
       )
   ),
-  /(?<!\S)(?:-[a-zA-Z]{0,4}u ?|--(?:proxy-)?user[ =])["']?[\w.@-]{1,100}:(?!\/\/|\d{1,5}\b)(?<secret>[^\s"']+)/dg
+  /(?<!\S)(?:-[a-zA-Z]{0,4}u ?|--(?:proxy-)?user[ =])["']?[\w.@-]{1,100}:(?!\/\/|\d{1,5}(?![^\s"']))(?<secret>[^\s"']+)/dg
 ]
 
 export function commandSecrets(text: string): Span[] {
@@ -36,7 +36,8 @@ export function secretOffsets(args: readonly string[]): (number | undefined)[] {
   return args.map((arg, index) => {
     const previous = args[index - 1] ?? ''
     const [assignment, name = ''] = /^(-[\w.-]+|[A-Z][A-Z\d_]*)=/.exec(arg) ?? []
-    if (assignment && isSecretUnder(name, arg.slice(assignment.length))) return assignment.length
+    const isScript = /^-[a-z]{0,3}c$/.test(previous) && !name.startsWith('-')
+    if (assignment && !isScript && isSecretUnder(name, arg.slice(assignment.length))) return assignment.length
     if (/^-[\w.-]+$/.test(previous) && !/^--[a-z]|^-[a-z]$/.test(arg) && isSecretUnder(previous, arg)) return 0
     if (/^(?:-[a-zA-Z]{0,4}u|--(?:proxy-)?user)$/.test(previous))
       return /^[^:]*:(?!\/\/|\d{0,5}$)/.exec(arg)?.[0].length

@@ -14,10 +14,10 @@ const HINTS = oneOf('key keys auth tokens session sessionid jsessionid phpsessid
 
 /** A last word that makes the value a fact about a credential, as in PASSWORD_FILE or TokenError. */
 const DESCRIBES = oneOf(`file files filename path dir directory folder name names namespace ref arn id ids url uri
-  endpoint host hostname port addr address server service domain issuer audience scope scopes type kind mode method
+  endpoint host hostname port addr address domain issuer audience scope scopes type kind mode method
   provider backend store source engine manager class format algorithm alg encoder encryption policy header field param
   prefix ttl timeout expiry expires expiration lifetime age interval seconds minutes hours days ms at length size count
-  limit min max rounds attempts retries version enabled disabled required optional secure stdin user username email
+  limit min max rounds attempts retries version enabled disabled required optional secure stdin
   region error exception err warning failed failure status`)
 
 /** A word before `key` or `secret` that makes it a label or the name of a Secret. */
@@ -28,6 +28,8 @@ export function kindOfName(name: string): NameKind {
   const words = wordsOf(name)
   const last = words.at(-1) ?? ''
   const previous = words.at(-2) ?? ''
+  if (last === 'id' && previous === 'secret') return 'token'
+  if (last === 'id' && previous === 'session') return 'hint'
   if (DESCRIBES.has(last)) return 'harmless'
   if (/^(?:key|secret)s?$/.test(last) && QUALIFIES.has(previous)) return 'hint'
   if (last === 'secret' && previous === 'tls') return 'hint'

@@ -4,7 +4,8 @@ import { looksRandom } from './values.js'
 const MARKER = /-{4,5} ?(?:BEGIN|END) [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}/dg
 const BASE64_RUN = /[A-Za-z\d+/]{16,}={0,2}/dg
 const FULL_BODY_LINE = /^[ \t]{0,40}(?<secret>[A-Za-z\d+/]{64}|[A-Za-z\d+/]{70})\r?$/dgm
-const SHORT_LINE_AT_END = /(?:^|\s|\\n)(?<secret>[A-Za-z\d+/=]{1,15})(?:\s|\\+[rn]){0,40}$/dg
+/** A key's last line, or one that the log's edge cut: alone on its line, or padded. */
+const SHORT_RUN = /^[A-Za-z\d+/]{4,15}$|(?<![A-Za-z\d+/])[A-Za-z\d+/]+={1,2}(?![^\s"\\])/dgm
 const LONGEST_KEY = 16_384
 
 /** PEM blocks, also when the text starts or ends inside one, or a logger put a prefix on each line. */
@@ -29,18 +30,12 @@ export function privateKeys(text: string): Span[] {
 
 function bodyWithin(text: string, start: number, end: number): Span[] {
   const stretch = text.slice(start, end)
-  const runs = spansOf(stretch, BASE64_RUN, isBody)
-  const lastEnd = runs.at(-1)?.[1]
-  if (lastEnd === undefined) return []
-  const tail = stretch.length - lastEnd < 60 ? spansOf(stretch.slice(lastEnd), SHORT_LINE_AT_END) : []
-  return [...shift(runs, start), ...shift(tail, start + lastEnd)]
+  const isNoWord = (run: string): boolean => !/^[A-Za-z]?[a-z]*=?$|^[A-Z_]+=$/.test(run)
+  const runs = [...spansOf(stretch, BASE64_RUN, isBody), ...spansOf(stretch, SHORT_RUN, isNoWord)]
+  return runs.map(([from, to]) => [start + from, start + to])
 }
 
 function isBody(run: string): boolean {
   const isDigest = /^[\da-f]+$/i.test(run)
-  return !isDigest && (looksRandom(run) || run.includes('AAAA'))
-}
-
-function shift(spans: Span[], by: number): Span[] {
-  return spans.map(([start, end]) => [start + by, end + by])
+  return !isDigest && (looksRandom(run) || run.includes('AAAA') || run.length === 64)
 }

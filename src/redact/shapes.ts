@@ -58,17 +58,22 @@ const SHAPES: Record<string, Shape> = {
   yamlBlock: { pattern: /(?:password|secret|token|key): [|>][+-]?\r?\n(?<secret>( {1,40})\S.*(?:\r?\n\2.*){0,200})/dgi }
 }
 
+const FINDERS = [assignedSecrets, commandSecrets, vendorSecrets, privateKeys, xmlSecrets]
+
 const XML_ELEMENT = /<(?<name>[\w:.-]{1,100})(?: [^<>]{0,200})?>(?:<!\[CDATA\[)?(?<secret>[^<]+)/dg
 
 /** Where the text has something shaped like a credential, whatever its value. */
 export function shapedSecrets(text: string): Span[] {
+  // Inside a JSON string, lines end in an escape. Real breaks of the same length keep the offsets true.
+  const unescaped = text.replace(/\\[nr]/g, '\r\n').replaceAll('\\t', '  ')
+  return unescaped === text ? findShapes(text) : [...findShapes(text), ...findShapes(unescaped)]
+}
+
+function findShapes(text: string): Span[] {
   const shaped = Object.values(SHAPES).flatMap(({ pattern, accepts }) =>
     spansOf(text, pattern, (secret) => !isPlainlyHarmless(secret) && (accepts?.(secret) ?? true))
   )
-  return [
-    shaped,
-    ...[assignedSecrets, commandSecrets, vendorSecrets, privateKeys, xmlSecrets].map((find) => find(text))
-  ].flat()
+  return [...shaped, ...FINDERS.flatMap((find) => find(text))]
 }
 
 function xmlSecrets(text: string): Span[] {

@@ -77,10 +77,10 @@ export function credentialsIn({ env, headers, commands, secretNames }: Settings)
   )
 }
 
-const NAMES_A_BUILD = /commit|sha|revision|version|digest|checksum|hash|tag|build|release|image/i
+const NAMES_A_BUILD = /(?:^|_)(?:commit|sha\d*|revision|version|digest|checksum|hash|tag|build|release|image)(?:_|$)/i
 
 function inEnv({ name, value = '' }: NamedValue): string[] {
-  const isPublicId = /^[\da-f]{40}$/.test(value) || (NAMES_A_BUILD.test(name) && !/^\w*[g-z]\w*[A-Z]/.test(value))
+  const isPublicId = /^[\da-f]{40}$/.test(value) || (NAMES_A_BUILD.test(name) && /^[\da-f]+$/.test(value))
   const isToken = value.length >= 20 && looksRandom(value) && !isPublicId
   const whole = isCredentialName(name) || isSecretUnder(name, value) || isToken ? [value] : []
   const urlTokens = /^https?:\/\//.test(value) && !isPublicId ? value.split(/[/?&=]/).filter(isUrlToken) : []

@@ -1,11 +1,12 @@
 const SWITCH = /^(?:true|false|yes|no|on|off|null|nil|none|undefined|enabled|disabled|-?\d{1,3})$/i
 const PLACEHOLDER = /^(?:\$\{[\w.-]+\}?|\$\([\w.-]+\)?|\$[A-Z_][A-Z\d_]*|\{\{.*|%[sv]|<[a-z _-]+>?|\[?redacted\]?)$/
-const PATH = /^(?:file:\/{0,2}|~|\.{1,2})?\/[a-z._-]+(?:\/[\w.-]+)+\/?$|^\/(?:app|root|tmp|data|srv)?$/
+const PATH = /^(?:file:\/{0,2}|~|\.{1,2})?\/[a-z._-]+(?:\/[\w.-]+)*\/?$/
 
 /** True for what stands under a credential's name without being one: a switch, a path, a placeholder, a mask. */
 export function isPlainlyHarmless(value: string): boolean {
   if (value.length > 512) return false
-  return !/[\p{L}\p{N}]/u.test(value) ? isMask(value) : [SWITCH, PLACEHOLDER, PATH].some((form) => form.test(value))
+  if (!/[\p{L}\p{N}]/u.test(value)) return isMask(value)
+  return SWITCH.test(value) || PLACEHOLDER.test(value) || (PATH.test(value) && !value.split('/').some(looksRandom))
 }
 
 function isMask(punctuation: string): boolean {
@@ -15,6 +16,7 @@ function isMask(punctuation: string): boolean {
 /** Generated text changes between digits, capitals and small letters far more often than words do. */
 export function looksRandom(value: string): boolean {
   if (value.length < 16 || /[^\w+/=.~%-]/.test(value)) return false
+  if (/^[\da-f]{32,}$/i.test(value)) return true
   const pieces = value.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g) ?? []
   const characters = pieces.join('')
   const hasBothCases = /[a-z]/.test(value) && /[A-Z]/.test(value)
@@ -33,7 +35,7 @@ const PROSE = new Set(
   empty environment eof error expected expired failed field file flag for forbidden from get has illegal in incorrect
   input invalid is key length malformed may mismatch missing must needs no not of ok open option or parameter
   permission please post provided read rejected request required requires rpc set should stat string the this timed
-  timeout to too unable unauthorized unexpected unknown unset unsupported valid value variable was when will with
+  timeout to too unable unauthorized unbound unexpected unknown unset unsupported valid value variable was when will with
   wrong`.split(/\s+/)
 )
 

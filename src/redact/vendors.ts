@@ -26,8 +26,8 @@ const PREFIXED: Record<string, RegExp> = {
   dockerConfigInBase64: /eyJhdXRocyI6[A-Za-z\d+/=]{16,}/
 }
 
-/** An escaped line break or a percent escape ends in a letter or digit, yet starts a new word. */
-const WORD_START = /(?:(?<![\w-])|(?<=\\[nrt]|%[\dA-F]{2}))/
+/** A percent escape ends in a letter or digit, yet starts a new word. */
+const WORD_START = /(?:(?<![\w-])|(?<=%[\dA-F]{2}))/
 const ANY_PREFIXED = new RegExp(
   `${WORD_START.source}(?:${Object.values(PREFIXED)
     .map((pattern) => pattern.source)
