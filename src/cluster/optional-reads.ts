@@ -1,0 +1,39 @@
+import { SECOND } from '../time.js'
+import { ApiError } from './api.js'
+
+/** A slower answer serves a later poll. */
+const PATIENCE = 4 * SECOND
+const PATIENCE_AFTER_A_FAILURE = 0.5 * SECOND
+
+/** Reads whose failure is missing evidence. None may hold up the poll, or be sent again while it is under way. */
+export class OptionalReads {
+  private readonly underWay = new Set<string>()
+  private readonly gaps = new Map<string, { subject: string; reason: string }>()
+
+  /** `subject` names the evidence for a reader. `read` stores its own result, whenever that comes. */
+  async attempt(key: string, subject: string, read: () => Promise<void>): Promise<void> {
+    if (this.underWay.has(key)) return
+    this.underWay.add(key)
+    const patience = this.gaps.has(key) ? PATIENCE_AFTER_A_FAILURE : PATIENCE
+    const finished = read()
+      .then(() => void this.gaps.delete(key))
+      .catch((error: Error) => {
+        const forbidden = error instanceof ApiError && error.failure === 'forbidden'
+        this.gaps.set(key, { subject, reason: forbidden ? 'forbidden' : error.message })
+      })
+      .finally(() => this.underWay.delete(key))
+    let timer: NodeJS.Timeout | undefined
+    await Promise.race([
+      finished,
+      new Promise((resolve) => {
+        timer = setTimeout(resolve, patience)
+      })
+    ])
+    clearTimeout(timer)
+    if (this.underWay.has(key)) this.gaps.set(key, { subject, reason: 'no answer in time' })
+  }
+
+  missing(): { subject: string; reason: string }[] {
+    return [...new Map([...this.gaps.values()].map((gap) => [gap.subject, gap])).values()]
+  }
+}

@@ -1,0 +1,92 @@
+import type * as k8s from '@kubernetes/client-node'
+
+/** The client's models as they travel in JSON, where a time is a string. */
+type Wire<T> = T extends Date ? string : T extends object ? { [Key in keyof T]: Wire<T[Key]> } : T
+type Stored<T, Name extends string> = Omit<Wire<T>, 'kind' | 'metadata'> & { kind: Name; metadata: Metadata }
+type WithSpec<T extends { spec?: unknown }> = T & { spec: NonNullable<T['spec']> }
+type WithTemplate<T extends { spec?: unknown }> = Omit<T, 'spec'> & {
+  spec: Omit<NonNullable<T['spec']>, 'template'> & { template: Template }
+}
+
+export type Metadata = Wire<k8s.V1ObjectMeta> & { name: string; namespace: string; uid: string }
+export type PodSpec = Wire<k8s.V1PodSpec>
+export type Container = Wire<k8s.V1Container>
+export type ContainerStatus = Wire<k8s.V1ContainerStatus>
+export type Exit = Wire<k8s.V1ContainerStateTerminated>
+export type Probe = Wire<k8s.V1Probe>
+export type LabelSelector = Wire<k8s.V1LabelSelector>
+export type Labels = Record<string, string>
+
+export interface Template {
+  metadata?: { labels?: Labels; annotations?: Labels }
+  spec: PodSpec
+}
+
+export type Deployment = WithTemplate<Stored<k8s.V1Deployment, 'Deployment'>>
+export type StatefulSet = WithTemplate<Stored<k8s.V1StatefulSet, 'StatefulSet'>>
+export type DaemonSet = WithTemplate<Stored<k8s.V1DaemonSet, 'DaemonSet'>>
+export type Job = WithTemplate<Stored<k8s.V1Job, 'Job'>>
+export type ReplicaSet = WithTemplate<Stored<k8s.V1ReplicaSet, 'ReplicaSet'>>
+export type Pod = WithSpec<Stored<k8s.V1Pod, 'Pod'>>
+export type Event = Stored<k8s.CoreV1Event, 'Event'>
+export type ControllerRevision = Omit<Stored<k8s.V1ControllerRevision, 'ControllerRevision'>, 'data'> & {
+  data: { spec: { template: Template } }
+}
+
+export interface Objects {
+  Deployment: Deployment
+  StatefulSet: StatefulSet
+  DaemonSet: DaemonSet
+  Job: Job
+  ReplicaSet: ReplicaSet
+  ControllerRevision: ControllerRevision
+  Pod: Pod
+  Event: Event
+  PersistentVolumeClaim: Stored<k8s.V1PersistentVolumeClaim, 'PersistentVolumeClaim'>
+  ResourceQuota: Stored<k8s.V1ResourceQuota, 'ResourceQuota'>
+  ConfigMap: Stored<k8s.V1ConfigMap, 'ConfigMap'>
+  Service: Stored<k8s.V1Service, 'Service'>
+}
+
+export type Kind = keyof Objects
+export type KubeObject = Objects[Kind]
+
+export const WORKLOAD_KINDS = ['Deployment', 'StatefulSet', 'DaemonSet', 'Job'] as const
+export type WorkloadKind = (typeof WORKLOAD_KINDS)[number]
+export type Workload = Objects[WorkloadKind]
+
+export interface WorkloadRef {
+  kind: WorkloadKind
+  namespace: string
+  name: string
+}
+
+export function keyOf({ kind, namespace, name }: { kind: string; namespace: string; name: string }): string {
+  return `${namespace}/${kind}/${name}`
+}
+
+export function refOf({ kind, metadata }: Workload): WorkloadRef {
+  return { kind, namespace: metadata.namespace, name: metadata.name }
+}
+
+export function controllerUid(object: KubeObject): string | undefined {
+  return object.metadata.ownerReferences?.find((owner) => owner.controller)?.uid
+}
+
+export function conditionOf<Condition extends { type: string }>(
+  object: { status?: { conditions?: Condition[] } },
+  type: string
+): Condition | undefined {
+  return object.status?.conditions?.find((condition) => condition.type === type)
+}
+
+/** Epoch milliseconds, and 0 for a time that is not set. */
+export function timeOf(timestamp: string | null | undefined): number {
+  return (timestamp && Date.parse(timestamp)) || 0
+}
+
+/** When someone last wrote the spec, if the server tracks that. */
+export function specWrittenAt(workload: Workload): number | undefined {
+  const writes = (workload.metadata.managedFields ?? []).filter((entry) => entry.fieldsV1 && 'f:spec' in entry.fieldsV1)
+  return Math.max(0, ...writes.map((entry) => timeOf(entry.time))) || undefined
+}

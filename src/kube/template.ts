@@ -1,0 +1,82 @@
+import { isDeepStrictEqual } from 'node:util'
+import type { Template } from './objects.js'
+
+/** From the template's root. A list's item goes by its name where it has one, else by its index. */
+export type FieldPath = readonly string[]
+
+export interface Difference {
+  path: FieldPath
+  before: unknown
+  after: unknown
+}
+
+const HASH_LABEL = 'pod-template-hash'
+const WHOLE_LISTS = new Set(['command', 'args'])
+
+function isBranch(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null
+}
+
+function stepOf(item: unknown, index: number): string {
+  return isBranch(item) && typeof item.name === 'string' ? item.name : String(index)
+}
+
+/** The key or index that `step` stands for in `parent`, if it is there. */
+export function locate(parent: unknown, step: string): string | undefined {
+  if (!Array.isArray(parent)) return isBranch(parent) && Object.hasOwn(parent, step) ? step : undefined
+  const index = parent.findLastIndex((item, position) => stepOf(item, position) === step)
+  return index < 0 ? undefined : String(index)
+}
+
+export function valueAt(root: unknown, path: FieldPath): unknown {
+  return path.reduce((parent: unknown, step) => {
+    const key = locate(parent, step)
+    return key === undefined ? undefined : (parent as Record<string, unknown>)[key]
+  }, root)
+}
+
+/** The template as its workload states it, without what controllers add to their copies. */
+export function ownTemplate({ metadata, spec }: Template): Template {
+  const { [HASH_LABEL]: _, ...labels } = metadata?.labels ?? {}
+  return { metadata: { labels, annotations: metadata?.annotations ?? {} }, spec }
+}
+
+/** To a reader, empty and absent are the same. */
+export function sameValue(one: unknown, other: unknown): boolean {
+  return isDeepStrictEqual(withoutEmpties(one), withoutEmpties(other))
+}
+
+/** To the controller they are not: `securityContext: {}` starts a rollout. */
+export function sameTemplate(one: Template, other: Template): boolean {
+  return isDeepStrictEqual(ownTemplate(one), ownTemplate(other))
+}
+
+function withoutEmpties(value: unknown): unknown {
+  if (!isBranch(value)) return value ?? undefined
+  if (Array.isArray(value)) return value.length ? value.map(withoutEmpties) : undefined
+  const entries = Object.entries(value).map(([key, each]) => [key, withoutEmpties(each)])
+  const kept = entries.filter(([, each]) => each !== undefined)
+  return kept.length ? Object.fromEntries(kept) : undefined
+}
+
+export function differences(before: Template, after: Template): Difference[] {
+  return compare(ownTemplate(before), ownTemplate(after), [])
+}
+
+function compare(before: unknown, after: unknown, path: FieldPath): Difference[] {
+  if (sameValue(before, after)) return []
+  const leaf = WHOLE_LISTS.has(path.at(-1) ?? '') || ![before, after].every((side) => side == null || isBranch(side))
+  if (leaf) return [{ path, before, after }]
+  const [old, current] = [childrenOf(before), childrenOf(after)]
+  // An item's name is in the path already, unless it is all that the item holds.
+  for (const children of [old, current]) {
+    if (children.size > 1 && children.get('name') === path.at(-1)) children.delete('name')
+  }
+  const steps = new Set([...old.keys(), ...current.keys()])
+  return [...steps].flatMap((step) => compare(old.get(step), current.get(step), [...path, step]))
+}
+
+function childrenOf(value: unknown): Map<string, unknown> {
+  if (Array.isArray(value)) return new Map(value.map((item, index) => [stepOf(item, index), item]))
+  return new Map(isBranch(value) ? Object.entries(value) : [])
+}

@@ -1,0 +1,65 @@
+import { type Events, firstSeen, lastSeen, latest, messageOf, timesSeen } from '../kube/events.js'
+import type { Event } from '../kube/objects.js'
+import { createdAt, isLive, isReady, readinessChangedAt, restartsOf } from '../kube/pods.js'
+import { greatest, groupBy } from '../lists.js'
+import { MINUTE, SECOND } from '../time.js'
+import type { Revision, Rollout } from './rollout.js'
+
+/** A later change of readiness is a recovery, not the start. */
+const LONGEST_CREDIBLE_START = 15 * MINUTE
+const PROBE_PERIOD_ALLOWANCE = 12 * SECOND
+
+export interface LastGood {
+  revision: Revision
+  /** False where its pods were gone before the first look, and it merely left no sign of failure. */
+  proven: boolean
+  timeToReady: number
+}
+
+export function findLastGood(rollout: Rollout, events: Events): LastGood | undefined {
+  const revision =
+    rollout.proven ??
+    rollout.older.find((older) => !older.pods.some(isLive) && !failureEvents(rollout, older, events).length)
+  if (!revision) return undefined
+  const starts = revision.pods
+    .filter((pod) => isReady(pod) && !restartsOf(pod))
+    .map((pod) => readinessChangedAt(pod) - createdAt(pod))
+    .filter((start) => start < LONGEST_CREDIBLE_START)
+  return { revision, proven: revision === rollout.proven, timeToReady: greatest(starts) }
+}
+
+/** The events of a revision's last pod, or of its ReplicaSet, if they end in failure. */
+export function failureEvents(rollout: Rollout, revision: Revision, events: Events): Event[] {
+  const byPod = [...groupBy(podEvents(rollout, revision, events), (event) => event.involvedObject.uid).values()]
+  if (byPod.length) return byPod.every(endsInFailure) ? (byPod.at(-1) ?? []) : []
+  const own = events.about(revision.uid).filter((event) => event.reason?.endsWith('Create'))
+  return own.at(-1)?.reason === 'FailedCreate' ? own : []
+}
+
+function podEvents(rollout: Rollout, revision: Revision, events: Events): Event[] {
+  if (rollout.kind === 'Deployment') return events.aboutPodsOf(revision.name)
+  // Other kinds name all their pods alike, so only the pods that came and went in the revision's time count.
+  const { startedAt = Number.POSITIVE_INFINITY } = revision
+  const others = new Set([...rollout.newPods, ...rollout.oldPods].map((pod) => pod.metadata.uid))
+  for (const pod of revision.pods) others.delete(pod.metadata.uid)
+  const byPod = groupBy(events.aboutPodsOf(rollout.name), (event) => event.involvedObject.uid ?? '')
+  return [...byPod].flatMap(([uid, own]) =>
+    others.has(uid) || own.some((event) => firstSeen(event) < startedAt) ? [] : own
+  )
+}
+
+function endsInFailure(events: readonly Event[]): boolean {
+  const started = latest(events, 'Started')
+  if (!started) return events.some((event) => event.type === 'Warning')
+  const afterStart = events.filter((event) => lastSeen(event) >= lastSeen(started))
+  if (afterStart.some((event) => event.reason === 'BackOff' || /will be restarted/.test(messageOf(event)))) return true
+  const [unhealthy, stopped] = [latest(events, 'Unhealthy', /^Readiness/), latest(events, 'Killing')]
+  // Probes fail for a moment at every start and stop; a pod that never worked fails them from one to the other.
+  return Boolean(
+    unhealthy &&
+      stopped &&
+      timesSeen(unhealthy) >= 3 &&
+      firstSeen(unhealthy) < lastSeen(stopped) - 2 * SECOND &&
+      lastSeen(unhealthy) > lastSeen(stopped) - PROBE_PERIOD_ALLOWANCE
+  )
+}
