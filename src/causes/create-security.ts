@@ -1,0 +1,54 @@
+import { membersOf } from '../kube/pods.js'
+import { join, say } from '../prose.js'
+import { NON_ROOT_USER } from './config.js'
+import type { Fault } from './fault.js'
+import { amend, type Edit, putBack } from './fixes.js'
+import { containerFields, type Scene } from './scene.js'
+
+/** What each violation asks of a container's securityContext. */
+const SETTINGS: [violation: RegExp, key: string, value: unknown, shown: string][] = [
+  [/privileged \(/, 'privileged', false, 'privileged: false'],
+  [/allowPrivilegeEscalation != false/, 'allowPrivilegeEscalation', false, 'allowPrivilegeEscalation: false'],
+  [/unrestricted capabilities/, 'capabilities', { drop: ['ALL'] }, 'capabilities: {drop: [ALL]}'],
+  [/runAsNonRoot != true/, 'runAsNonRoot', true, 'runAsNonRoot: true'],
+  [/seccompProfile \(/, 'seccompProfile', { type: 'RuntimeDefault' }, 'seccompProfile: {type: RuntimeDefault}']
+]
+
+const NEEDS_A_DECISION =
+  /host namespaces|hostPath|hostPort|restricted volume types|sysctls|non-default capabilities|procMount|seLinux|AppArmor|runAsUser=0/i
+
+export function podSecurity(scene: Scene, message: string, level: string): Fault {
+  const { spec } = scene.rollout.template
+  const settings = SETTINGS.filter(([violation]) => violation.test(message))
+  // runAsNonRoot alone would stop an image whose user is root.
+  const needsUser = /runAsNonRoot != true/.test(message) && !spec.securityContext?.runAsUser
+  const edits = membersOf(spec).flatMap(({ list, container }): Edit[] => {
+    const context = container.securityContext
+    const user = needsUser && !context?.runAsUser ? { runAsUser: NON_ROOT_USER } : {}
+    const value = { ...context, ...Object.fromEntries(settings.map(([, key, setting]) => [key, setting])), ...user }
+    return [{ path: ['spec', list, container.name, 'securityContext'], value }]
+  })
+  const suspects = [
+    ...['securityContext', 'hostNetwork', 'hostPID', 'hostIPC'].map((key) => ['spec', key]),
+    ...containerFields(scene, 'securityContext'),
+    ...(/hostPort/.test(message) ? containerFields(scene, 'ports') : [])
+  ]
+  const guess = needsUser && say`, and ${`runAsUser: ${NON_ROOT_USER}`}, a guess at a user that the image can run as`
+  const remedy =
+    NEEDS_A_DECISION.test(message) || !settings.length
+      ? /volume/i.test(message)
+        ? undefined
+        : putBack(scene, suspects, say`the security settings`)
+      : amend(
+          scene,
+          edits,
+          say`In each container's ${'securityContext'}, set ${join(settings.map(([, , , shown]) => shown))}${guess}. The app must work without those privileges.`,
+          say`Tightens each container to the ${level} level.`
+        )
+  return {
+    cause: 'create/pod-security',
+    title: say`the pod breaks the namespace's ${level} Pod Security level`,
+    advice: say`Remove what the message lists from the pod template.`,
+    ...remedy
+  }
+}

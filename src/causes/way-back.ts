@@ -1,0 +1,44 @@
+import { type Manager, managerOf } from '../kube/manager.js'
+import { say } from '../prose.js'
+import type { LastGood } from '../workloads/last-good.js'
+import type { Rollout } from '../workloads/rollout.js'
+import type { Command } from './fault.js'
+import { kubectl, replaceBrokenPods, resourceName } from './fixes.js'
+
+/** How to return to what last worked, by way of the tool that owns the workload. */
+export function wayBack(rollout: Rollout, good: LastGood | undefined): Command | undefined {
+  if (!good || rollout.paused) return undefined
+  const manager = managerOf(rollout.workload)
+  if (manager) return ownersWayBack(manager)
+  const { number } = good.revision
+  const undo = kubectl(rollout, 'rollout', 'undo', resourceName(rollout), `--to-revision=${number}`)
+  return {
+    purpose: 'rollback',
+    steps: [undo, ...replaceBrokenPods(rollout)],
+    explanation: say`Go back to revision ${number}; Kubernetes won't by itself.`
+  }
+}
+
+function ownersWayBack(manager: Manager): Command | undefined {
+  if (manager.tool === 'Helm') {
+    return {
+      purpose: 'rollback',
+      steps: [['helm', '-n', manager.namespace, 'rollback', manager.name]],
+      explanation: say`Go back to Helm's previous release. If that one failed too, add the number of a good one from ${'helm history'}.`
+    }
+  }
+  if (manager.tool === 'Flux') {
+    return {
+      purpose: 'rollback',
+      steps: [['flux', '-n', manager.namespace, 'reconcile', manager.source, manager.name, '--with-source']],
+      explanation: say`Go back by reverting the commit in Git, and then have Flux apply it at once.`
+    }
+  }
+  return manager.name
+    ? {
+        purpose: 'rollback',
+        steps: [['argocd', 'app', 'sync', manager.name]],
+        explanation: say`Go back by reverting the commit in Git, and then have Argo CD apply it.`
+      }
+    : undefined
+}
