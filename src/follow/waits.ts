@@ -1,0 +1,121 @@
+import { EXITS_OF_A_LOOP } from '../causes/crash.js'
+import { LONGEST_PULL } from '../causes/image.js'
+import { containerScenes, podScene, type Scene } from '../causes/scene.js'
+import { nodeComingUntil } from '../causes/scheduling.js'
+import { firstSeen, latest } from '../kube/events.js'
+import { type Pod, timeOf } from '../kube/objects.js'
+import {
+  containersOf,
+  createdAt,
+  isLive,
+  isReady,
+  isTerminating,
+  lacksReadinessProbe,
+  lastExit,
+  membersWithStatus,
+  probeBudget,
+  readinessDelay,
+  runLength,
+  runningSince,
+  statusesOf
+} from '../kube/pods.js'
+import { greatest } from '../lists.js'
+import { type Prose, say } from '../prose.js'
+import type { Policy } from '../settings/settings.js'
+import { HOUR, MINUTE, SECOND } from '../time.js'
+import type { Rollout } from '../workloads/rollout.js'
+import { type Memory, STREAK_ENDS_AFTER } from './memory.js'
+
+const STABLE_WITHOUT_A_PROBE = 30 * SECOND
+const LONGEST_PROOF_OF_RECOVERY = 2 * MINUTE
+
+/** A stated, bounded reason for a rollout to stand still. */
+export interface Wait {
+  reason: Prose
+  until: number
+}
+
+export function boundedWaits(scene: Scene, memory: Memory, startedAt: number): Wait[] {
+  const { rollout } = scene
+  const waits = rollout.newPods.filter(isLive).flatMap((pod) => (isReady(pod) ? [] : startingWaits(scene, pod)))
+  waits.push({ reason: say`${'minReadySeconds'}`, until: availableBy(rollout, memory) })
+  if (rollout.waitsForOldPods) waits.push({ reason: say`an old pod's grace period`, until: oldPodsGoneBy(rollout) })
+  if (rollout.job && rollout.newPods.flatMap(statusesOf).some((status) => status.state?.running || lastExit(status))) {
+    waits.push({ reason: say`the Job to finish`, until: rollout.job.deadline ?? startedAt + HOUR })
+  }
+  return waits.filter(({ until }) => until > scene.now)
+}
+
+/** Twice over, since older controllers can count availability a whole period late. */
+export function availableBy({ newPods, minReady }: Rollout, memory: Memory): number {
+  return minReady && greatest(newPods.filter(isReady).map((pod) => (memory.firstReadyAt(pod) ?? 0) + 2 * minReady))
+}
+
+export function oldPodsGoneBy({ oldPods, newPods }: Rollout): number {
+  return greatest(
+    [...oldPods, ...newPods].filter(isTerminating).map(({ metadata }) => timeOf(metadata.deletionTimestamp))
+  )
+}
+
+function startingWaits(scene: Scene, pod: Pod): Wait[] {
+  const here = podScene(scene, pod)
+  const waits: Wait[] = [
+    {
+      reason: say`as long as the last good revision took, twice over`,
+      until: createdAt(pod) + 2 * (scene.good?.timeToReady ?? 0)
+    }
+  ]
+  if (!pod.spec.nodeName)
+    waits.push({ reason: say`a node from the autoscaler`, until: nodeComingUntil(here.podEvents) ?? 0 })
+  for (const { container, status, history, containerEvents } of containerScenes(here)) {
+    const started = runningSince(status)
+    const pulling = latest(containerEvents, 'Pulling')
+    if (
+      pulling &&
+      status.state?.waiting &&
+      !history.exits &&
+      !latest(containerEvents, 'Pulled') &&
+      !latest(containerEvents, 'Failed')
+    ) {
+      waits.push({ reason: say`an image to be pulled`, until: firstSeen(pulling) + LONGEST_PULL })
+    }
+    if (started === undefined || status.ready || history.exits >= EXITS_OF_A_LOOP) continue
+    if (!status.started)
+      waits.push({ reason: say`the startup probe's budget`, until: started + probeBudget(container.startupProbe) })
+    waits.push({ reason: say`the readiness probe's delay`, until: started + readinessDelay(container.readinessProbe) })
+  }
+  return waits
+}
+
+export function stablePeriod({ job, template }: Rollout, { stableFor }: Policy): number {
+  return job ? 0 : (stableFor ?? (lacksReadinessProbe(template.spec) ? STABLE_WITHOUT_A_PROBE : 0))
+}
+
+/** When every new container will have run for long enough. */
+export function stableAt(rollout: Rollout, policy: Policy): number {
+  if (rollout.job) return 0
+  const period = stablePeriod(rollout, policy)
+  const members = rollout.newPods.filter(isLive).flatMap(membersWithStatus)
+  return greatest(
+    members.map(({ status }) => {
+      const exit = lastExit(status)
+      // Being ready again proves little of a container that was ready before it crashed: it must outlive that run.
+      const crashed =
+        policy.stableFor === undefined && status.restartCount > 0 && exit && runLength(exit) < STREAK_ENDS_AFTER
+      const proof = crashed ? Math.min(1.5 * runLength(exit) + 5 * SECOND, LONGEST_PROOF_OF_RECOVERY) : 0
+      const needed = Math.max(period, proof)
+      return needed && (runningSince(status) ?? 0) + needed
+    })
+  )
+}
+
+/** What the spec says that one wave of pods may spend waiting. */
+export function statedWaits({ template: { spec }, minReady, waitsForOldPods }: Rollout): number {
+  const start = greatest(
+    containersOf(spec).map(
+      ({ startupProbe, readinessProbe }) =>
+        probeBudget(startupProbe) + (readinessProbe?.initialDelaySeconds ?? 0) * SECOND
+    )
+  )
+  return minReady + start + (waitsForOldPods ? (spec.terminationGracePeriodSeconds ?? 30) * SECOND : 0)
+}

@@ -1,0 +1,135 @@
+export interface Input {
+  description: string
+  default?: string
+  /** What the docs show where the default is worked out, not stated. */
+  derived?: string
+  /** How `--help` shows the value. Absent for a boolean. */
+  form?: string
+  short?: string
+  repeatable?: boolean
+  actionOnly?: boolean
+}
+
+/** The source of action.yml, the inputs table and `--help`. */
+export const INPUTS = {
+  workloads: {
+    form: 'NAMES',
+    repeatable: true,
+    description:
+      'What to follow: `web`, `deploy/web`, `sts/db`, `ds/agent` or `job/migrate`, split by lines, commas or spaces. The output of `kubectl apply` works too'
+  },
+  manifests: {
+    form: 'PATHS',
+    short: 'f',
+    repeatable: true,
+    description:
+      'Files, folders or globs of YAML or JSON, split by lines or commas. Follows the workloads in them, each in its own namespace'
+  },
+  selector: { form: 'LABELS', short: 'l', description: 'Follows the workloads that this label selector matches' },
+  'helm-release': { form: 'NAME', description: "Follows this Helm release's workloads, and its current hook Jobs" },
+  namespace: {
+    form: 'NAME',
+    short: 'n',
+    derived: "the context's",
+    description: 'The namespace of workloads that name none'
+  },
+  kubeconfig: {
+    form: 'FILE',
+    derived: 'as kubectl finds it',
+    description: "A path, the file's text, or that text in base64"
+  },
+  context: { form: 'NAME', derived: 'the current one', description: 'The kubeconfig context' },
+  timeout: {
+    form: 'DURATION',
+    default: 'auto',
+    description: 'A hard cap on the wait: `90s`, `10m`, `1h30m` or plain seconds. `auto` derives it from the spec'
+  },
+  wait: { default: 'true', description: '`false` diagnoses once and returns, for a step under `if: failure()`' },
+  grace: {
+    form: 'DURATION',
+    default: '45s',
+    description: 'How long a fault that could still heal must last before it ends the wait'
+  },
+  'fail-fast': { default: 'true', description: '`false` waits for the deadline whatever the evidence' },
+  'stable-for': {
+    form: 'DURATION',
+    default: 'auto',
+    description:
+      'How long the new pods must run without a restart. `auto` is 30 s where no container has a readiness probe, else 0. Never applies to Jobs'
+  },
+  'expect-image': {
+    form: 'TEXT',
+    description: "Text that an image must contain, such as the commit's SHA. Waits for it to arrive"
+  },
+  'expect-annotation': {
+    form: 'KEY=VALUE',
+    description: 'The same for an annotation of the workload or its pod template'
+  },
+  'on-superseded': {
+    form: 'CHOICE',
+    default: 'fail',
+    description: 'When another deploy replaces this one: `fail`, `pass`, or `follow` the newer one'
+  },
+  rollback: {
+    default: 'false',
+    description:
+      'On `failed`, go back to the last good revision and follow that too. The only write to the cluster. Refused where Helm, Argo CD or Flux manages the workload'
+  },
+  comment: {
+    form: 'CHOICE',
+    default: 'on-failure',
+    actionOnly: true,
+    description: 'When to comment on the pull request: `on-failure`, `always` or `never`'
+  },
+  'comment-logs': {
+    default: 'true',
+    actionOnly: true,
+    description: 'Quote in the comment the few log lines that explain a crash'
+  },
+  'comment-key': {
+    form: 'TEXT',
+    derived: 'derived',
+    actionOnly: true,
+    description: 'Names the comment. By default each workflow, job, cluster, namespace and set of targets keeps its own'
+  },
+  'pr-number': {
+    form: 'NUMBER',
+    derived: 'found from the event',
+    actionOnly: true,
+    description: 'The pull request to comment on'
+  },
+  'github-token': {
+    form: 'TOKEN',
+    // biome-ignore lint/suspicious/noTemplateCurlyInString: a workflow expression
+    default: '${{ github.token }}',
+    actionOnly: true,
+    description: 'The token for the comment'
+  },
+  'log-lines': {
+    form: 'NUMBER',
+    default: '30',
+    description: 'Log lines to publish for each container. `0` reads and publishes none'
+  },
+  redact: {
+    form: 'VALUE',
+    repeatable: true,
+    description: "More values to hide, one a line. Comments bypass the runner's masking"
+  }
+} as const satisfies Record<string, Input>
+
+export type InputName = keyof typeof INPUTS
+export type InputValues = Partial<Record<InputName, string>>
+
+export const INPUT_LIST = Object.entries(INPUTS) as [InputName, Input][]
+
+export const OUTPUTS = {
+  status: '`succeeded`, `failed`, `timed-out`, `superseded`, `cancelled` or `error`',
+  cause: 'The id of the most likely cause, such as `readiness/wrong-port`. Empty on success',
+  headline: 'The verdict in one plain line',
+  'report-file': 'The path of the report as JSON',
+  'markdown-file': 'The path of the report as Markdown',
+  'comment-url': 'The address of the pull request comment, if one was made or updated',
+  'rolled-back': '`true` if this step rolled a workload back, else `false`'
+} as const
+
+export type OutputName = keyof typeof OUTPUTS

@@ -1,0 +1,102 @@
+import { say } from '../prose.js'
+import { type Names, parseNames } from '../targets/names.js'
+import type { InputValues } from './inputs.js'
+import { invalid, Values } from './values.js'
+
+/** What decides a verdict. Times are milliseconds, and undefined means `auto`. */
+export interface Policy {
+  timeout?: number
+  wait: boolean
+  grace: number
+  failFast: boolean
+  stableFor?: number
+  expectImage?: string
+  expectAnnotation?: { key: string; value: string }
+  onSuperseded: 'fail' | 'pass' | 'follow'
+  rollback: boolean
+  logLines: number
+}
+
+export interface Selection {
+  names: Names
+  manifests: string[]
+  selector?: string
+  helmRelease?: string
+  namespace?: string
+}
+
+export interface CommentSettings {
+  when: 'on-failure' | 'always' | 'never'
+  logs: boolean
+  key?: string
+  prNumber?: number
+  token?: string
+}
+
+export interface Settings {
+  selection: Selection
+  kubeconfig?: string
+  context?: string
+  policy: Policy
+  comment: CommentSettings
+}
+
+export function readSettings(given: InputValues): Settings {
+  const values = new Values(given)
+  return {
+    selection: {
+      names: parseNames(values.text('workloads') ?? ''),
+      manifests: values.list('manifests', /[\r\n]|,(?![^{]*\})/),
+      selector: values
+        .text('selector')
+        ?.split(/\s*[\r\n]+\s*/)
+        .join(','),
+      helmRelease: values.text('helm-release')?.toLowerCase(),
+      namespace: namespaceOf(values)
+    },
+    kubeconfig: values.text('kubeconfig'),
+    context: values.text('context'),
+    policy: {
+      // 0 is kubectl's way of setting none.
+      timeout: values.duration('timeout') || undefined,
+      wait: values.boolean('wait'),
+      grace: values.duration('grace') ?? 0,
+      failFast: values.boolean('fail-fast'),
+      stableFor: values.duration('stable-for'),
+      expectImage: values.text('expect-image'),
+      expectAnnotation: annotationOf(values),
+      onSuperseded: values.choice('on-superseded', ['fail', 'pass', 'follow']),
+      rollback: values.boolean('rollback'),
+      logLines: values.wholeNumber('log-lines', 0) ?? 0
+    },
+    comment: {
+      when: values.choice('comment', ['on-failure', 'always', 'never']),
+      logs: values.boolean('comment-logs'),
+      key: values.text('comment-key'),
+      prNumber: values.wholeNumber('pr-number', 1),
+      token: values.text('github-token')
+    }
+  }
+}
+
+/** Read apart from the rest, so that they are hidden from the refusal of another input too. */
+export function secretInputs(given: InputValues): string[] {
+  const values = new Values(given)
+  return [...values.list('redact', /[\r\n]/), ...values.list('github-token', /[\r\n]/)]
+}
+
+function namespaceOf(values: Values): string | undefined {
+  const namespace = values.text('namespace')
+  if (namespace && !/^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/i.test(namespace)) {
+    throw invalid('namespace', namespace, say`one name of letters, digits and dashes`)
+  }
+  return namespace?.toLowerCase()
+}
+
+function annotationOf(values: Values): Policy['expectAnnotation'] {
+  const text = values.text('expect-annotation')
+  if (!text) return undefined
+  const [, key, value] = /^([\w./-]+)\s*=\s*(\S.*)$/.exec(text) ?? []
+  if (!key || !value) throw invalid('expect-annotation', text, say`${'key=value'}, with both filled in`)
+  return { key, value }
+}

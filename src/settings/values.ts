@@ -1,0 +1,75 @@
+import { join, type Prose, say } from '../prose.js'
+import { Refusal } from '../refusal.js'
+import { HOUR, MINUTE, SECOND } from '../time.js'
+import { INPUTS, type Input, type InputName, type InputValues } from './inputs.js'
+
+const UNITS: [RegExp, number][] = [
+  [/^(h|hrs?|hours?)$/, HOUR],
+  [/^(m|mins?|minutes?)$/, MINUTE],
+  [/^(s|secs?|seconds?)$/, SECOND],
+  [/^ms$/, 1]
+]
+
+export function invalid(name: string, value: string, expected: Prose): Refusal {
+  return new Refusal('input/invalid', say`${name} is ${value}, but must be ${expected}.`)
+}
+
+/** Reads inputs as people type them, and refuses what it can't be sure of. An empty one takes its default. */
+export class Values {
+  constructor(private readonly given: InputValues) {}
+
+  text(name: InputName): string | undefined {
+    const input: Input = INPUTS[name]
+    return this.given[name]?.trim() || (input.default?.startsWith('$') ? undefined : input.default)
+  }
+
+  list(name: InputName, separator: RegExp): string[] {
+    return (this.text(name) ?? '')
+      .split(separator)
+      .map((item) => item.trim())
+      .filter(Boolean)
+  }
+
+  choice<Choice extends string>(name: InputName, choices: readonly Choice[]): Choice {
+    const value = this.text(name) ?? ''
+    const choice = choices.find((each) => each === value.toLowerCase())
+    if (!choice) throw invalid(name, value, say`${join(choices.slice(0, -1))} or ${choices.at(-1)}`)
+    return choice
+  }
+
+  boolean(name: InputName): boolean {
+    return this.choice(name, ['true', 'false']) === 'true'
+  }
+
+  wholeNumber(name: InputName, least: number): number | undefined {
+    const value = this.text(name)
+    if (value === undefined) return undefined
+    if (!/^#?\d{1,9}$/.test(value) || Number(value.replace('#', '')) < least)
+      throw invalid(name, value, say`a whole number, ${least} or more`)
+    return Number(value.replace('#', ''))
+  }
+
+  /** undefined for `auto`, where that is the default. */
+  duration(name: 'timeout' | 'grace' | 'stable-for'): number | undefined {
+    const value = this.text(name) ?? ''
+    const allowsAuto = INPUTS[name].default === 'auto'
+    if (allowsAuto && value.toLowerCase() === 'auto') return undefined
+    const milliseconds = parseDuration(value.toLowerCase())
+    if (!Number.isFinite(milliseconds)) {
+      throw invalid(
+        name,
+        value,
+        say`a duration such as ${'90s'}, ${'10m'} or ${'1h30m'}, ${allowsAuto ? say`plain seconds, or ${'auto'}` : say`or plain seconds`}`
+      )
+    }
+    return milliseconds
+  }
+}
+
+function parseDuration(text: string): number {
+  if (/^\d+(\.\d+)?$/.test(text)) return Number(text) * SECOND
+  const parts = [...text.matchAll(/(\d+(?:\.\d+)?) *([a-z]+) */gy)]
+  if (parts.map(([part]) => part).join('') !== text) return Number.NaN
+  const scale = (unit = ''): number => UNITS.find(([pattern]) => pattern.test(unit))?.[1] ?? Number.NaN
+  return parts.reduce((sum, [, amount, unit]) => sum + Number(amount) * scale(unit), 0)
+}

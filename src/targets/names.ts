@@ -1,0 +1,71 @@
+import { WORKLOAD_KINDS, type WorkloadKind } from '../kube/objects.js'
+import { say } from '../prose.js'
+import { Refusal } from '../refusal.js'
+import { invalid } from '../settings/values.js'
+import { KINDS } from '../workloads/kinds.js'
+import type { Skipped } from './target.js'
+
+export interface Name {
+  kind?: WorkloadKind
+  name: string
+}
+
+export interface Names {
+  wanted: Name[]
+  skipped: Skipped[]
+}
+
+export const CANNOT_FOLLOW = say`only Deployments, StatefulSets, DaemonSets and Jobs can be followed`
+
+const FORM = say`names such as ${'web'}, ${'deploy/web'} or ${'sts/db'}`
+const KUBECTL_VERB =
+  /^(created|configured|unchanged|serverside-applied|replaced|patched|restarted|scaled|annotated|labeled|updated|pruned|deleted)$/
+const RUNS_PODS =
+  /^(cronjob|pod|replicaset|replicationcontroller|rollout|deploymentconfig|helmrelease|service\.serving|deployment|statefulset|daemonset|job)\b/
+
+function kindOf(word: string): WorkloadKind | undefined {
+  return WORKLOAD_KINDS.find((kind) => {
+    const { shortName = kind.toLowerCase(), group } = KINDS[kind]
+    const base = word.replace(new RegExp(`(\\.v1)?\\.${group}$`), '')
+    return [kind.toLowerCase(), `${kind.toLowerCase()}s`, shortName].includes(base)
+  })
+}
+
+/** The `workloads` input: names as kubectl takes them, or what kubectl printed. */
+export function parseNames(text: string): Names {
+  const tokens = text
+    .toLowerCase()
+    .replace(/^\s*(warning:|#|[wi]\d{4} |\S+ "[^"]*" deleted).*$/gm, '')
+    .replace(/\((server )?dry run\)|\(no change\)|\b(image|env|resource requirements) (?=updated)/g, '')
+    .split(/[\s,"'[\]]+/)
+    .filter((token) => token && token !== '-')
+  // `kubectl apply -o name` lists Services and the like without a verb.
+  const printed = tokens.some((token) => /\.(apps|batch)\//.test(token))
+  const names: Names = { wanted: [], skipped: [] }
+  while (tokens.length) {
+    let token = tokens.shift() ?? ''
+    if (kindOf(token) && tokens[0] && !tokens[0].includes('/')) token = `${token}/${tokens.shift()}`
+    const verb = token.includes('/') && KUBECTL_VERB.test(tokens[0] ?? '') ? tokens.shift() : undefined
+    if (verb !== 'pruned' && verb !== 'deleted') addName(names, token, Boolean(verb), printed)
+  }
+  if (text.trim() && !names.wanted.length && !names.skipped.length) {
+    throw new Refusal(
+      'input/no-match',
+      say`${'workloads'} names no Deployment, StatefulSet, DaemonSet or Job. It must hold ${FORM}.`
+    )
+  }
+  return names
+}
+
+function addName(names: Names, token: string, hasVerb: boolean, printed: boolean): void {
+  const [, word, name = ''] = /^(?:([^/]+)\/)?([^/]+)$/.exec(token) ?? []
+  const kind = word === undefined ? undefined : kindOf(word)
+  if (word !== undefined && !kind) {
+    const runsPods = RUNS_PODS.test(word)
+    if (hasVerb && runsPods) names.skipped.push({ kind: word, name, reason: CANNOT_FOLLOW })
+    if (hasVerb || (printed && !runsPods)) return
+    throw new Refusal('input/invalid', say`${'workloads'} names ${token}, but ${CANNOT_FOLLOW}, by ${FORM}.`)
+  }
+  if (!/^[a-z0-9][a-z0-9.-]*$/.test(name)) throw invalid('workloads', token, FORM)
+  names.wanted.push({ kind, name })
+}

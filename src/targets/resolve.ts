@@ -1,0 +1,175 @@
+import { ApiError } from '../cluster/api.js'
+import type { Cluster, Filter } from '../cluster/cluster.js'
+import { listingsOf } from '../cluster/snapshot.js'
+import { Events } from '../kube/events.js'
+import { helmReleaseOf } from '../kube/manager.js'
+import { controllerUid, keyOf, refOf, WORKLOAD_KINDS, type Workload, type WorkloadKind } from '../kube/objects.js'
+import { groupBy, nearMisses, unique } from '../lists.js'
+import { join, type Prose, say, words } from '../prose.js'
+import { Refusal } from '../refusal.js'
+import type { Selection } from '../settings/settings.js'
+import { invalid } from '../settings/values.js'
+import { jobEnding } from '../workloads/job.js'
+import { isDeployHook, releaseWorkloads } from './helm.js'
+import type { ManifestObject } from './manifests.js'
+import { CANNOT_FOLLOW, type Name } from './names.js'
+import type { Skipped, Target, Targets } from './target.js'
+
+const LONG_RUNNING: readonly WorkloadKind[] = ['Deployment', 'StatefulSet', 'DaemonSet']
+const MOST_SUGGESTIONS = 8
+
+export interface Search {
+  cluster: Cluster
+  selection: Selection
+  namespace: string
+  manifests: readonly ManifestObject[]
+  /** What is missing may yet be applied. */
+  awaiting: boolean
+  now(): number
+}
+
+/** The four ways to name targets add up, and each must match something. */
+export async function resolveTargets(search: Search): Promise<Targets> {
+  const { names, selector, helmRelease, manifests } = search.selection
+  const nothingNamed = !names.wanted.length && !names.skipped.length && !selector && !helmRelease && !manifests.length
+  const stated = await fromManifests(search)
+  const found = [
+    ...(await byName(search)),
+    ...(selector ? await bySelector(search, selector) : []),
+    ...(helmRelease ? await byRelease(search, helmRelease) : []),
+    ...(nothingNamed ? await everything(search) : [])
+  ]
+  const followed = [...groupBy([...stated.followed, ...found], keyOf).values()].map(([first]) => first)
+  const skipped = [...names.skipped, ...stated.skipped]
+  if (!followed.length) {
+    const instead =
+      skipped.length > 0 &&
+      say` There is only ${join(skipped.slice(0, MOST_SUGGESTIONS).map(({ kind, name }) => `${kind}/${name}`))}.`
+    throw new Refusal(
+      'input/no-match',
+      say`Nothing in ${manifests.length ? join(manifests) : 'workloads'} is a Deployment, StatefulSet, DaemonSet or Job to follow.${instead}`
+    )
+  }
+  return { followed, skipped }
+}
+
+async function list(
+  { cluster, namespace }: Search,
+  kinds: readonly WorkloadKind[],
+  filter?: Filter
+): Promise<Workload[]> {
+  return (await Promise.all(kinds.map((kind) => cluster.list(kind, namespace, filter)))).flat()
+}
+
+/** For suggestions only, so a kind that may not be listed is left out. */
+async function whatExists(search: Search): Promise<Workload[]> {
+  return (await Promise.all(WORKLOAD_KINDS.map((kind) => list(search, [kind]).catch(() => [])))).flat()
+}
+
+function suggest(wanted: string, existing: readonly string[], nameOf = (entry: string): string => entry): Prose {
+  const near = nearMisses(wanted, existing.map(nameOf))
+  const likely = existing.filter(
+    (entry) => near.includes(nameOf(entry)) || nameOf(entry).includes(wanted) || wanted.includes(nameOf(entry))
+  )
+  if (likely.length) return say`Did you mean ${join(likely.slice(0, MOST_SUGGESTIONS), ' or ')}?`
+  return existing.length
+    ? say`It has ${join(existing.slice(0, MOST_SUGGESTIONS))}.`
+    : say`It has none; check the namespace and the context.`
+}
+
+async function noSuchWorkload(search: Search, { kind, name }: Name, origin?: Prose): Promise<Refusal> {
+  const existing = (await whatExists(search)).map((each) => `${each.kind.toLowerCase()}/${each.metadata.name}`)
+  const suggestion = suggest(name, existing, (entry) => entry.slice(entry.indexOf('/') + 1))
+  return new Refusal(
+    'input/no-match',
+    say`Namespace ${search.namespace} has no ${words(kind ?? 'workload')} named ${name}${origin}. ${suggestion}`
+  )
+}
+
+async function byName(search: Search): Promise<Target[]> {
+  const { namespace, selection, awaiting } = search
+  const { wanted } = selection.names
+  const filter = wanted.length === 1 ? { name: wanted[0]?.name } : {}
+  const found = new Map<Name, Target>()
+  for (const kind of WORKLOAD_KINDS) {
+    const open = wanted.filter((each) => !found.has(each) && (each.kind ?? kind) === kind)
+    const existing = open.length ? (await list(search, [kind], filter)).map(({ metadata }) => metadata.name) : []
+    for (const each of open.filter(({ name }) => existing.includes(name)))
+      found.set(each, { kind, namespace, name: each.name })
+  }
+  for (const each of wanted.filter((name) => !found.has(name))) {
+    const target = { kind: each.kind ?? 'Deployment', namespace, name: each.name }
+    if (!(awaiting && each.kind) && !(await jobRanAndWent(search, target))) throw await noSuchWorkload(search, each)
+    found.set(each, target)
+  }
+  return wanted.flatMap((each) => found.get(each) ?? [])
+}
+
+async function jobRanAndWent({ cluster }: Search, { kind, namespace, name }: Target): Promise<boolean> {
+  if (kind !== 'Job') return false
+  return Boolean(jobEnding(new Events(await cluster.list('Event', namespace).catch(() => [])).aboutNamed('Job', name)))
+}
+
+async function fromManifests(search: Search): Promise<Targets> {
+  const skipped: Skipped[] = []
+  const stated: (Target & { hook?: string })[] = []
+  for (const { kind, name, namespace = search.namespace, followable, helmHook, source } of search.manifests) {
+    if (!followable) skipped.push({ kind, name, reason: kind === 'Job' ? say`it has no fixed name` : CANNOT_FOLLOW })
+    else if (helmHook && !isDeployHook(helmHook)) skipped.push({ kind, name, reason: say`it is a ${helmHook} hook` })
+    else stated.push({ kind: kind as WorkloadKind, namespace, name, source, hook: helmHook })
+  }
+  const lists = await Promise.all(
+    listingsOf(stated).map(({ kind, namespace, filter }) => search.cluster.list(kind, namespace, filter))
+  )
+  const existing = new Set(lists.flat().map((workload) => keyOf(refOf(workload))))
+  const followed: Target[] = []
+  for (const { hook, ...target } of stated) {
+    const absent = !existing.has(keyOf(target))
+    if (absent && hook)
+      skipped.push({ kind: target.kind, name: target.name, reason: say`it is a Helm hook that is not in the cluster` })
+    else if (!absent || search.awaiting || (await jobRanAndWent(search, target))) followed.push(target)
+    else {
+      const origin = say`, though ${`${target.source?.file}:${target.source?.line}`} defines one`
+      throw await noSuchWorkload({ ...search, namespace: target.namespace }, target, origin)
+    }
+  }
+  return { followed, skipped }
+}
+
+async function bySelector(search: Search, selector: string): Promise<Target[]> {
+  const matched = await list(search, WORKLOAD_KINDS, { selector }).catch((error: unknown) => {
+    if (error instanceof ApiError && error.failure === 'rejected')
+      throw invalid('selector', selector, say`a label selector such as ${'app=web,tier!=db'}`)
+    throw error
+  })
+  // A CronJob's past runs carry its labels, and are no part of a deploy.
+  const wanted = matched.filter((workload) => workload.kind !== 'Job' || !controllerUid(workload))
+  if (wanted.length) return wanted.map(refOf)
+  const labels = (await whatExists(search)).flatMap(({ metadata }) =>
+    Object.entries(metadata.labels ?? {}).map((pair) => pair.join('='))
+  )
+  throw new Refusal(
+    'input/no-match',
+    say`No workload in namespace ${search.namespace} has labels that match ${selector}; a pod template's labels don't count. ${suggest(selector, unique(labels))}`
+  )
+}
+
+async function byRelease(search: Search, release: string): Promise<Target[]> {
+  const workloads = await list(search, WORKLOAD_KINDS)
+  const members = releaseWorkloads(release, workloads, search.now())
+  if (members.length) return members.map(refOf)
+  const releases = unique(workloads.flatMap((workload) => helmReleaseOf(workload) ?? []))
+  throw new Refusal(
+    'input/no-match',
+    say`Namespace ${search.namespace} has no workload of Helm release ${release}. ${suggest(release, releases)}`
+  )
+}
+
+async function everything(search: Search): Promise<Target[]> {
+  const workloads = await list(search, LONG_RUNNING)
+  if (workloads.length) return workloads.map(refOf)
+  throw new Refusal(
+    'input/no-match',
+    say`Namespace ${search.namespace} has no Deployment, StatefulSet or DaemonSet. Check ${'namespace'} and ${'context'}.`
+  )
+}

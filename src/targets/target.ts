@@ -1,0 +1,25 @@
+import type { WorkloadRef } from '../kube/objects.js'
+import type { Prose } from '../prose.js'
+
+export interface Source {
+  file: string
+  line: number
+  /** The line of each field, by its path from the object's root. */
+  lines: Record<string, number>
+}
+
+export interface Target extends WorkloadRef {
+  source?: Source
+}
+
+/** Something that runs pods and is not followed. It is listed, so that nobody takes it for healthy. */
+export interface Skipped {
+  kind: string
+  name: string
+  reason: Prose
+}
+
+export interface Targets {
+  followed: Target[]
+  skipped: Skipped[]
+}
