@@ -1,0 +1,82 @@
+# Generated from src/settings/inputs.ts by `npm run build`.
+name: Rollout Doctor
+description: Follows a Kubernetes rollout and, when it fails, names the cause and gives commands that fix it
+branding:
+  icon: activity
+  color: red
+inputs:
+  workloads:
+    description: "What to follow: `web`, `deploy/web`, `sts/db`, `ds/agent` or `job/migrate`, split by lines, commas or spaces. The output of `kubectl apply` works too"
+  manifests:
+    description: Files, folders or globs of YAML or JSON, split by lines or commas. Follows the workloads in them, each in its own namespace
+  selector:
+    description: Follows the workloads that this label selector matches
+  helm-release:
+    description: Follows this Helm release's workloads, and its current hook Jobs
+  namespace:
+    description: The namespace of workloads that name none
+  kubeconfig:
+    description: A path, the file's text, or that text in base64
+  context:
+    description: The kubeconfig context
+  timeout:
+    description: "A hard cap on the wait: `90s`, `10m`, `1h30m` or plain seconds. `auto` derives it from the spec"
+    default: auto
+  wait:
+    description: "`false` diagnoses once and returns, for a step under `if: failure()`"
+    default: "true"
+  grace:
+    description: How long a fault that could still heal must last before it ends the wait
+    default: 45s
+  fail-fast:
+    description: "`false` waits for the deadline whatever the evidence"
+    default: "true"
+  stable-for:
+    description: How long the new pods must run without a restart. `auto` is 30 s where no container has a readiness probe, else 0. Never applies to Jobs
+    default: auto
+  expect-image:
+    description: Text that an image must contain, such as the commit's SHA. Waits for it to arrive
+  expect-annotation:
+    description: The same for an annotation of the workload or its pod template
+  on-superseded:
+    description: "When another deploy replaces this one: `fail`, `pass`, or `follow` the newer one"
+    default: fail
+  rollback:
+    description: On `failed`, go back to the last good revision and follow that too. The only write to the cluster. Refused where Helm, Argo CD or Flux manages the workload
+    default: "false"
+  comment:
+    description: "When to comment on the pull request: `on-failure`, `always` or `never`"
+    default: on-failure
+  comment-logs:
+    description: Quote in the comment the few log lines that explain a crash
+    default: "true"
+  comment-key:
+    description: Names the comment. By default each workflow, job, cluster, namespace and set of targets keeps its own
+  pr-number:
+    description: The pull request to comment on
+  github-token:
+    description: The token for the comment
+    default: ${{ github.token }}
+  log-lines:
+    description: Log lines to publish for each container. `0` reads and publishes none
+    default: "30"
+  redact:
+    description: More values to hide, one a line. Comments bypass the runner's masking
+outputs:
+  status:
+    description: "`succeeded`, `failed`, `timed-out`, `superseded`, `cancelled` or `error`"
+  cause:
+    description: The id of the most likely cause, such as `readiness/wrong-port`. Empty on success
+  headline:
+    description: The verdict in one plain line
+  report-file:
+    description: The path of the report as JSON
+  markdown-file:
+    description: The path of the report as Markdown
+  comment-url:
+    description: The address of the pull request comment, if one was made or updated
+  rolled-back:
+    description: "`true` if this step rolled a workload back, else `false`"
+runs:
+  using: node24
+  main: dist/index.js

@@ -1,0 +1,77 @@
+// Writes the files that are generated from the code. With --check, fails if one is out of date. Needs lib/, from tsc.
+import { readFileSync, writeFileSync } from 'node:fs'
+import { stringify } from 'yaml'
+import { CAUSES } from '../lib/causes/catalogue.js'
+import { leastRole } from '../lib/follow/access.js'
+import { INPUT_LIST, OUTPUTS } from '../lib/settings/inputs.js'
+
+const WAITS = { none: 'At once', grace: '`grace`', deadline: 'The deadline' }
+
+const table = (head, rows) => [head, head.map(() => '---'), ...rows].map((row) => `| ${row.join(' | ')} |`).join('\n')
+const code = (text) => `\`${text}\``
+
+function actionFile() {
+  const inputs = INPUT_LIST.map(([name, input]) => [name, { description: input.description, default: input.default }])
+  const outputs = Object.entries(OUTPUTS).map(([name, description]) => [name, { description }])
+  const action = {
+    name: 'Rollout Doctor',
+    description: JSON.parse(readFileSync('package.json', 'utf8')).description,
+    branding: { icon: 'activity', color: 'red' },
+    inputs: Object.fromEntries(inputs),
+    outputs: Object.fromEntries(outputs),
+    runs: { using: 'node24', main: 'dist/index.js' }
+  }
+  return `# Generated from src/settings/inputs.ts by \`npm run build\`.\n${stringify(action, { lineWidth: 0 })}`
+}
+
+function causeTables() {
+  const families = new Set(Object.keys(CAUSES).map((id) => id.split('/')[0]))
+  return [...families]
+    .map((family) => {
+      const entries = Object.entries(CAUSES).filter(([id]) => id.startsWith(`${family}/`))
+      const waited = entries.some(([, entry]) => entry.patience)
+      const rows = entries.map(([id, { sign, cure, patience, waits }]) => [
+        code(id),
+        sign,
+        ...(waited ? [waits ?? WAITS[patience] ?? '–'] : []),
+        cure
+      ])
+      return `## ${family}\n\n${table(['Cause', 'How it is recognised', ...(waited ? ['Ends the wait'] : []), 'What fixes it'], rows)}`
+    })
+    .join('\n\n')
+}
+
+const SECTIONS = {
+  causes: causeTables(),
+  inputs: table(
+    ['Input', 'Default', 'Meaning'],
+    INPUT_LIST.map(([name, input]) => [
+      code(name),
+      input.default ? code(input.default) : (input.derived ?? ''),
+      input.description
+    ])
+  ),
+  outputs: table(
+    ['Output', 'Meaning'],
+    Object.entries(OUTPUTS).map(([name, description]) => [code(name), description])
+  ),
+  role: `\`\`\`yaml\n${leastRole('shop')}\`\`\``
+}
+
+const withSections = (file) =>
+  readFileSync(file, 'utf8').replace(
+    /(<!-- generated: (\w+) -->\n)[\s\S]*?(<!-- end -->)/g,
+    (_, start, name, end) => `${start}${SECTIONS[name]}\n${end}`
+  )
+
+const files = [
+  ['action.yml', actionFile()],
+  ...['docs/causes.md', 'docs/reference.md', 'docs/recipes.md'].map((file) => [file, withSections(file)])
+]
+for (const [file, text] of files) {
+  if (!process.argv.includes('--check')) writeFileSync(file, text)
+  else if (readFileSync(file, 'utf8') !== text) {
+    console.error(`${file} is out of date. Run npm run build.`)
+    process.exitCode = 1
+  }
+}

@@ -1,0 +1,28 @@
+import * as core from '@actions/core'
+import { examineLive, passes } from '../doctor.js'
+import { readRun } from '../github/run.js'
+import { renderLine } from '../report/text.js'
+import { INPUT_LIST } from '../settings/inputs.js'
+import { secretInputs } from '../settings/settings.js'
+import { comment } from './comment.js'
+import { publish, setOutput } from './publish.js'
+
+/** Resolves to the exit code. */
+export async function runAction(signal: AbortSignal): Promise<number> {
+  const inputs = Object.fromEntries(INPUT_LIST.map(([name]) => [name, core.getInput(name)]))
+  for (const secret of secretInputs(inputs)) core.setSecret(secret)
+  const run = readRun(process.env)
+  const result = await examineLive({
+    inputs,
+    signal,
+    runStartedAt: run.triggeredAt,
+    listener: { line: (text) => core.info(renderLine(text)), warning: (text) => core.warning(renderLine(text)) }
+  })
+  const passed = passes(result)
+  await publish(result.report, passed)
+  const { url = '', warning, note } = await comment(result, run, signal)
+  setOutput('comment-url', url)
+  if (note) core.info(renderLine(note))
+  if (warning) core.warning(renderLine(warning))
+  return passed ? 0 : 1
+}

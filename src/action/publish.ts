@@ -1,0 +1,78 @@
+import { appendFile, mkdtemp, writeFile } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import * as core from '@actions/core'
+import { say } from '../prose.js'
+import { plain, withoutCommands } from '../report/clean.js'
+import { renderJson } from '../report/json.js'
+import { renderMarkdown, SUMMARY_BYTES } from '../report/markdown.js'
+import type { Report } from '../report/model.js'
+import { renderText } from '../report/text.js'
+import type { OutputName } from '../settings/inputs.js'
+
+/** GitHub shows ten of each type for a step. */
+const MOST_ANNOTATIONS = 9
+
+export function setOutput(name: OutputName, value: string): void {
+  core.setOutput(name, value)
+}
+
+/** The summary goes first, since a cancelled job has only seconds left. */
+export async function publish(report: Report, passed: boolean): Promise<void> {
+  const markdown = renderMarkdown(report, { logs: 'all', bytes: SUMMARY_BYTES })
+  await orWarn('The job summary', async () => {
+    if (!process.env.GITHUB_STEP_SUMMARY) throw new Error('GITHUB_STEP_SUMMARY is not set')
+    await appendFile(process.env.GITHUB_STEP_SUMMARY, markdown)
+  })
+  setOutput('status', report.status)
+  setOutput('cause', report.cause ?? '')
+  setOutput('headline', withoutCommands(plain(report.headline)))
+  setOutput('rolled-back', String(report.rolledBack))
+  await orWarn('The report files', async () => {
+    const folder = await mkdtemp(join(process.env.RUNNER_TEMP || tmpdir(), 'rollout-doctor-'))
+    for (const [output, name, text] of [
+      ['report-file', 'report.json', renderJson(report)],
+      ['markdown-file', 'report.md', markdown]
+    ] as const) {
+      await writeFile(join(folder, name), text)
+      setOutput(output, join(folder, name))
+    }
+  })
+  core.info(
+    `\n${renderText(report, { colour: false, fold: (title, lines) => `::group::${title}\n${lines}\n::endgroup::` })}`
+  )
+  annotate(report, passed)
+}
+
+async function orWarn(subject: string, write: () => Promise<void>): Promise<void> {
+  await write().catch((error: Error) => core.warning(`${subject} could not be written: ${error.message}`))
+}
+
+function annotate({ status, headline, workloads }: Report, passed: boolean): void {
+  const message = (prose: Report['headline']): string => withoutCommands(plain(prose))
+  const troubled =
+    status === 'error' ? [] : workloads.filter((workload) => workload.status === status && status !== 'succeeded')
+  if (!passed && !troubled.length) core.error(message(headline), { title: 'Rollout Doctor' })
+  for (const workload of troubled.slice(0, MOST_ANNOTATIONS)) {
+    const [finding] = workload.findings
+    const properties = {
+      title: finding?.cause ?? 'Rollout Doctor',
+      file: finding?.location && withoutCommands(finding.location.file),
+      startLine: finding?.location?.line
+    }
+    const text = [workload.headline, finding?.advice].flatMap((prose) => (prose ? [message(prose)] : [])).join('\n')
+    if (passed) core.notice(text, properties)
+    else core.error(text, properties)
+  }
+  // The rest is advice that would repeat on every run; these two mean that something is about to break.
+  const urgent = workloads.flatMap(({ name, findings }) =>
+    findings
+      .filter(
+        ({ cause, severity }) =>
+          severity === 'warning' && (cause === 'advice/no-service-match' || cause === 'rollout/deadline-too-short')
+      )
+      .map((finding) => ({ name, finding }))
+  )
+  for (const { name, finding } of urgent.slice(0, MOST_ANNOTATIONS))
+    core.warning(message(say`${name}: ${finding.title}`), { title: finding.cause })
+}

@@ -1,0 +1,78 @@
+import { appendFile, readFile, writeFile } from 'node:fs/promises'
+import { examineLive, examineRecording, failureReport, type Invocation, passes, type Result } from '../doctor.js'
+import { say, words } from '../prose.js'
+import { formatRecording, parseRecording } from '../recording/format.js'
+import { Redactor } from '../redact/redactor.js'
+import { Refusal } from '../refusal.js'
+import { withoutCommands } from '../report/clean.js'
+import { renderJson } from '../report/json.js'
+import { renderMarkdown, SUMMARY_BYTES } from '../report/markdown.js'
+import type { Report } from '../report/model.js'
+import { renderText } from '../report/text.js'
+import { VERSION } from '../version.js'
+import { type Flags, readFlags } from './flags.js'
+import { helpText } from './help.js'
+import { hasColour, progressOn } from './terminal.js'
+
+const EXIT_CODES: Partial<Record<Report['status'], number>> = { error: 2, cancelled: 130 }
+
+/** Resolves to the exit code. */
+export async function runCli(args: readonly string[], signal: AbortSignal): Promise<number> {
+  const progress = progressOn(process.stderr)
+  let output: Flags['output'] = 'text'
+  let result: Result
+  try {
+    const flags = readFlags(args)
+    output = flags.output
+    if (flags.help || flags.version) {
+      process.stdout.write(flags.help ? helpText() : `${VERSION}\n`)
+      return 0
+    }
+    const invocation: Invocation = { inputs: flags.inputs, listener: progress, signal }
+    result = await (flags.replay ? replayFile(flags.replay, invocation) : followLive(flags.record, invocation))
+  } catch (error) {
+    result = { report: failureReport(error, new Redactor()) }
+  }
+  progress.clear()
+  const { report } = result
+  if (output === 'text' && report.status === 'error' && !report.workloads.length)
+    process.stderr.write(renderText(report, { colour: hasColour(process.stderr) }))
+  else process.stdout.write(render(report, output))
+  return passes(result) ? 0 : (EXIT_CODES[report.status] ?? 1)
+}
+
+function render(report: Report, output: Flags['output']): string {
+  if (output === 'json') return renderJson(report)
+  if (output === 'markdown') return withoutCommands(renderMarkdown(report, { logs: 'all', bytes: SUMMARY_BYTES }))
+  return `\n${renderText(report, { colour: hasColour(process.stdout) })}`
+}
+
+function fileRefusal(flag: string, file: string, verb: string): (error: NodeJS.ErrnoException) => never {
+  return ({ code }) => {
+    throw new Refusal(
+      'input/invalid',
+      say`${flag} is ${file}, but must be a file that can be ${words(verb)} (${code}).`
+    )
+  }
+}
+
+async function followLive(file: string | undefined, invocation: Invocation): Promise<Result> {
+  if (!file) return examineLive(invocation)
+  // Before the wait, so that a wrong path doesn't cost the recording.
+  await appendFile(file, '').catch(fileRefusal('--record', file, 'written'))
+  const result = await examineLive({ ...invocation, record: true })
+  if (result.recording) await writeFile(file, formatRecording(result.recording))
+  invocation.listener.line(
+    result.recording
+      ? say`Saved a redacted recording to ${file}. Read it before you share it.`
+      : say`Nothing was recorded, since no rollout was seen.`
+  )
+  return result
+}
+
+async function replayFile(file: string, invocation: Invocation): Promise<Result> {
+  const bytes = await readFile(file).catch(fileRefusal('--replay', file, 'read'))
+  const recording = parseRecording(new TextDecoder().decode(bytes), file)
+  invocation.listener.line(say`Replaying a recording; no cluster is contacted. ${recording.note}`)
+  return examineRecording(recording, invocation)
+}

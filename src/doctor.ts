@@ -1,0 +1,149 @@
+import { liveClock, liveCluster } from './cluster/live.js'
+import { connect } from './cluster/transport/connect.js'
+import { examine } from './examine.js'
+import { expectsSomething } from './follow/expectation.js'
+import type { Listener } from './follow/narrator.js'
+import { unique } from './lists.js'
+import { say } from './prose.js'
+import { FORMAT, RECORDED_INPUTS, type Recording } from './recording/format.js'
+import { Recorder } from './recording/recorder.js'
+import { replay } from './recording/replay.js'
+import { scrubRecording } from './recording/scrub.js'
+import { Redactor } from './redact/redactor.js'
+import { Refusal } from './refusal.js'
+import { bareReport } from './report/build.js'
+import type { Report } from './report/model.js'
+import { redactProse } from './report/redact.js'
+import type { InputValues } from './settings/inputs.js'
+import { readSettings, type Settings, secretInputs } from './settings/settings.js'
+import { readManifests } from './targets/manifests.js'
+import { resolveTargets } from './targets/resolve.js'
+
+export interface Invocation {
+  inputs: InputValues
+  listener: Listener
+  signal: AbortSignal
+  runStartedAt?: number
+  record?: boolean
+}
+
+export interface Result {
+  report: Report
+  /** Absent if the inputs were refused. */
+  settings?: Settings
+  /** Absent if no cluster was chosen. */
+  place?: { context: string; server: string; namespace: string }
+  recording?: Recording
+}
+
+/** Whatever goes wrong, there is a report. */
+async function reporting(
+  { inputs, signal }: Invocation,
+  work: (redactor: Redactor, result: Partial<Result>) => Promise<Report>
+): Promise<Result> {
+  const redactor = new Redactor()
+  redactor.hide(secretInputs(inputs))
+  const result: Partial<Result> = {}
+  const report = await work(redactor, result).catch((error: unknown) => failureReport(error, redactor, signal))
+  return { ...result, report }
+}
+
+export function failureReport(error: unknown, redactor: Redactor, signal?: AbortSignal): Report {
+  if (signal?.aborted)
+    return bareReport('cancelled', say`The job was cancelled before the first look at the cluster`, redactor)
+  if (error instanceof Refusal) return bareReport('error', error.sentence, redactor, error)
+  const message = error instanceof Error ? error.message : String(error)
+  return bareReport(
+    'error',
+    say`Rollout Doctor stopped on an error of its own, which is a bug to report: ${message}`,
+    redactor
+  )
+}
+
+export function examineLive(invocation: Invocation): Promise<Result> {
+  const { inputs, listener, signal, runStartedAt } = invocation
+  return reporting(invocation, async (redactor, result) => {
+    const settings = readSettings(inputs)
+    result.settings = settings
+    const { selection, policy, kubeconfig, context } = settings
+    const manifests = selection.manifests.length ? await readManifests(selection.manifests, process.cwd()) : []
+    const connection = await connect({ kubeconfig, context, env: process.env, signal })
+    const namespace = selection.namespace ?? connection.namespace
+    result.place = { context: connection.context, server: connection.server, namespace }
+    // Plugins hand out new credentials as the wait goes on.
+    const hideCredentials = (): void => redactor.hide(connection.secrets())
+    hideCredentials()
+    listener.line(redactProse(say`Context ${connection.context}, namespace ${namespace}.`, redactor))
+    const live = { cluster: liveCluster(connection.api), clock: liveClock(connection.api) }
+    const recorder = invocation.record ? new Recorder(live.cluster, live.clock) : undefined
+    const { cluster, clock } = recorder ?? live
+    const search = {
+      cluster: live.cluster,
+      selection,
+      namespace,
+      manifests,
+      awaiting: expectsSomething(policy),
+      now: clock.now
+    }
+    try {
+      return await examine({
+        cluster,
+        clock,
+        policy,
+        redactor,
+        listener,
+        signal,
+        context,
+        runStartedAt,
+        namespaces: unique([namespace, ...manifests.flatMap((manifest) => manifest.namespace ?? [])]),
+        findTargets: () => resolveTargets(search),
+        onVerdict: (targets) => {
+          hideCredentials()
+          if (!recorder) return
+          const recorded = Object.fromEntries(
+            RECORDED_INPUTS.flatMap((name) => (inputs[name] ? [[name, inputs[name]]] : []))
+          )
+          const startedAt = Math.round(clock.now() - clock.elapsed())
+          result.recording = scrubRecording(
+            {
+              format: FORMAT,
+              version: 1,
+              startedAt,
+              runStartedAt,
+              inputs: recorded,
+              targets,
+              frames: recorder.finish()
+            },
+            redactor,
+            policy
+          )
+        }
+      })
+    } finally {
+      hideCredentials()
+      connection.api.close()
+    }
+  })
+}
+
+/** Inputs that are given now override the recorded ones. */
+export function examineRecording(recording: Recording, invocation: Invocation): Promise<Result> {
+  return reporting(invocation, (redactor, result) => {
+    result.settings = readSettings({ ...recording.inputs, ...invocation.inputs, rollback: 'false' })
+    return examine({
+      ...replay(recording),
+      policy: result.settings.policy,
+      namespaces: unique(recording.targets.map(({ namespace }) => namespace)),
+      findTargets: async () => ({ followed: recording.targets, skipped: [] }),
+      redactor,
+      listener: invocation.listener,
+      signal: invocation.signal,
+      context: result.settings.context,
+      runStartedAt: recording.runStartedAt
+    })
+  })
+}
+
+export function passes({ report, settings }: Result): boolean {
+  return report.status === 'succeeded' || (report.status === 'superseded' && settings?.policy.onSuperseded === 'pass')
+}

@@ -1,0 +1,89 @@
+import type { ApiFailure } from '../cluster/api.js'
+import type { LogRequest } from '../cluster/cluster.js'
+import type { Kind, KubeObject } from '../kube/objects.js'
+import { say } from '../prose.js'
+import { Refusal } from '../refusal.js'
+import type { InputName, InputValues } from '../settings/inputs.js'
+import type { Target } from '../targets/target.js'
+
+export const FORMAT = 'rollout-doctor-recording'
+
+/** The inputs that shape a verdict. */
+export const RECORDED_INPUTS: readonly InputName[] = [
+  'timeout',
+  'wait',
+  'grace',
+  'fail-fast',
+  'stable-for',
+  'expect-image',
+  'expect-annotation',
+  'on-superseded',
+  'log-lines'
+]
+
+/** What the cluster held, not what was asked of it, so that a later release with other questions can replay it. */
+export interface Recording {
+  format: typeof FORMAT
+  version: 1
+  /** Where it was recorded, or that it was constructed. */
+  note?: string
+  startedAt: number
+  runStartedAt?: number
+  inputs: InputValues
+  targets: Target[]
+  frames: Frame[]
+}
+
+/** What changed in one poll. */
+export interface Frame {
+  at: number
+  put?: KubeObject[]
+  /** UIDs. */
+  remove?: string[]
+  /** By `listKey` or `logKey`, whenever it changes: `ok`, or how the read failed. A key that never occurs was not read. */
+  reads?: Record<string, 'ok' | ApiFailure>
+  /** By `logKey`. */
+  logs?: Record<string, string>
+}
+
+export function listKey(namespace: string, kind: Kind): string {
+  return `${namespace}/${kind}`
+}
+
+export function logKey({ namespace, pod, container, previous }: LogRequest): string {
+  return `${namespace}/${pod}/${container}/${previous ? 'previous' : 'current'}`
+}
+
+/** A frame a line, so that it can be read and compared. */
+export function formatRecording({ frames, ...head }: Recording): string {
+  return `${JSON.stringify(head).slice(0, -1)},"frames":[\n${frames.map((frame) => JSON.stringify(frame)).join(',\n')}\n]}\n`
+}
+
+export function parseRecording(text: string, file: string): Recording {
+  let recording: Partial<Recording> | undefined
+  try {
+    recording = JSON.parse(text)
+  } catch {
+    throw new Refusal('input/invalid', say`${file} is not whole JSON, but must be a file that ${'--record'} wrote.`)
+  }
+  if (recording?.format === FORMAT && recording.version !== 1) {
+    throw new Refusal(
+      'input/invalid',
+      say`${file} has format version ${String(recording.version)}, which needs a newer Rollout Doctor.`
+    )
+  }
+  const { format, startedAt, targets, frames } = recording ?? {}
+  const whole =
+    Array.isArray(targets) &&
+    targets.length > 0 &&
+    Array.isArray(frames) &&
+    frames.length > 0 &&
+    frames.every((frame) => Number.isFinite(frame?.at))
+  if (format !== FORMAT || !Number.isFinite(startedAt) || !whole) {
+    throw new Refusal(
+      'input/invalid',
+      say`${file} is no recording of a rollout, but must be a file that ${'--record'} wrote.`
+    )
+  }
+  return recording as Recording
+}

@@ -1,0 +1,105 @@
+import { controllerUid, type KubeObject, keyOf, type PodSpec } from '../kube/objects.js'
+import { publicNames } from '../redact/learn.js'
+import { isShowableEnv } from '../redact/names.js'
+import { HIDDEN, type Redactor } from '../redact/redactor.js'
+import { withoutAppOutput } from '../report/details.js'
+import type { Policy } from '../settings/settings.js'
+import type { Frame, Recording } from './format.js'
+
+const ANNOTATIONS_READ =
+  /^(deployment\.kubernetes\.io\/|meta\.helm\.sh\/|helm\.sh\/hook$|argocd\.argoproj\.io\/tracking-id$|kubectl\.kubernetes\.io\/restartedAt$)/
+const LOOKED_UP = new Set(['PersistentVolumeClaim', 'ResourceQuota', 'ConfigMap', 'Service'])
+
+/** Keeps only what is about the targets, and hides every value that the report would. */
+export function scrubRecording(recording: Recording, redactor: Redactor, policy: Policy): Recording {
+  const frames = aboutTargets(recording)
+  for (const object of frames.flatMap(({ put = [] }) => put)) {
+    const spec = podSpecOf(object)
+    if (spec)
+      redactor.learn(spec, publicNames(spec, ...recording.targets.flatMap(({ name, namespace }) => [name, namespace])))
+  }
+  return new Scrubber(redactor, policy).walk({ ...recording, frames }) as Recording
+}
+
+function podSpecOf(object: KubeObject): PodSpec | undefined {
+  if (object.kind === 'Pod') return object.spec
+  if (object.kind === 'ControllerRevision') return object.data.spec.template.spec
+  return 'spec' in object && object.spec && 'template' in object.spec ? object.spec.template.spec : undefined
+}
+
+function aboutTargets({ targets, frames }: Recording): Frame[] {
+  const objects = frames.flatMap(({ put = [] }) => put)
+  const keys = new Set(targets.map(keyOf))
+  const kept = new Set(
+    objects
+      .filter(({ kind, metadata }) => keys.has(keyOf({ kind, ...metadata })) || LOOKED_UP.has(kind))
+      .map(({ metadata }) => metadata.uid)
+  )
+  for (const kind of ['ReplicaSet', 'ControllerRevision', 'Pod']) {
+    for (const object of objects)
+      if (object.kind === kind && kept.has(controllerUid(object) ?? '')) kept.add(object.metadata.uid)
+  }
+  const known = new Set(objects.map(({ metadata }) => metadata.uid))
+  for (const event of objects.filter((object) => object.kind === 'Event')) {
+    const { uid = '', name = '' } = event.involvedObject
+    // What is gone can be told only by its name.
+    if (kept.has(uid) || (!known.has(uid) && targets.some((target) => name.startsWith(target.name.slice(0, 40)))))
+      kept.add(event.metadata.uid)
+  }
+  const unlessEmpty = <Item>(items: Item[] | undefined): Item[] | undefined => (items?.length ? items : undefined)
+  return frames.map((frame) => ({
+    ...frame,
+    put: unlessEmpty(frame.put?.filter(({ metadata }) => kept.has(metadata.uid))),
+    remove: unlessEmpty(frame.remove?.filter((uid) => kept.has(uid)))
+  }))
+}
+
+class Scrubber {
+  private readonly numbers = new Map<string, number>()
+  private readonly texts = new Map<string, string>()
+
+  constructor(
+    private readonly redactor: Redactor,
+    private readonly policy: Policy
+  ) {}
+
+  walk(value: unknown, key = ''): unknown {
+    if (typeof value === 'string')
+      return this.text(key === 'message' && !this.policy.logLines ? withoutAppOutput(value) : value)
+    if (typeof value !== 'object' || value === null) return value
+    if (Array.isArray(value))
+      return key === 'command' || key === 'args' ? this.argv(value) : value.map((item) => this.walk(item, key))
+    const entries = Object.entries(value).map(([name, each]) => [
+      this.text(name),
+      this.conceals(key, value, name, each) ? this.standIn(each) : this.walk(each, name)
+    ])
+    return Object.fromEntries(entries)
+  }
+
+  private conceals(holderKey: string, holder: { name?: unknown }, key: string, value: unknown): boolean {
+    if (typeof value !== 'string') return false
+    if (holderKey === 'env') return key === 'value' && !isShowableEnv(String(holder.name), value)
+    if (holderKey === 'httpHeaders') return key === 'value'
+    if (holderKey === 'terminated') return key === 'message' && !this.policy.logLines
+    if (holderKey === 'annotations') return !ANNOTATIONS_READ.test(key) && key !== this.policy.expectAnnotation?.key
+    return holderKey === 'options' || holderKey === 'volumeAttributes'
+  }
+
+  private argv(args: string[]): string[] {
+    return this.redactor
+      .argv(args)
+      .map((arg, index) => (arg === args[index] ? arg : `${arg} ${this.standIn(args[index] ?? '')}`))
+  }
+
+  /** Equal values stay equal and different ones different, so revisions still compare as they did. A hash could be guessed. */
+  private standIn(value: string): string {
+    if (!this.numbers.has(value)) this.numbers.set(value, this.numbers.size + 1)
+    return `${HIDDEN}#${this.numbers.get(value)}`
+  }
+
+  private text(value: string): string {
+    const text = this.texts.get(value) ?? this.redactor.text(value)
+    this.texts.set(value, text)
+    return text
+  }
+}

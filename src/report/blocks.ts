@@ -1,0 +1,14 @@
+import type { Prose } from '../prose.js'
+
+/** A report as it is laid out, before it takes a format. */
+export type Block =
+  | { type: 'heading'; text: Prose; tone: Tone; minor?: boolean }
+  | { type: 'paragraph'; label?: string; text?: Prose }
+  | { type: 'quote'; lines: string[] }
+  | { type: 'code'; language: 'sh' | 'diff' | 'yaml' | 'text'; lines: string[] }
+  | { type: 'list'; items: Prose[] }
+  | { type: 'table'; head: string[]; rows: Prose[][] }
+  | { type: 'fold'; title: string; blocks: Block[] }
+  | { type: 'links'; links: { text: string; url: string }[] }
+
+export type Tone = 'good' | 'bad' | 'late' | 'neutral'

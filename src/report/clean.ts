@@ -1,0 +1,30 @@
+import { stripVTControlCharacters } from 'node:util'
+import type { Prose } from '../prose.js'
+
+const LONGEST_PHRASE = 300
+
+/** One line of inert text: no line breaks, no terminal escapes, nothing invisible or reordering. */
+export function oneLine(text: string): string {
+  return stripVTControlCharacters(text)
+    .replace(/[\t\n\v\f\r\u0085\u2028\u2029]+/g, ' ')
+    .replace(/[\p{Cc}\p{Cf}\p{Cs}]/gu, '')
+}
+
+export function clip(text: string, length: number): string {
+  return text.length <= length
+    ? text
+    : `${text.slice(0, length * 0.7)} … ${text.slice(-length * 0.25)}`.replace(/\p{Cs}/gu, '')
+}
+
+export function phraseText(code: string): string {
+  return clip(oneLine(code), LONGEST_PHRASE)
+}
+
+export function plain({ phrases }: Prose): string {
+  return phrases.map((phrase) => ('code' in phrase ? phraseText(phrase.code) : phrase.words)).join('')
+}
+
+/** CI runners obey `::name::` at the start of a line, and `##[name]` or `##vso[name]` anywhere in one. */
+export function withoutCommands(text: string): string {
+  return text.replace(/^([^\S\n]*):(?=:)/gm, '$1: ').replace(/##(?=(vso)?\[)/gi, '## ')
+}

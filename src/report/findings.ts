@@ -1,0 +1,87 @@
+import { join as shellJoin } from 'shlex'
+import type { Command, Fault, Invocation } from '../causes/fault.js'
+import type { FieldPath } from '../kube/template.js'
+import { HIDDEN, type Redactor } from '../redact/redactor.js'
+import type { Source } from '../targets/target.js'
+import { SECOND } from '../time.js'
+import type { Finding } from './model.js'
+
+const LONGEST_COMMAND = 6000
+const CONTEXT_FLAGS: Record<string, string> = { kubectl: '--context', flux: '--context', helm: '--kube-context' }
+
+export interface Publishing {
+  redactor: Redactor
+  /** Only if the input named one: the reader's may be named otherwise. */
+  context?: string
+  logLines: number
+}
+
+export function toFinding(
+  fault: Fault,
+  severity: Finding['severity'],
+  source: Source | undefined,
+  publishing: Publishing
+): Finding {
+  const { cause, confidence = 'high', title, advice, container, pods = [], fields = [] } = fault
+  return {
+    cause,
+    severity,
+    confidence,
+    title,
+    advice,
+    container,
+    pods: pods.length,
+    location: source && source.file !== '-' ? { file: source.file, line: lineOf(source, fields) } : undefined,
+    evidence: (fault.evidence ?? [])
+      .filter(({ fromApp }) => !fromApp || publishing.logLines > 0)
+      .map(({ text, fromApp = false, times, span }) => ({
+        text: fromApp ? publishing.redactor.text(text).split('\n').slice(0, publishing.logLines).join('\n') : text,
+        fromLog: fromApp,
+        times,
+        seconds: span && Math.round(span / SECOND)
+      })),
+    commands: (fault.commands ?? []).flatMap((command) => printable(command, publishing))
+  }
+}
+
+/** The first field that the manifest states, else the nearest that holds one. */
+function lineOf({ line, lines }: Source, fields: readonly FieldPath[]): number {
+  const lineAt = (path: FieldPath): number | undefined => lines[['spec', 'template', ...path].join('/')]
+  const [first = []] = fields
+  const enclosing = first.map((_, depth) => first.slice(0, first.length - depth))
+  return [...fields, ...enclosing].map(lineAt).find(Boolean) ?? line
+}
+
+/** A command that would have to be redacted or cut would not work as printed, so it is left out. */
+export function printable(
+  { purpose, steps, explanation }: Command,
+  { redactor, context }: Publishing
+): Finding['commands'] {
+  const run = steps.map((step) => shellJoin(withContext(step, context).map(argumentText))).join(' && ')
+  const safe =
+    steps.every((step) => !holdsSecret(step, redactor)) && redactor.literals(run) === run && !/[^ -~]|##\[/.test(run)
+  return safe && run.length <= LONGEST_COMMAND ? [{ purpose, run, explanation }] : []
+}
+
+function withContext([program = '', ...rest]: Invocation, context: string | undefined): Invocation {
+  const flag = CONTEXT_FLAGS[String(program)]
+  return context && flag ? [program, flag, context, ...rest] : [program, ...rest]
+}
+
+function argumentText(argument: string | object): string {
+  if (typeof argument === 'string') return argument
+  return JSON.stringify(argument).replace(
+    /[^ -~]|#(?=#\[)/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`
+  )
+}
+
+function holdsSecret(value: unknown, redactor: Redactor, key = ''): boolean {
+  if (typeof value === 'string') return redactor.text(value) !== value || value.includes(HIDDEN)
+  if (typeof value !== 'object' || value === null) return false
+  if (key === 'httpHeaders') return true
+  if (Array.isArray(value) && value.every((item) => typeof item === 'string') && key) {
+    return redactor.argv(value).some((item, index) => item !== value[index] || item.includes(HIDDEN))
+  }
+  return Object.entries(value).some(([name, each]) => holdsSecret(each, redactor, name))
+}

@@ -1,0 +1,147 @@
+import { count, duration, join, Prose, say, words } from '../prose.js'
+import { SECOND } from '../time.js'
+import type { Block } from './blocks.js'
+import type { Detail } from './layout.js'
+import type { Change, Finding, WorkloadReport } from './model.js'
+
+const MOST_CHANGES_UNFOLDED = 3
+const MOST_QUOTED_LINES = 8
+const MOST_SHARERS_WITH_COMMANDS = 5
+
+const SERVING_LABELS = { serving: 'Still serving:', degraded: 'Partly serving:', down: 'Not serving:' }
+
+/** The first screen: whether users are affected, the fix, and why. `sharers` have the same cause. */
+export function explanation(workload: WorkloadReport, sharers: readonly WorkloadReport[], detail: Detail): Block[] {
+  const { serving, rollback, notes } = workload
+  const [lead, ...further] = workload.findings.filter(({ severity }) => severity === 'error')
+  const blocks: Block[] = []
+  if (rollback?.written)
+    blocks.push(
+      { type: 'paragraph', label: 'Rolled back', text: rollback.text },
+      ...rollback.findings.flatMap((finding) => commands(finding, 'fix'))
+    )
+  if (serving && rollback?.status !== 'succeeded') {
+    blocks.push({
+      type: 'paragraph',
+      label: rollback?.written ? 'Before the rollback:' : SERVING_LABELS[serving.state],
+      text: serving.text
+    })
+  }
+  if (rollback && !rollback.written) blocks.push({ type: 'paragraph', label: 'Not rolled back:', text: rollback.text })
+  if (lead)
+    blocks.push(
+      ...changes(workload, lead),
+      ...fix(workload, lead),
+      ...evidence(lead, detail),
+      ...commands(lead, 'rollback')
+    )
+  if (sharers.length) blocks.push(...sameCause(sharers))
+  for (const finding of further) {
+    blocks.push(
+      {
+        type: 'paragraph',
+        label: workload.status === 'superseded' ? 'Seen before that:' : 'Also:',
+        text: say`${finding.title}. ${finding.advice}`
+      },
+      ...evidence(finding, detail),
+      ...commands(finding, 'fix')
+    )
+  }
+  if (notes.length) blocks.push({ type: 'paragraph', text: join(notes, ' ') })
+  return blocks
+}
+
+/** Those that bear on the cause, or else the few that there are. */
+export function leadingChanges({ changes }: WorkloadReport): Change[] {
+  const relevant = changes.filter((change) => change.relevant)
+  return (relevant.length || changes.length > MOST_CHANGES_UNFOLDED ? relevant : changes).slice(
+    0,
+    MOST_CHANGES_UNFOLDED
+  )
+}
+
+export function diffBlock(shown: readonly Change[]): Block {
+  const lines = shown.flatMap(({ field, before, after }) => [
+    ...(before === undefined ? [] : [`- ${field}: ${before}`]),
+    ...(after === undefined ? [] : [`+ ${field}: ${after}`])
+  ])
+  return { type: 'code', language: 'diff', lines }
+}
+
+function changes(workload: WorkloadReport, { location }: Finding): Block[] {
+  const shown = leadingChanges(workload)
+  const where = location && say`${`${location.file}:${location.line}`}`
+  if (!shown.length) return where ? [{ type: 'paragraph', label: 'In the manifest:', text: where }] : []
+  const which = workload.lastGoodConfirmed ? 'the last that worked' : 'the last with no sign of failure'
+  return [
+    {
+      type: 'paragraph',
+      label: `Changed since revision ${workload.lastGoodRevision}, ${which}`,
+      text: where && say`(${where})`
+    },
+    diffBlock(shown)
+  ]
+}
+
+function fix({ managedBy }: WorkloadReport, finding: Finding): Block[] {
+  const command = finding.commands.find(({ purpose }) => purpose === 'fix')
+  if (!finding.advice && !command) return []
+  const patches = command?.run.includes(' patch ')
+  const overwritten = managedBy
+    ? say`${words(managedBy)} will overwrite a patch, so change it in ${managedBy === 'Helm' ? say`the chart or its values` : say`Git`}. Until then:`
+    : say`Change the manifest, since the next deploy overwrites a patch. To mend the cluster now:`
+  const label = finding.confidence === 'high' ? 'Fix.' : 'Likely fix.'
+  return [
+    { type: 'paragraph', label, text: say`${finding.advice}${patches && say` ${overwritten}`}` },
+    ...(command ? [{ type: 'code', language: 'sh', lines: [command.run] } satisfies Block] : [])
+  ]
+}
+
+function evidence({ evidence: all, pods }: Finding, detail: Detail): Block[] {
+  const shown = all.filter(({ fromLog }) => !fromLog || detail.logs !== 'none')
+  const withheld = shown.length < all.length ? say`The log is in the job summary.` : undefined
+  if (!shown.length) return withheld ? [{ type: 'paragraph', label: 'Evidence.', text: withheld }] : []
+  const { times = 1, seconds } = shown.find((quote) => (quote.times ?? 0) > 1) ?? {}
+  const spread = [
+    times > 1 && say`${times} times${seconds ? say` in ${duration(seconds * SECOND)}` : undefined}`,
+    pods > 1 && say`on ${count(pods, 'pod')}`
+  ].filter((part) => part instanceof Prose)
+  return [
+    { type: 'paragraph', label: 'Evidence', text: spread.length ? say`(${join(spread)})` : undefined },
+    {
+      type: 'quote',
+      lines: shown.flatMap(({ text }) =>
+        text
+          .split(/\r?\n/)
+          .filter((line) => line.trim())
+          .slice(0, MOST_QUOTED_LINES)
+      )
+    },
+    ...(withheld ? [{ type: 'paragraph', text: withheld } satisfies Block] : [])
+  ]
+}
+
+export function commands(finding: Finding, purpose: Finding['commands'][number]['purpose']): Block[] {
+  return finding.commands
+    .filter((command) => command.purpose === purpose)
+    .flatMap(({ run, explanation: text }): Block[] => [
+      { type: 'paragraph', text },
+      { type: 'code', language: 'sh', lines: [run] }
+    ])
+}
+
+function sameCause(sharers: readonly WorkloadReport[]): Block[] {
+  const names = join(
+    sharers.map(
+      ({ namespace, name, serving, rollback }) =>
+        say`${`${namespace}/${name}`}${rollback?.written ? say` (rolled back)` : serving?.state === 'down' && say` (not serving)`}`
+    )
+  )
+  const runs = sharers
+    .slice(0, MOST_SHARERS_WITH_COMMANDS)
+    .flatMap(({ findings }) => findings[0]?.commands.find(({ purpose }) => purpose !== 'inspect')?.run ?? [])
+  return [
+    { type: 'paragraph', label: 'The same cause stops', text: say`${names}.` },
+    ...runs.map((run): Block => ({ type: 'code', language: 'sh', lines: [run] }))
+  ]
+}

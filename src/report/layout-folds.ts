@@ -1,0 +1,81 @@
+import { shortImage } from '../kube/image.js'
+import { join, say, words } from '../prose.js'
+import type { Block } from './blocks.js'
+import { withoutAppOutput } from './details.js'
+import type { Detail } from './layout.js'
+import { commands, diffBlock, leadingChanges } from './layout-explanation.js'
+import type { WorkloadReport } from './model.js'
+
+const MOST_CHANGES = 60
+
+export function folds(workload: WorkloadReport, detail: Detail): Block[] {
+  const leading = leadingChanges(workload)
+  const otherChanges = workload.changes.filter((change) => !leading.includes(change)).slice(0, MOST_CHANGES)
+  const parts: [string, Block[]][] = [
+    ['Other changes', otherChanges.length ? [diffBlock(otherChanges)] : []],
+    [workload.kind === 'Deployment' ? 'Pods and ReplicaSets' : 'Pods and revisions', pods(workload)],
+    ['Logs', detail.logs === 'all' ? logs(workload) : []],
+    ['Events', events(workload, detail)],
+    ['Timeline and deadlines', timeline(workload)],
+    [
+      'Commands to look further',
+      workload.findings
+        .filter(({ severity }) => severity === 'error')
+        .flatMap((finding) => commands(finding, 'inspect'))
+    ]
+  ]
+  return parts.flatMap(([title, blocks]): Block[] => (blocks.length ? [{ type: 'fold', title, blocks }] : []))
+}
+
+function pods({ revisions, pods: all, kind }: WorkloadReport): Block[] {
+  const blocks: Block[] = []
+  if (revisions.length && kind !== 'Job') {
+    const rows = revisions.map(({ number, name, images, ready, pods: live }) => [
+      say`${number}`,
+      say`${ready}/${live}`,
+      say`${name} ${join(images.map(shortImage), ' ')}`
+    ])
+    blocks.push({ type: 'table', head: ['Revision', 'Ready', 'Name and images'], rows })
+  }
+  if (all.length) {
+    const rows = all.map(({ name, state, restarts, revision }) => [
+      say`${name}`,
+      say`${state}`,
+      say`${restarts}`,
+      say`${revision}`
+    ])
+    blocks.push({ type: 'table', head: ['Pod', 'State', 'Restarts', 'Revision'], rows })
+  }
+  return blocks
+}
+
+function logs(workload: WorkloadReport): Block[] {
+  return workload.logs.flatMap(({ pod, container, crashed, lines }): Block[] => [
+    {
+      type: 'paragraph',
+      text: say`${container} of ${pod}, ${words(crashed ? 'the run that crashed' : 'still running')}:`
+    },
+    { type: 'code', language: 'text', lines }
+  ])
+}
+
+function timeOfDay(at: string): string {
+  return at.slice(11, 19)
+}
+
+function events(workload: WorkloadReport, detail: Detail): Block[] {
+  const lines = workload.events.map(
+    ({ at, object, reason, times, message }) =>
+      `${timeOfDay(at)} ${reason}${times > 1 ? ` ×${times}` : ''} (${object}): ${detail.logs === 'none' ? withoutAppOutput(message) : message}`
+  )
+  return lines.length ? [{ type: 'code', language: 'text', lines }] : []
+}
+
+function timeline(workload: WorkloadReport): Block[] {
+  const days = new Set(workload.timeline.map(({ at }) => at.slice(0, 10)))
+  const rows = workload.timeline.map(({ at, text }) => [
+    words(days.size > 1 ? `${at.slice(0, 10)} ${timeOfDay(at)}` : timeOfDay(at)),
+    text
+  ])
+  return rows.length ? [{ type: 'table', head: ['UTC', 'What happened'], rows }] : []
+}

@@ -1,0 +1,125 @@
+import type { WorkloadStatus } from '../follow/outcome.js'
+import { groupBy } from '../lists.js'
+import { count, join, type Prose, say, words } from '../prose.js'
+import type { Block, Tone } from './blocks.js'
+import { explanation } from './layout-explanation.js'
+import { folds } from './layout-folds.js'
+import type { Report, WorkloadReport } from './model.js'
+
+/** How much of a report to show. */
+export interface Detail {
+  /** `quoted` is the few lines that explain a crash. */
+  logs: 'all' | 'quoted' | 'none'
+  folds: boolean
+  /** Causes explained in full. The rest have their row in the table. */
+  explained: number
+  rows: number
+}
+
+export const TONES: Record<WorkloadStatus, Tone> = {
+  succeeded: 'good',
+  failed: 'bad',
+  error: 'bad',
+  'timed-out': 'late',
+  progressing: 'late',
+  superseded: 'neutral',
+  cancelled: 'neutral'
+}
+
+export function layOut(report: Report, detail: Detail): Block[] {
+  const { workloads, findings, skipped, missing } = report
+  const many = workloads.length > 1
+  const troubled = workloads.filter((workload) => workload.status !== 'succeeded' && (!many || leadOf(workload)))
+  const shared = [
+    ...groupBy(
+      troubled,
+      (workload) =>
+        `${leadOf(workload)?.cause} ${leadOf(workload)?.title} ${leadOf(workload)?.evidence.find(({ fromLog }) => fromLog)?.text}`
+    ).values()
+  ]
+  return [
+    { type: 'heading', text: report.headline, tone: TONES[report.status] },
+    ...findings.flatMap(({ title, advice, yaml }): Block[] => [
+      ...(report.status === 'error' ? [] : [paragraph(title)]),
+      ...(advice ? [paragraph(advice)] : []),
+      ...(yaml ? [{ type: 'code', language: 'yaml', lines: yaml.trimEnd().split('\n') } satisfies Block] : [])
+    ]),
+    ...(many ? overview(workloads, detail.rows) : []),
+    ...shared
+      .slice(0, detail.explained)
+      .flatMap(([first, ...others]): Block[] => [
+        ...(many || report.status === 'error'
+          ? [{ type: 'heading', text: first.headline, tone: TONES[first.status], minor: true } satisfies Block]
+          : []),
+        ...explanation(first, others.slice(0, detail.rows), detail),
+        ...(many && detail.folds ? folds(first, detail) : [])
+      ]),
+    ...(shared.length > detail.explained
+      ? [paragraph(say`${count(shared.length - detail.explained, 'more cause')}: see the report file.`)]
+      : []),
+    ...remarks(workloads, detail.rows),
+    ...(missing.length
+      ? [{ type: 'paragraph', label: 'Missing evidence.', text: join(missing, ' ') } satisfies Block]
+      : []),
+    ...(skipped.length
+      ? [
+          { type: 'paragraph', label: 'Not followed, and not known to be healthy:' } satisfies Block,
+          list(
+            skipped.map(({ kind, name, reason }) => say`${`${kind}/${name}`}: ${reason}`),
+            detail.rows
+          )
+        ]
+      : []),
+    ...(!many && detail.folds && troubled[0] ? folds(troubled[0], detail) : [])
+  ]
+}
+
+function leadOf({ findings }: WorkloadReport): WorkloadReport['findings'][number] | undefined {
+  return findings.find(({ severity }) => severity === 'error')
+}
+
+function paragraph(text: Prose): Block {
+  return { type: 'paragraph', text }
+}
+
+function list(items: readonly Prose[], most: number): Block {
+  return {
+    type: 'list',
+    items: [...items.slice(0, most), ...(items.length > most ? [say`and ${items.length - most} more`] : [])]
+  }
+}
+
+function overview(workloads: readonly WorkloadReport[], most: number): Block[] {
+  const rows = workloads.slice(0, most).map((workload) => {
+    const { namespace, name, kind, status, readyPods, desiredPods } = workload
+    const cause = leadOf(workload)?.cause
+    return [
+      say`${`${namespace}/${name}`}`,
+      say`${words(status)}${cause && say` ${cause}`}`,
+      kind === 'Job' ? say`Job` : say`${readyPods}/${desiredPods}`
+    ]
+  })
+  const rest = workloads.length - rows.length
+  return [
+    { type: 'table', head: ['Workload', 'Result', 'Ready'], rows },
+    ...(rest ? [paragraph(say`And ${rest} more: see the report file.`)] : [])
+  ]
+}
+
+/** One line for each warning, however many workloads share it. */
+function remarks(workloads: readonly WorkloadReport[], most: number): Block[] {
+  const idle = (cause: string): boolean => cause === 'advice/nothing-rolled-out'
+  // Most deploys leave some workloads as they are; that is news only if they all are.
+  const allIdle = workloads.every(({ findings }) => findings.some(({ cause }) => idle(cause)))
+  const lines = workloads.flatMap(({ name, status, findings, notes }) => [
+    ...findings
+      .filter(({ severity, cause }) => severity === 'warning' && (!idle(cause) || allIdle || status !== 'succeeded'))
+      .map(({ title, cause }) => ({ name, text: title, key: idle(cause) ? cause : String(title) })),
+    ...(status === 'succeeded' ? notes.map((text) => ({ name, text, key: String(text) })) : [])
+  ])
+  const items = [...groupBy(lines, ({ key }) => key).values()].map(
+    ([first, ...others]) =>
+      say`⚠️ ${workloads.length > 1 && say`${first.name}${others.length > 0 && say` and ${others.length} more`}: `}${first.text}`
+  )
+  return items.length ? [list(items, most)] : []
+}

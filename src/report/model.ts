@@ -1,0 +1,73 @@
+import type { CauseId } from '../causes/catalogue.js'
+import type { Confidence } from '../causes/fault.js'
+import type { Status, WorkloadStatus } from '../follow/outcome.js'
+import type { Prose } from '../prose.js'
+
+/** As JSON, this is the report file. docs/report.schema.json describes it, and fields are only ever added. */
+export interface Report {
+  schemaVersion: 1
+  status: Status
+  cause?: CauseId
+  headline: Prose
+  seconds: number
+  /** About the run as a whole: why it could not observe. */
+  findings: Finding[]
+  /** Failures first. */
+  workloads: WorkloadReport[]
+  skipped: { kind: string; name: string; reason: Prose }[]
+  /** Evidence that could not be read. */
+  missing: Prose[]
+  rolledBack: boolean
+}
+
+export interface WorkloadReport {
+  kind: string
+  namespace: string
+  name: string
+  status: WorkloadStatus
+  headline: Prose
+  revision?: number
+  lastGoodRevision?: number
+  /** False where the last good revision merely left no sign of failure. */
+  lastGoodConfirmed?: boolean
+  images: string[]
+  readyPods: number
+  desiredPods: number
+  /** Whether users are affected. */
+  serving?: { state: 'serving' | 'degraded' | 'down'; text: Prose }
+  /** The tool that would overwrite a patch. */
+  managedBy?: string
+  findings: Finding[]
+  changes: Change[]
+  /** Whose fault it probably is, and what the clocks did. */
+  notes: Prose[]
+  rollback?: { written: boolean; revision?: number; status?: WorkloadStatus; text: Prose; findings: Finding[] }
+  revisions: { number: number; name: string; images: string[]; pods: number; ready: number }[]
+  pods: { name: string; revision?: number; state: string; restarts: number; node?: string }[]
+  logs: { pod: string; container: string; crashed: boolean; lines: string[] }[]
+  events: { at: string; object: string; type: string; reason: string; times: number; message: string }[]
+  timeline: { at: string; text: Prose }[]
+}
+
+export interface Finding {
+  cause: CauseId
+  severity: 'error' | 'warning'
+  confidence: Confidence
+  title: Prose
+  advice?: Prose
+  container?: string
+  pods: number
+  location?: { file: string; line: number }
+  evidence: { text: string; fromLog: boolean; times?: number; seconds?: number }[]
+  commands: { purpose: 'fix' | 'rollback' | 'inspect'; run: string; explanation: Prose }[]
+  /** A manifest to apply, such as the Role needed. */
+  yaml?: string
+}
+
+export interface Change {
+  field: string
+  before?: string
+  after?: string
+  /** To the first finding. */
+  relevant: boolean
+}
