@@ -13,8 +13,7 @@ const OPENING_QUOTE = /^(?:\[ ?|Some\(|[bu])?(?<quote>\\{0,7}["'`])/
 const END_OF_BARE_VALUE = /\s|\\+[nr"]|[&;,](?=[\\"']{0,4}[\w.-]{1,40}[\\"']{0,4}[=:])|["'](?=[\s,;:)}\]]|$)|$/g
 const END_OF_LINE = /[\r\n]|\\+[nr"]|$/g
 const END_OF_CONNECTION_FIELD = /[;\r\n"]|$/g
-const SOURCE_CODE =
-  /^(?:(?:[a-z_]+\.)*[a-z_]+(?:\(\)|[([]["':]|\($)|(?:self|this|process|os|settings|config|cfg|env)\.[a-z_]|await$|new$)/i
+const SOURCE_CODE = /^(?:(?:[a-z_]+\.)*[a-z_]+(?:\(\)|[([]["':]|\($)|(?:self|process\.env|os|settings)\.[a-z_]+$)/i
 /** A nested object, whose own fields are judged one by one, or a scheme that has its own shape. */
 const OPENS_SOMETHING_ELSE = /^[[{]{1,2}["\\{]|^(?:Bearer|Basic|Digest|Negotiate)$/
 const TAG_OR_PORT = /^(?:v?\d+(?:\.[\w.-]+)?|[\da-f]{7}|[\da-f]{40}|latest|main|stable)(?:[/@:].*)?$/
@@ -45,9 +44,10 @@ function scan(text: string, pattern: RegExp): Span[] {
   for (const match of text.matchAll(pattern)) {
     if (match.index < hiddenUntil) continue
     const { name = '', separator = '', quote } = match.groups ?? {}
-    const kind = kindOfName(name)
-    if (kind === 'harmless') continue
     const before = text.slice(Math.max(0, match.index - 40), match.index)
+    const isEndOfTwoWords = /^key$/i.test(name) && /\b(?:api|secret|access|private|licen[cs]e) $/i.test(before)
+    const kind = isEndOfTwoWords ? 'token' : kindOfName(name)
+    if (kind === 'harmless') continue
     const valueStart = match.index + match[0].length
     const span = secretOf(text, { name, kind, separator, nameIsQuoted: Boolean(quote), before, valueStart })
     if (!span) continue
@@ -66,7 +66,8 @@ function secretOf(text: string, assignment: Assignment): Span | undefined {
     const skipped = opening[0].length
     const value = ahead.slice(skipped, closingQuote(ahead, skipped, quote))
     const isNextFlag = assignment.separator.startsWith(',') && value.startsWith('--')
-    if (!isSecret(value, assignment.kind) || isNextFlag) return undefined
+    const isListedFault = ahead.startsWith('[') && isProse(value.split(' ')[0] ?? '')
+    if (!isSecret(value, assignment.kind) || isNextFlag || isListedFault) return undefined
     return [valueStart + skipped, closingQuote(text, valueStart + skipped, quote)]
   }
   const value = ahead.slice(0, endOfBareValue(ahead, 0, END_OF_BARE_VALUE))
@@ -84,7 +85,7 @@ function isOrdinaryText(value: string, after: string, assignment: Assignment): b
   if (SOURCE_CODE.test(value) || OPENS_SOMETHING_ELSE.test(value)) return true
   if (separator === '=') return false
   if (isProse(value)) return true
-  if (separator.includes('=')) return /^[a-z_.]+[([]/i.test(value)
+  if (separator.includes('=')) return /^(?:[a-z_.]+[([]|(?:this|config|cfg|env)\.|await$|new$)/i.test(value)
   const isGenerated = isUuid(value) || (looksRandom(value) && !(separator === ':' && TAG_OR_PORT.test(value)))
   return !name.startsWith('-') && !isGenerated && isMereColon(value, after, assignment)
 }
@@ -98,9 +99,11 @@ function isMereColon(value: string, after: string, assignment: Assignment): bool
     const couldBeImage = /^[a-z-]+$/.test(name) && (kind !== 'password' || name.includes('-'))
     return (before.endsWith(':') && kind !== 'password') || (couldBeImage && TAG_OR_PORT.test(value))
   }
-  if (kind === 'password' || !/[a-z] $/i.test(before)) return false
+  if (!/[a-z] $/i.test(before)) return false
+  if (/^[a-z]+\d?:$/i.test(value)) return true
+  if (kind === 'password') return false
   if (SAYS_IT_IS_ABSENT.test(before)) return true
-  return /^[A-Za-z][a-z]*(?::$|,?$)/.test(value) && (value.endsWith(':') || /^,? [a-z"]/i.test(after))
+  return /^[A-Za-z][a-z]*$/.test(value) && /^,? [a-z"]/i.test(after)
 }
 
 function terminatorFor({ name, separator, before }: Assignment): RegExp {

@@ -2,7 +2,7 @@ import { assignedSecrets } from './assignments.js'
 import { commandSecrets, isSecretUnder } from './commands.js'
 import { privateKeys } from './private-keys.js'
 import { type Span, spansOf } from './spans.js'
-import { isPlainlyHarmless, isProse, isUuid, looksRandom } from './values.js'
+import { isPlainlyHarmless, isProse, isStandIn, isUuid, looksRandom } from './values.js'
 import { vendorSecrets } from './vendors.js'
 
 interface Shape {
@@ -23,11 +23,14 @@ const SHAPES: Record<string, Shape> = {
   },
   urlToken: { pattern: /:\/\/(?<secret>[\w.~%-]+)(?::[\w-]{0,20})?@/dg, accepts: isGenerated },
   encodedUrlPassword: { pattern: /%3A%2F%2F[\w.-]{0,100}%3A(?!\d{1,5}%2F)(?<secret>[\w.%~-]{1,200}?)%40/dgi },
+  encodedAssignment: { pattern: /(?:password|secret|token|api_?key)%3D(?<secret>(?:(?!%26)[\w.%~+-]){1,4096})/dgi },
+  bracedPassword: { pattern: /\b(?:pwd|password)=\{(?<secret>[^}\n]{1,200})\}/dgi },
   goDsn: { pattern: /(?<![\w.-])[\w.-]{1,64}:(?!\/\/)(?<secret>[^\s"]{1,200}?)@(?:(?:tcp[46]?|unix)\(|\/\w)/dg },
   loginBeforeHost: { pattern: /(?<![\w./:-])[\w.-]{1,64}:(?<secret>[^\s"/@]{1,200})@(?!sha\d{3}:)[\w.-]{1,100}:\d/dg },
   oracleLogin: { pattern: /jdbc:oracle:\w{3,4}:\w{1,64}\/(?<secret>[^\s@]{1,200})@/dg },
   queryParameter: {
-    pattern: /[?&](?:sig|(?:X-(?:Amz|Goog)-)?Signature|key|auth|__token__|hmac)=(?<secret>[^\s&"'\\]+)/dgi
+    pattern: /[?&](?:sig|(?:X-(?:Amz|Goog)-)?Signature|key|auth|__token__|hmac)=(?<secret>[^\s&"'\\]+)/dgi,
+    accepts: (secret) => !isPlainlyHarmless(secret)
   },
   authorization: {
     pattern:
@@ -71,7 +74,7 @@ export function shapedSecrets(text: string): Span[] {
 
 function findShapes(text: string): Span[] {
   const shaped = Object.values(SHAPES).flatMap(({ pattern, accepts }) =>
-    spansOf(text, pattern, (secret) => !isPlainlyHarmless(secret) && (accepts?.(secret) ?? true))
+    spansOf(text, pattern, (secret) => !isStandIn(secret) && (accepts?.(secret) ?? true))
   )
   return [...shaped, ...FINDERS.flatMap((find) => find(text))]
 }

@@ -5,12 +5,13 @@ const PATH = /^(?:file:\/{0,2}|~|\.{1,2})?\/[a-z._-]+(?:\/[\w.-]+)*\/?$/
 /** True for what stands under a credential's name without being one: a switch, a path, a placeholder, a mask. */
 export function isPlainlyHarmless(value: string): boolean {
   if (value.length > 512) return false
-  if (!/[\p{L}\p{N}]/u.test(value)) return isMask(value)
-  return SWITCH.test(value) || PLACEHOLDER.test(value) || (PATH.test(value) && !value.split('/').some(looksRandom))
+  return SWITCH.test(value) || isStandIn(value) || (PATH.test(value) && !value.split('/').some(looksRandom))
 }
 
-function isMask(punctuation: string): boolean {
-  return punctuation.length < 4 || new Set(punctuation).size < 3
+/** A variable that was not expanded, or a mask such as `****`. */
+export function isStandIn(value: string): boolean {
+  if (/[\p{L}\p{N}]/u.test(value)) return PLACEHOLDER.test(value)
+  return value.length < 4 || new Set(value).size < 3
 }
 
 /** Generated text changes between digits, capitals and small letters far more often than words do. */
