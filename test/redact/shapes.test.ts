@@ -45,6 +45,10 @@ describe('credential shapes', () => {
     expect(redact(template.replaceAll('§', secret))).toBe(template.replaceAll('§', '[redacted]'))
   })
 
+  it('lets no terminal command swallow the lines after it', () => {
+    expect(redact('a\u001b]0;title\nb\u0007')).toContain('\nb')
+  })
+
   it('hides a token that colour codes split', () => {
     expect(redact(`gh\u001b[1mp_${noise('a', 18)}\u001b[0m${noise('b', 18)}`)).toBe('[redacted]')
   })

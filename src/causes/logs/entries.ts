@@ -1,4 +1,4 @@
-import { stripVTControlCharacters } from 'node:util'
+import { withoutColours } from '../../redact/colours.js'
 import { type Level, READ_LENGTH, readMessage } from './levels.js'
 import { severityOf } from './trouble.js'
 
@@ -34,7 +34,7 @@ const USAGE_HEADING = /^(?:usage\b|(?:\w+ )?(?:flags|options|commands):$)/i
 const LINK_ONLY = /\b(?:see|visit) https?:\S+$/i
 
 export function readEntries(lines: readonly string[]): Entry[] {
-  const plain = lines.map((line) => stripVTControlCharacters(line))
+  const plain = lines.map((line) => withoutColours(line))
   const reader = new EntryReader()
   for (const [index, line] of lines.entries()) reader.read(line, plain[index] ?? '', plain[index + 1] ?? '')
   return reader.entries

@@ -1,4 +1,4 @@
-import { stripVTControlCharacters } from 'node:util'
+import { withoutColours } from '../../redact/colours.js'
 import { type Level, type Message, readMessage } from './levels.js'
 
 const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'), 'i')
@@ -60,5 +60,5 @@ function hasTroubleWords(text: string): boolean {
 
 /** An error, or a failure to reach something, as opposed to the chatter of a normal start. */
 export function looksLikeTrouble(line: string): boolean {
-  return severityOf(readMessage(stripVTControlCharacters(line).trim())) !== 'info'
+  return severityOf(readMessage(withoutColours(line).trim())) !== 'info'
 }
