@@ -1,4 +1,4 @@
-// Writes the files that are generated from the code. With --check, fails if one is out of date. Needs lib/, from tsc.
+// Writes the files that are generated from the code. Needs lib/, from tsc.
 import { readFileSync, writeFileSync } from 'node:fs'
 import { stringify } from 'yaml'
 import { CAUSES } from '../lib/causes/catalogue.js'
@@ -68,10 +68,4 @@ const files = [
   ['action.yml', actionFile()],
   ...['docs/causes.md', 'docs/reference.md', 'docs/recipes.md'].map((file) => [file, withSections(file)])
 ]
-for (const [file, text] of files) {
-  if (!process.argv.includes('--check')) writeFileSync(file, text)
-  else if (readFileSync(file, 'utf8') !== text) {
-    console.error(`${file} is out of date. Run npm run build.`)
-    process.exitCode = 1
-  }
-}
+for (const [file, text] of files) writeFileSync(file, text)

@@ -4,7 +4,7 @@ import { examine } from './examine.js'
 import { expectsSomething } from './follow/expectation.js'
 import type { Listener } from './follow/narrator.js'
 import { unique } from './lists.js'
-import { say } from './prose.js'
+import { type Prose, say } from './prose.js'
 import { FORMAT, RECORDED_INPUTS, type Recording } from './recording/format.js'
 import { Recorder } from './recording/recorder.js'
 import { replay } from './recording/replay.js'
@@ -61,7 +61,7 @@ export function failureReport(error: unknown, redactor: Redactor, signal?: Abort
 }
 
 export function examineLive(invocation: Invocation): Promise<Result> {
-  const { inputs, listener, signal, runStartedAt } = invocation
+  const { inputs, signal, runStartedAt } = invocation
   return reporting(invocation, async (redactor, result) => {
     const settings = readSettings(inputs)
     result.settings = settings
@@ -73,7 +73,7 @@ export function examineLive(invocation: Invocation): Promise<Result> {
     // Plugins hand out new credentials as the wait goes on.
     const hideCredentials = (): void => redactor.hide(connection.secrets())
     hideCredentials()
-    listener.line(redactProse(say`Context ${connection.context}, namespace ${namespace}.`, redactor))
+    const listener = namingContext(invocation.listener, redactProse(say`${connection.context}`, redactor))
     const live = { cluster: liveCluster(connection.api), clock: liveClock(connection.api) }
     const recorder = invocation.record ? new Recorder(live.cluster, live.clock) : undefined
     const { cluster, clock } = recorder ?? live
@@ -124,6 +124,16 @@ export function examineLive(invocation: Invocation): Promise<Result> {
       connection.api.close()
     }
   })
+}
+
+/** The first line, which gives the deadline, also says which cluster is meant. */
+function namingContext(listener: Listener, context: Prose): Listener {
+  let named = false
+  const line = (text: Prose): void => {
+    listener.line(named ? text : say`In context ${context}: ${text}`)
+    named = true
+  }
+  return { ...listener, line }
 }
 
 /** Inputs that are given now override the recorded ones. */

@@ -12,6 +12,7 @@ import type { OutputName } from '../settings/inputs.js'
 
 /** GitHub shows ten of each type for a step. */
 const MOST_ANNOTATIONS = 9
+const QUOTED_LINES = 3
 
 export function setOutput(name: OutputName, value: string): void {
   core.setOutput(name, value)
@@ -60,7 +61,14 @@ function annotate({ status, headline, workloads }: Report, passed: boolean): voi
       file: finding?.location && withoutCommands(finding.location.file),
       startLine: finding?.location?.line
     }
-    const text = [workload.headline, finding?.advice].flatMap((prose) => (prose ? [message(prose)] : [])).join('\n')
+    const quoted =
+      finding?.evidence[0]?.text
+        .split('\n')
+        .slice(0, QUOTED_LINES)
+        .map((line) => say`> ${line}`) ?? []
+    const text = [workload.headline, ...quoted, finding?.advice]
+      .flatMap((prose) => (prose ? [message(prose)] : []))
+      .join('\n')
     if (passed) core.notice(text, properties)
     else core.error(text, properties)
   }

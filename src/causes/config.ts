@@ -65,7 +65,7 @@ function missingObject(scene: PodScene, store: Store, name: string, user: Prose)
   return {
     cause: store === 'Secret' ? 'config/missing-secret' : 'config/missing-configmap',
     title: say`${words(store)} ${name} doesn't exist, and ${user} needs it`,
-    advice: say`Create ${words(store)} ${name} in namespace ${rollout.namespace}, or correct the name. The pods start by themselves once it exists.`,
+    advice: say`Create ${words(store)} ${name} in namespace ${rollout.namespace}, or correct the name.`,
     commands: [inspect(say`Lists the names that exist.`, kubectl(rollout, 'get', `${store.toLowerCase()}s`))],
     fields: paths,
     outside: usedBefore,

@@ -65,7 +65,7 @@ function hasRecovered({ status, now }: ContainerScene, exit: Exit): boolean {
 
 export function crashEvidence({ exit, log, history }: CrashScene): NonNullable<Fault['evidence']> {
   const signal = SIGNALS[exit.exitCode]
-  const state = `${exit.reason ?? 'Terminated'}: exit code ${exit.exitCode}${signal ? ` (${signal})` : ''} after ${Math.round(runLength(exit) / SECOND)} s`
+  const state = `Terminated (${exit.reason ?? 'Error'}) with exit code ${exit.exitCode}${signal ? ` (${signal})` : ''} after ${Math.round(runLength(exit) / SECOND)} s`
   const said = log?.explaining.length ? log.explaining : exit.message?.trim() ? [exit.message.trim()] : []
   return [...quoteApp(said), { text: state, times: history.exits }]
 }

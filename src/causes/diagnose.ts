@@ -22,7 +22,8 @@ const PATIENCES = ['none', 'grace', 'deadline']
 export function diagnose(scene: Scene): Fault[] {
   const { rollout } = scene
   // Until the controller has seen the spec, its pods and conditions may be about the one before.
-  if (!rollout.observed) return []
+  // It never marks as seen a spec for which it can't create a ReplicaSet.
+  if (!rollout.observed) return rollout.controller?.replicaSetError ? [creationFault(scene) ?? []].flat() : []
   const whole = rollout.complete
     ? [noNodeFault(scene)]
     : [

@@ -19,7 +19,7 @@ const PULL_ERRORS: [RegExp, PullRule][] = [
   [/: not found|manifest unknown|name unknown|manifest for\s+not found|\b404\b/i, notFound],
   [/no basic auth credentials/, unauthorized],
   [/does not exist or may require|requested access to the resource is denied|or it may not exist/, missingOrPrivate],
-  [/\b40[13]\b|unauthorized|authentication required|invalid username|denied|forbidden/i, unauthorized],
+  [/\b40[13]\b|unauthorized|authentication required|auth token|bearer token|denied|forbidden/i, unauthorized],
   [
     /failed to do request|pinging container registry|x509|no such host|server misbehaving|timeout|connection re|unreachable|HTTPS client|\b50\d\b|EOF|dial tcp/,
     unreachable
@@ -85,7 +85,7 @@ function notFound(scene: ContainerScene, image: string): Fault {
     advice:
       before === image
         ? say`The last good revision ran ${image}, so it was probably removed from the registry. Push it again.`
-        : say`Check that the build pushed ${image} before this deploy, or correct the name.${hint} Once the image is there, the pods start by themselves.`,
+        : say`Check that the build pushed ${image} before this deploy, or correct the name.${hint}`,
     outside: before === image,
     commands: checkImage(image)
   }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import { SECOND } from '../time.js'
 import { ApiError } from './api.js'
 
@@ -16,6 +17,9 @@ export class OptionalReads {
     this.underWay.add(key)
     const patience = this.gaps.has(key) ? PATIENCE_AFTER_A_FAILURE : PATIENCE
     const finished = read()
+      .catch((error: unknown) =>
+        error instanceof ApiError && error.retryAfterMs ? sleep(error.retryAfterMs).then(read) : Promise.reject(error)
+      )
       .then(() => void this.gaps.delete(key))
       .catch((error: Error) => {
         const forbidden = error instanceof ApiError && error.failure === 'forbidden'

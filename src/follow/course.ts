@@ -11,8 +11,9 @@ import type { Rollout } from '../workloads/rollout.js'
 import { autoTimeout } from './deadline.js'
 import { Memory } from './memory.js'
 import { Progress } from './progress.js'
+import { stableAt } from './stability.js'
 import { type DatedFault, type Judgement, judge, stallTime } from './verdict.js'
-import { availableBy, boundedWaits, oldPodsGoneBy, stableAt, type Wait } from './waits.js'
+import { availableBy, boundedWaits, oldPodsGoneBy, type Wait } from './waits.js'
 
 /** For the next step to show, once a bounded wait is over. */
 const SLACK = 10 * SECOND
@@ -61,7 +62,8 @@ export class Course {
   observe(rollout: Rollout, moment: Moment): void {
     this.memory.observe(rollout.newPods, Boolean(rollout.job))
     this.progress.observe(rollout, moment.events, moment.now)
-    if (!this.good?.proven && rollout.observed) this.good = findLastGood(rollout, moment.events)
+    if (!this.good?.proven && (rollout.observed || rollout.controller?.replicaSetError))
+      this.good = findLastGood(rollout, moment.events)
     if (oldPodsGoneBy(rollout) + SLACK > moment.now) this.freeingRoomAt = moment.now
     const { deadline, since = 0 } = rollout.controller ?? {}
     if (deadline === 'exceeded' && since > (specWrittenAt(rollout.workload) ?? this.first.at))
@@ -86,7 +88,8 @@ export class Course {
 
   judge({ now, startedAt, after }: Moment): Judgement {
     const { rollout, policy, faults } = this
-    this.waits = boundedWaits(this.scene, this.memory, startedAt)
+    const waits = boundedWaits(this.scene, this.memory, startedAt)
+    this.waits = waits.filter(({ until }) => until > now)
     const needsRoom = faults.some((fault) => fault.needsRoom) && this.freeingRoomAt === now
     if (this.waits.length || needsRoom) this.excusedUntil = now + SLACK
     const standing = {
@@ -97,10 +100,10 @@ export class Course {
       startedAt,
       after,
       movedAt: Math.max(this.progress.at, specWrittenAt(rollout.workload) ?? this.first.at),
-      excusedUntil: Math.max(this.excusedUntil, greatest(this.waits.map(({ until }) => until + SLACK))),
+      excusedUntil: Math.max(this.excusedUntil, greatest(waits.map(({ until }) => until)) + SLACK),
       availableBy: availableBy(rollout, this.memory),
       freeingRoomAt: this.freeingRoomAt,
-      stableAt: stableAt(rollout, policy),
+      stableAt: stableAt(rollout, this.scene.events, policy),
       timeoutAt: Number.POSITIVE_INFINITY
     }
     this.timeoutAt =

@@ -2,7 +2,8 @@ import { count, duration, type Prose, say } from '../prose.js'
 import type { Policy } from '../settings/settings.js'
 import { MINUTE } from '../time.js'
 import type { Rollout } from '../workloads/rollout.js'
-import { stablePeriod, statedWaits } from './waits.js'
+import { stablePeriod } from './stability.js'
+import { statedWaits } from './waits.js'
 
 export function autoTimeout(rollout: Rollout, policy: Policy): number {
   return (

@@ -14,6 +14,7 @@ import { Expectation } from './expectation.js'
 import { type Listener, Narrator } from './narrator.js'
 import type { Outcome } from './outcome.js'
 import type { Sight } from './sight.js'
+import { untriedLiveness } from './stability.js'
 import { Tracker } from './tracker.js'
 
 const POLL_INTERVAL = 2 * SECOND
@@ -101,7 +102,12 @@ class Follower {
     for (const rollout of snapshot.values()) learnFrom(redactor, rollout)
     const unsettled = this.all().filter(({ target, verdict }) => {
       const rollout = snapshot.get(keyOf(target))
-      return !verdict && !(rollout?.complete && rollout.desired > 0 && this.expectation.partOf(rollout) !== 'awaits')
+      const plainPass =
+        rollout?.complete &&
+        rollout.desired > 0 &&
+        !untriedLiveness(rollout).length &&
+        this.expectation.partOf(rollout) !== 'awaits'
+      return !verdict && !plainPass
     })
     await evidence.readEvents(unsettled.map(({ target }) => target.namespace))
 

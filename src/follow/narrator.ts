@@ -86,7 +86,7 @@ export class Narrator {
       others.map(([state, pods]) => say`${pods.length} ${rollout.job && state === 'Ready' ? 'Running' : state}`)
     )
     if (rollout.job) return others.length ? states : say`no pod yet`
-    const reason = waits.reduce((last, wait) => (last && last.until >= wait.until ? last : wait), waits[0])?.reason
+    const reason = waits.find(({ until }) => until - course.scene.now > REMINDER_INTERVAL)?.reason
     return say`${readyCount(rollout.newPods)} of ${rollout.desired} new pods ready${others.length > 0 && say` (${states})`}, ${readyCount(rollout.oldPods)} old${reason && say`; allowing for ${reason}`}`
   }
 

@@ -10,24 +10,17 @@ import {
   isLive,
   isReady,
   isTerminating,
-  lacksReadinessProbe,
   lastExit,
-  membersWithStatus,
   probeBudget,
   readinessDelay,
-  runLength,
   runningSince,
   statusesOf
 } from '../kube/pods.js'
 import { greatest } from '../lists.js'
 import { type Prose, say } from '../prose.js'
-import type { Policy } from '../settings/settings.js'
-import { HOUR, MINUTE, SECOND } from '../time.js'
+import { HOUR, SECOND } from '../time.js'
 import type { Rollout } from '../workloads/rollout.js'
-import { type Memory, STREAK_ENDS_AFTER } from './memory.js'
-
-const STABLE_WITHOUT_A_PROBE = 30 * SECOND
-const LONGEST_PROOF_OF_RECOVERY = 2 * MINUTE
+import type { Memory } from './memory.js'
 
 /** A stated, bounded reason for a rollout to stand still. */
 export interface Wait {
@@ -35,6 +28,7 @@ export interface Wait {
   until: number
 }
 
+/** Those that are over too. */
 export function boundedWaits(scene: Scene, memory: Memory, startedAt: number): Wait[] {
   const { rollout } = scene
   const waits = rollout.newPods.filter(isLive).flatMap((pod) => (isReady(pod) ? [] : startingWaits(scene, pod)))
@@ -43,7 +37,7 @@ export function boundedWaits(scene: Scene, memory: Memory, startedAt: number): W
   if (rollout.job && rollout.newPods.flatMap(statusesOf).some((status) => status.state?.running || lastExit(status))) {
     waits.push({ reason: say`the Job to finish`, until: rollout.job.deadline ?? startedAt + HOUR })
   }
-  return waits.filter(({ until }) => until > scene.now)
+  return waits
 }
 
 /** Twice over, since older controllers can count availability a whole period late. */
@@ -61,7 +55,7 @@ function startingWaits(scene: Scene, pod: Pod): Wait[] {
   const here = podScene(scene, pod)
   const waits: Wait[] = [
     {
-      reason: say`as long as the last good revision took, twice over`,
+      reason: say`a start as slow as the last good revision's`,
       until: createdAt(pod) + 2 * (scene.good?.timeToReady ?? 0)
     }
   ]
@@ -85,28 +79,6 @@ function startingWaits(scene: Scene, pod: Pod): Wait[] {
     waits.push({ reason: say`the readiness probe's delay`, until: started + readinessDelay(container.readinessProbe) })
   }
   return waits
-}
-
-export function stablePeriod({ job, template }: Rollout, { stableFor }: Policy): number {
-  return job ? 0 : (stableFor ?? (lacksReadinessProbe(template.spec) ? STABLE_WITHOUT_A_PROBE : 0))
-}
-
-/** When every new container will have run for long enough. */
-export function stableAt(rollout: Rollout, policy: Policy): number {
-  if (rollout.job) return 0
-  const period = stablePeriod(rollout, policy)
-  const members = rollout.newPods.filter(isLive).flatMap(membersWithStatus)
-  return greatest(
-    members.map(({ status }) => {
-      const exit = lastExit(status)
-      // Being ready again proves little of a container that was ready before it crashed: it must outlive that run.
-      const crashed =
-        policy.stableFor === undefined && status.restartCount > 0 && exit && runLength(exit) < STREAK_ENDS_AFTER
-      const proof = crashed ? Math.min(1.5 * runLength(exit) + 5 * SECOND, LONGEST_PROOF_OF_RECOVERY) : 0
-      const needed = Math.max(period, proof)
-      return needed && (runningSince(status) ?? 0) + needed
-    })
-  )
 }
 
 /** What the spec says that one wave of pods may spend waiting. */

@@ -1,11 +1,11 @@
-import { stripVTControlCharacters } from 'node:util'
 import type { Prose } from '../prose.js'
+import { withoutColours } from '../redact/colours.js'
 
 const LONGEST_PHRASE = 300
 
 /** One line of inert text: no line breaks, no terminal escapes, nothing invisible or reordering. */
 export function oneLine(text: string): string {
-  return stripVTControlCharacters(text)
+  return withoutColours(text)
     .replace(/[\t\n\v\f\r\u0085\u2028\u2029]+/g, ' ')
     .replace(/[\p{Cc}\p{Cf}\p{Cs}]/gu, '')
 }

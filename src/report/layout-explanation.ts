@@ -28,15 +28,18 @@ export function explanation(workload: WorkloadReport, sharers: readonly Workload
     })
   }
   if (rollback && !rollback.written) blocks.push({ type: 'paragraph', label: 'Not rolled back:', text: rollback.text })
-  if (lead)
+  if (lead) {
+    // Where no command can mend it, the evidence is what the reader must act on, and so comes first.
+    const parts = [fix(workload, lead), evidence(lead, detail)]
+    const hasCommand = lead.commands.some(({ purpose }) => purpose === 'fix')
     blocks.push(
       ...changes(workload, lead),
-      ...fix(workload, lead),
-      ...evidence(lead, detail),
+      ...(hasCommand ? parts : parts.reverse()).flat(),
       ...commands(lead, 'rollback')
     )
+  }
   if (sharers.length) blocks.push(...sameCause(sharers))
-  for (const finding of further) {
+  for (const finding of further.filter(({ advice, evidence }) => advice || evidence.length)) {
     blocks.push(
       {
         type: 'paragraph',

@@ -5,7 +5,7 @@ import type { Verdict } from '../follow/outcome.js'
 import { shortImage } from '../kube/image.js'
 import { createdAt, isLive, lacksReadinessProbe, restartsOf } from '../kube/pods.js'
 import { greatest } from '../lists.js'
-import { count, duration, join, type Prose, say } from '../prose.js'
+import { duration, join, type Prose, say } from '../prose.js'
 import type { Policy } from '../settings/settings.js'
 import { type Rollout, readyCount } from '../workloads/rollout.js'
 import type { WorkloadReport } from './model.js'
@@ -21,13 +21,13 @@ export function servingOf(rollout: Rollout, flapping: boolean): WorkloadReport['
   const [old, fresh] = [readyCount(rollout.oldPods), readyCount(rollout.newPods)]
   const total = rollout.workload.kind === 'StatefulSet' ? (rollout.workload.spec.replicas ?? 1) : rollout.desired
   const serving = rollout.older.filter(({ pods }) => readyCount(pods))
-  const news = say`${fresh} of ${count(rollout.desired, 'new pod')} ${rollout.desired === 1 ? say`is` : say`are`}`
+  const news = say`${fresh} of ${rollout.desired} new pods are`
   if (old) {
     const which = join(
       serving.map(({ number, template }) => say`revision ${number} (${appImages(template)})`),
       ' and '
     )
-    const text = say`${old} of ${count(Math.max(total, old), 'pod')}${serving.length > 0 && say` of ${which}`} ${Math.max(total, old) === 1 ? say`is` : say`are`} ready. ${news}.`
+    const text = say`${old} of ${Math.max(total, old)} pods${serving.length > 0 && say` of ${which}`} are ready. ${news}.`
     return { state: old + fresh >= total ? 'serving' : 'degraded', text }
   }
   if (!fresh)

@@ -18,6 +18,7 @@ import type { Finding, WorkloadReport } from './model.js'
 import { appImages, clockNotes, servingOf, tightDeadline } from './notes.js'
 
 const MOST_FAULTS = 5
+const NOTHING_TO_UNDO = new Set<Fault['cause'] | undefined>(['rollout/stale-pod', 'rollout/timeout-too-short'])
 
 export interface Circumstances extends Times, Publishing {
   policy: Policy
@@ -42,7 +43,7 @@ export function reportWorkload(outcome: Outcome, circumstances: Circumstances): 
     rollout &&
     !gone &&
     !rollback?.written &&
-    lead?.cause !== 'rollout/stale-pod' &&
+    !NOTHING_TO_UNDO.has(lead?.cause) &&
     /^(failed|timed-out)$/.test(verdict.status)
   const back = offersWayBack ? wayBack(rollout, good) : undefined
   const warnings =
@@ -112,7 +113,7 @@ function stillRunning({
   if (job) return undefined
   return {
     state: ready >= desired ? 'serving' : ready ? 'degraded' : 'down',
-    text: say`${ready} of ${count(desired, 'pod')} of revision ${target?.number} (${appImages(template)}) ${desired === 1 ? say`is` : say`are`} ready.`
+    text: say`${ready} of ${desired} pods of revision ${target?.number} (${appImages(template)}) are ready.`
   }
 }
 

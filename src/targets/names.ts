@@ -37,14 +37,14 @@ export function parseNames(text: string): Names {
     .toLowerCase()
     .replace(/^\s*(warning:|#|[wi]\d{4} |\S+ "[^"]*" deleted).*$/gm, '')
     .replace(/\((server )?dry run\)|\(no change\)|\b(image|env|resource requirements) (?=updated)/g, '')
+    .replace(/^ *([a-z.]+) +(?=[a-z0-9][\w.-]* *$)/gm, (line, word: string) => (kindOf(word) ? `${word}/` : line))
     .split(/[\s,"'[\]]+/)
     .filter((token) => token && token !== '-')
   // `kubectl apply -o name` lists Services and the like without a verb.
   const printed = tokens.some((token) => /\.(apps|batch)\//.test(token))
   const names: Names = { wanted: [], skipped: [] }
   while (tokens.length) {
-    let token = tokens.shift() ?? ''
-    if (kindOf(token) && tokens[0] && !tokens[0].includes('/')) token = `${token}/${tokens.shift()}`
+    const token = tokens.shift() ?? ''
     const verb = token.includes('/') && KUBECTL_VERB.test(tokens[0] ?? '') ? tokens.shift() : undefined
     if (verb !== 'pruned' && verb !== 'deleted') addName(names, token, Boolean(verb), printed)
   }

@@ -27,7 +27,7 @@ export async function connect(options: ConnectOptions, timingOverrides: Partial<
   // As with kubectl, no credential crosses a network in the clear.
   const isPrivate = url.protocol === 'https:' || (isLoopback(hostOf(url)) && !proxy)
   const user = isPrivate ? context.user : undefined
-  const tls = await readTlsOptions(cluster, user)
+  const tls = readTlsOptions(cluster, user)
 
   const lifetime = new AbortController()
   const { signal } = lifetime

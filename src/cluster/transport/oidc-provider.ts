@@ -1,5 +1,5 @@
 import type { OutgoingHttpHeaders } from 'node:http'
-import { KubeConfig } from '@kubernetes/client-node'
+import type { KubeConfig } from '@kubernetes/client-node'
 import { say } from '../../prose.js'
 import { Refusal } from '../../refusal.js'
 import { untilAborted } from './abort.js'
@@ -16,13 +16,10 @@ export function oidcProvider(provider: Section, { signal, timeoutMs }: PluginCon
     ...(provider.raw('config') as object),
     'idp-certificate-authority': provider.section('config').file('idp-certificate-authority')
   }
-  const config = new KubeConfig()
-  config.loadFromClusterAndUser(
-    { name: 'cluster', server: '', skipTLSVerify: false },
-    { name: 'user', authProvider: { name: 'oidc', config: settings } }
-  )
+  let config: KubeConfig | undefined
 
   return async () => {
+    config ??= await configWith(settings)
     const headers: OutgoingHttpHeaders = {}
     const applied = untilAborted(config.applyToHTTPSOptions({ headers }), AbortSignal.timeout(timeoutMs))
     // The library's errors can quote the provider's reply, tokens and all.
@@ -33,4 +30,15 @@ export function oidcProvider(provider: Section, { signal, timeoutMs }: PluginCon
       say`The kubeconfig's OIDC ${'id-token'} is missing, malformed or expired, and could not be renewed.`
     )
   }
+}
+
+/** Loaded late: it is most of the bundle, and would double every start for the few who log in this way. */
+async function configWith(settings: object): Promise<KubeConfig> {
+  const client = await import(/* webpackMode: "eager" */ '@kubernetes/client-node')
+  const config = new client.KubeConfig()
+  config.loadFromClusterAndUser(
+    { name: 'cluster', server: '', skipTLSVerify: false },
+    { name: 'user', authProvider: { name: 'oidc', config: settings } }
+  )
+  return config
 }

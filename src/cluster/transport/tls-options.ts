@@ -1,36 +1,20 @@
 import { X509Certificate } from 'node:crypto'
-import { accessSync, constants, statSync } from 'node:fs'
+import { readFileSync } from 'node:fs'
 import type { RequestOptions } from 'node:https'
 import { createSecureContext } from 'node:tls'
-import { KubeConfig } from '@kubernetes/client-node'
 import type { Section } from './section.js'
 
 export type TlsOptions = Pick<RequestOptions, 'ca' | 'cert' | 'key' | 'rejectUnauthorized' | 'servername'>
 
-export async function readTlsOptions(cluster: Section, user: Section | undefined): Promise<TlsOptions> {
-  const config = new KubeConfig()
-  // There is always a user here, because client-node drops the cluster's TLS settings without one.
-  config.loadFromClusterAndUser(
-    {
-      name: 'cluster',
-      server: '',
-      caData: cluster.text('certificate-authority-data'),
-      caFile: pemFile(cluster, 'certificate-authority'),
-      skipTLSVerify: cluster.flag('insecure-skip-tls-verify'),
-      tlsServerName: cluster.text('tls-server-name')
-    },
-    {
-      name: 'user',
-      certData: user?.text('client-certificate-data'),
-      certFile: user && pemFile(user, 'client-certificate'),
-      keyData: user?.text('client-key-data'),
-      keyFile: user && pemFile(user, 'client-key')
-    }
-  )
-  const options: RequestOptions = {}
-  await config.applyToHTTPSOptions(options)
-  const { agent, headers, ...tls } = options
-
+export function readTlsOptions(cluster: Section, user: Section | undefined): TlsOptions {
+  const servername = cluster.text('tls-server-name')
+  const tls: TlsOptions = {
+    ca: readPem(cluster, 'certificate-authority'),
+    cert: user && readPem(user, 'client-certificate'),
+    key: user && readPem(user, 'client-key'),
+    rejectUnauthorized: !cluster.flag('insecure-skip-tls-verify'),
+    ...(servername && { servername })
+  }
   if (tls.ca && !succeeds(() => new X509Certificate(tls.ca as Buffer))) {
     throw cluster.invalid('', 'given a certificate authority in PEM: as a file, or as data in base64')
   }
@@ -44,13 +28,16 @@ export function isKeyPair({ cert, key }: TlsOptions): boolean {
   return Boolean(cert && key) && succeeds(() => createSecureContext({ cert, key }))
 }
 
-/** Inline data overrides a file, which client-node has the other way round. */
-function pemFile(section: Section, key: string): string | undefined {
-  const file = section.text(`${key}-data`) ? undefined : section.file(key)
-  if (file && !(succeeds(() => accessSync(file, constants.R_OK)) && statSync(file).isFile())) {
+/** Inline data overrides a file. */
+function readPem(section: Section, key: string): Buffer | undefined {
+  const data = section.text(`${key}-data`)
+  if (data) return Buffer.from(data, 'base64')
+  const file = section.file(key)
+  try {
+    return file ? readFileSync(file) : undefined
+  } catch {
     throw section.invalid(key, `the path of a readable file on this machine, or be replaced by ${key}-data`)
   }
-  return file
 }
 
 function succeeds(attempt: () => unknown): boolean {
