@@ -1,0 +1,55 @@
+import { readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { describe, test } from 'vitest'
+import { formatRecording } from '../../src/recording/format.js'
+import { scenarios } from '../scenarios/index.js'
+import { asFlags, ROOT } from '../support/process.js'
+import { deploy, openSpace } from './space.js'
+
+const chosen = scenarios.filter(({ short }) => short || !process.env.TEST_SHORT)
+
+const produce =
+  (scenario) =>
+  async ({ expect, onTestFinished }) => {
+    const space = await openSpace(onTestFinished, process.env.TEST_RECORD && scenario.namespace)
+    await space.grant('view')
+    const target = await deploy(scenario, space)
+    const [{ report, stderr }] = await Promise.all([
+      space.doctor([target, '--record=recording.json', ...asFlags(scenario.inputs)]),
+      scenario.during?.(space)
+    ])
+    if (process.env.TEST_RECORD) await keepRecording(scenario, space)
+
+    const findings = report.workloads[0]?.findings ?? []
+    expect({ status: report.status, cause: report.cause }, `${stderr}${report.headline}`).toEqual({
+      status: scenario.status,
+      cause: scenario.cause
+    })
+    if (scenario.warning) expect(findings.map(({ cause }) => cause)).toContain(scenario.warning)
+    if (!scenario.cured) return
+    await space.paste(findings[0].commands.find(({ purpose }) => purpose === 'fix').run)
+    // kubectl is the judge here, and it would believe a deadline that expired before the fix.
+    await space.sleep(4)
+    await space.kubectl('rollout', 'status', target, '--timeout=150s')
+    await space.sleep(8)
+    const pods = (await space.get('pods', '-l', 'app=web')).items.filter(
+      ({ metadata, status }) => !metadata.deletionTimestamp && status.phase !== 'Failed'
+    )
+    expect(pods.length).toBeGreaterThan(0)
+    for (const { status } of pods) expect(status.containerStatuses).toMatchObject([{ ready: true, restartCount: 0 }])
+  }
+
+async function keepRecording({ name }, space) {
+  const { serverVersion } = JSON.parse(await space.kubectl('version', '-o', 'json'))
+  const recording = JSON.parse(readFileSync(join(space.folder, 'recording.json'), 'utf8'))
+  const note = `Recorded on a real one-node cluster, Kubernetes ${serverVersion.major}.${serverVersion.minor}.`
+  writeFileSync(join(ROOT, 'test/recordings', `${name}.json`), formatRecording({ note, ...recording }))
+}
+
+describe.concurrent('side by side', () => {
+  for (const scenario of chosen.filter(({ alone }) => !alone)) test(scenario.name, produce(scenario))
+})
+
+describe.skipIf(!chosen.some(({ alone }) => alone))('with the node to itself', () => {
+  for (const scenario of chosen.filter(({ alone }) => alone)) test(scenario.name, produce(scenario))
+})

@@ -1,0 +1,55 @@
+import { readdirSync } from 'node:fs'
+import { describe, expect, test } from 'vitest'
+import { CAUSES } from '../src/causes/catalogue.js'
+import { scenarios } from './scenarios/index.js'
+import { refusals } from './scenarios/refusals.js'
+import { recorded, startingAt } from './support/recordings.js'
+import { diagnose } from './support/replay.js'
+
+describe('recorded rollouts', () => {
+  test.for(scenarios)('$name', async (scenario) => {
+    const { report, findings, summary, fix } = await diagnose(recorded(scenario.name))
+    expect({ status: report.status, cause: report.cause }, summary).toEqual({
+      status: scenario.status,
+      cause: scenario.cause
+    })
+    if (scenario.warning)
+      expect(findings).toContainEqual(expect.objectContaining({ cause: scenario.warning, severity: 'warning' }))
+    if (scenario.cured) expect(fix).toMatch(/^kubectl -n \S+ (?!rollout undo)/)
+    for (const pattern of scenario.says ?? []) expect(summary).toMatch(pattern)
+    for (const pattern of scenario.never ?? []) expect(summary).not.toMatch(pattern)
+    const recording = recorded(scenario.name)
+    const waited = report.seconds - (recording.frames[0].at - recording.startedAt) / 1000
+    expect(waited).toBeLessThanOrEqual(scenario.within ?? 200)
+    expect(waited).toBeGreaterThan(scenario.atLeast ?? -1)
+  })
+
+  test('every recording has its scenario', () => {
+    expect(readdirSync('test/recordings').sort()).toEqual(scenarios.map(({ name }) => `${name}.json`).sort())
+  })
+
+  test('every cause has a case that produces it', () => {
+    const produced = new Set([...scenarios, ...refusals].flatMap(({ cause, warning }) => [cause, warning]))
+    expect(Object.keys(CAUSES).filter((cause) => !produced.has(cause))).toEqual([])
+  })
+})
+
+describe('a rollout that went on to succeed is not failed, whenever the step starts', () => {
+  test.for(scenarios.filter(({ status }) => status === 'succeeded'))('$name', async ({ name }) => {
+    const recording = recorded(name)
+    for (const index of recording.frames.keys()) {
+      const { report } = await diagnose(startingAt(recording, index))
+      expect(report.status, `from frame ${index}: ${report.headline}`).toBe('succeeded')
+    }
+  })
+})
+
+describe('a broken rollout is not passed, whenever the step starts', () => {
+  test.for(scenarios.filter(({ status }) => status === 'failed'))('$name', async ({ name }) => {
+    const recording = recorded(name)
+    for (const index of [...recording.frames.keys()].filter((each) => each % 3 === 0)) {
+      const { report } = await diagnose(startingAt(recording, index))
+      expect(report.status, `from frame ${index}: ${report.headline}`).not.toBe('succeeded')
+    }
+  })
+})

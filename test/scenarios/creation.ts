@@ -1,0 +1,121 @@
+import { deadline, object } from './build.js'
+
+const ADMISSION = 'admissionregistration.k8s.io/v1'
+const POD_CREATION = { apiGroups: [''], apiVersions: ['v1'], operations: ['CREATE'], resources: ['pods'] }
+const here = (k) => ({ matchLabels: { 'kubernetes.io/metadata.name': k.namespace } })
+const memory = (amount) => (edit) => edit.app({ resources: { limits: { memory: amount } } })
+
+export const quota = (hard) => (k) =>
+  k.apply(object('ResourceQuota', 'team', { spec: { hard } })).then(() => k.sleep(3))
+
+export default [
+  {
+    name: 'quota-has-no-room-for-the-surge-pod',
+    before: quota({ pods: '1' }),
+    cause: 'create/quota',
+    says: [/maxSurge/],
+    cured: true
+  },
+  {
+    name: 'quota-too-small-for-the-new-limit',
+    base: memory('64Mi'),
+    before: quota({ 'limits.memory': '200Mi' }),
+    change: memory('1Gi'),
+    cause: 'create/quota',
+    cured: true
+  },
+  {
+    name: 'quota-needs-limits',
+    base: memory('64Mi'),
+    before: quota({ 'limits.memory': '200Mi' }),
+    change: (edit) => edit.app({ resources: undefined }),
+    cause: 'create/quota',
+    says: [/limits\.memory/],
+    cured: true
+  },
+  {
+    name: 'limit-range',
+    short: true,
+    before: (k) =>
+      k.apply(object('LimitRange', 'caps', { spec: { limits: [{ type: 'Container', max: { memory: '100Mi' } }] } })),
+    change: (edit) => edit.app({ resources: { limits: { memory: '300Mi' }, requests: { memory: '200Mi' } } }),
+    cause: 'create/limit-range',
+    cured: true
+  },
+  {
+    name: 'pod-security-restricted',
+    before: (k) => k.kubectl('label', 'namespace', k.namespace, 'pod-security.kubernetes.io/enforce=restricted'),
+    cause: 'create/pod-security',
+    cured: true
+  },
+  {
+    name: 'pod-security-baseline',
+    before: (k) => k.kubectl('label', 'namespace', k.namespace, 'pod-security.kubernetes.io/enforce=baseline'),
+    change: (edit) => edit.app({ securityContext: { capabilities: { add: ['NET_ADMIN'] } } }),
+    cause: 'create/pod-security',
+    cured: true
+  },
+  {
+    name: 'admission-policy-denies',
+    before: async (k) => {
+      const validations = [
+        { expression: "'team' in object.metadata.labels", message: 'exceeded quota: of unlabelled pods' }
+      ]
+      await k.applyToCluster(
+        object(
+          'ValidatingAdmissionPolicy',
+          k.tag,
+          { spec: { matchConstraints: { resourceRules: [POD_CREATION] }, validations } },
+          ADMISSION
+        ),
+        object(
+          'ValidatingAdmissionPolicyBinding',
+          k.tag,
+          { spec: { policyName: k.tag, validationActions: ['Deny'], matchResources: { namespaceSelector: here(k) } } },
+          ADMISSION
+        )
+      )
+      await k.sleep(5)
+    },
+    cause: 'create/admission-denied',
+    says: [/of unlabelled pods/]
+  },
+  {
+    name: 'webhook-down',
+    base: deadline(20),
+    before: async (k) => {
+      const webhook = {
+        name: 'inject.example.com',
+        clientConfig: { url: 'https://127.0.0.1:5998/' },
+        rules: [POD_CREATION],
+        namespaceSelector: here(k),
+        sideEffects: 'None',
+        admissionReviewVersions: ['v1']
+      }
+      await k.applyToCluster(object('MutatingWebhookConfiguration', k.tag, { webhooks: [webhook] }, ADMISSION))
+      await k.sleep(4)
+    },
+    cause: 'create/webhook-unreachable',
+    says: [/not to blame/]
+  },
+  {
+    name: 'service-account-missing',
+    change: (edit) => edit.pod({ serviceAccountName: 'checkout' }),
+    cause: 'create/missing-service-account',
+    cured: true
+  },
+  {
+    name: 'priority-class-missing',
+    change: (edit) => edit.pod({ priorityClassName: 'urgent' }),
+    cause: 'create/missing-class',
+    cured: true
+  },
+  {
+    name: 'runtime-class-missing',
+    change: (edit) => edit.pod({ runtimeClassName: 'gvisor' }),
+    cause: 'create/missing-class',
+    cured: true
+  },
+  { name: 'quota-on-replica-sets', before: quota({ 'count/replicasets.apps': '1' }), cause: 'create/replica-set' },
+  { name: 'priority-set-by-hand', change: (edit) => edit.pod({ priority: 1000 }), cause: 'create/refused' }
+]

@@ -1,0 +1,27 @@
+// Real rollouts. `npm run test:cluster` produces each on a cluster, and `npm test` replays its recording.
+//
+// A healthy v1 is rolled out with `base` applied, `before` runs, and then v2 is deployed with `change` applied too.
+// `beforeStep` runs next, and `during` beside the step. `first` skips v1, and `sameImage` keeps its image.
+// The report must have `status` (failed by default), `cause`, `warning`, and match `says` and not `never`.
+// `within` and `atLeast` bound the seconds that its replay waits.
+// `cured`: the first fix, pasted as printed, makes the rollout succeed. `alone`: it disturbs the node.
+// `short`: part of the quick set, which needs only the two images and so runs on kind too.
+import crash from './crash.js'
+import creation from './creation.js'
+import healthy from './healthy.js'
+import kinds from './kinds.js'
+import placement from './placement.js'
+import preparation from './preparation.js'
+import readiness from './readiness.js'
+import rollout from './rollout.js'
+
+// A short grace saves time where the wait is not the point.
+const failing = [...preparation, ...crash, ...readiness, ...placement, ...creation, ...rollout, ...kinds].map(
+  (scenario) => ({
+    status: 'failed',
+    ...scenario,
+    inputs: { ...(scenario.status === 'succeeded' ? {} : { grace: '10s' }), ...scenario.inputs }
+  })
+)
+
+export const scenarios = [...healthy.map((scenario) => ({ status: 'succeeded', ...scenario })), ...failing]

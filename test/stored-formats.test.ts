@@ -1,0 +1,31 @@
+// What a release stored must open in every later one. The samples are never recorded again.
+import { readFileSync } from 'node:fs'
+import { expect, test } from 'vitest'
+import { derivedKey } from '../src/action/comment.js'
+import { parseRecording } from '../src/recording/format.js'
+import { readSettings } from '../src/settings/settings.js'
+import { diagnose } from './support/replay.js'
+import { expectValid } from './support/schema.js'
+
+const sample = (name) => readFileSync(`test/samples/${name}`, 'utf8')
+const paths = (value, at = '') =>
+  typeof value === 'object'
+    ? Object.entries(value).flatMap(([key, each]) => paths(each, `${at}/${/^\d+$/.test(key) ? '*' : key}`))
+    : [at]
+
+test('a version 1 recording replays, to a report with every field of version 1', async () => {
+  const stored = expectValid(JSON.parse(sample('report-v1.json')))
+  const { report } = await diagnose(parseRecording(sample('recording-v1.json'), 'recording-v1.json'))
+  expect(report).toMatchObject({ schemaVersion: 1, status: 'failed', cause: 'crash/read-only-filesystem' })
+  expect(paths(report)).toEqual(expect.arrayContaining([...new Set(paths(stored))]))
+})
+
+test.for([
+  ['https://api.example.com:6443', '["deploy","verify","api.example.com:6443/","shop",["api","web"],["k8s/"],"",""]'],
+  ['https://127.0.0.1:40123', '["deploy","verify","kind-ci","shop",["api","web"],["k8s/"],"",""]']
+])("a comment's derived key for %s", ([server, key]) => {
+  const settings = readSettings({ workloads: 'web deploy/api', manifests: 'k8s/' })
+  expect(
+    derivedKey({ workflow: 'deploy', job: 'verify' }, settings, { context: 'kind-ci', server, namespace: 'shop' })
+  ).toBe(key)
+})
