@@ -51,7 +51,10 @@ inputs:
     description: Quote in the comment the few log lines that explain a crash
     default: "true"
   comment-key:
-    description: Names the comment. By default each workflow, job, cluster, namespace and set of targets keeps its own
+    description: Names the comment. By default each workflow, job, matrix leg, cluster, namespace and set of targets keeps its own
+  matrix-leg:
+    description: Part of the derived `comment-key`. Leave it unless the matrix holds a value that changes with every run
+    default: ${{ toJSON(matrix) }}
   pr-number:
     description: The pull request to comment on
   github-token:

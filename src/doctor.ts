@@ -1,4 +1,5 @@
 import { liveClock, liveCluster } from './cluster/live.js'
+import { untilAborted } from './cluster/transport/abort.js'
 import { connect } from './cluster/transport/connect.js'
 import { examine } from './examine.js'
 import { expectsSomething } from './follow/expectation.js'
@@ -49,6 +50,8 @@ async function reporting(
 }
 
 export function failureReport(error: unknown, redactor: Redactor, signal?: AbortSignal): Report {
+  if (signal?.aborted && error instanceof Refusal)
+    return bareReport('cancelled', say`The job was cancelled. ${error.sentence}`, redactor)
   if (signal?.aborted)
     return bareReport('cancelled', say`The job was cancelled before the first look at the cluster`, redactor)
   if (error instanceof Refusal) return bareReport('error', error.sentence, redactor, error)
@@ -66,7 +69,9 @@ export function examineLive(invocation: Invocation): Promise<Result> {
     const settings = readSettings(inputs)
     result.settings = settings
     const { selection, policy, kubeconfig, context } = settings
-    const manifests = selection.manifests.length ? await readManifests(selection.manifests, process.cwd()) : []
+    const manifests = selection.manifests.length
+      ? await untilAborted(readManifests(selection.manifests, process.cwd()), signal)
+      : []
     const connection = await connect({ kubeconfig, context, env: process.env, signal })
     const namespace = selection.namespace ?? connection.namespace
     result.place = { context: connection.context, server: connection.server, namespace }

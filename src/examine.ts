@@ -3,7 +3,6 @@ import { Evidence } from './follow/evidence.js'
 import { expectsSomething } from './follow/expectation.js'
 import { follow, type Means } from './follow/follow.js'
 import type { Listener } from './follow/narrator.js'
-import { unchangedDeploy } from './follow/novelty.js'
 import { rollBack } from './follow/rollback.js'
 import { Sight } from './follow/sight.js'
 import { say } from './prose.js'
@@ -53,10 +52,7 @@ export async function examine(examination: Examination): Promise<Report> {
   const { outcomes, refusal } = await follow(followed, policy, means, rediscover)
   examination.onVerdict?.(outcomes.map(({ target }) => target))
   const times = { stepStartedAt: clock.now() - clock.elapsed(), runStartedAt }
-  const final =
-    policy.rollback && !refusal
-      ? await rollBack(outcomes, policy, means, (outcome) => Boolean(unchangedDeploy(outcome, times)?.sure))
-      : outcomes
+  const final = policy.rollback && !refusal ? await rollBack(outcomes, policy, means, times) : outcomes
   return buildReport(
     { outcomes: final, skipped, refusal, missing: evidence.missing(), elapsed: clock.elapsed() },
     { ...times, policy, redactor, context, logLines: policy.logLines }
@@ -82,7 +78,7 @@ async function firstMatch(
       if (!isNoMatch(error) || !mayArrive) throw error
       if (!attempt) listener.line(say`${error.sentence} Waiting, in case it is yet to be applied.`)
       await clock.sleep(SEARCH_INTERVAL, signal)
-      signal.throwIfAborted()
+      if (signal.aborted) throw error
     }
   }
 }

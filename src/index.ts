@@ -1,6 +1,10 @@
 #!/usr/bin/env node
+import { setFlagsFromString } from 'node:v8'
 import { runAction } from './action/main.js'
 import { runCli } from './cli/main.js'
+
+// Each poll leaves garbage, and V8 would let the heap grow to several times what is in use.
+for (const flag of ['--heap-growing-percent=40', '--semi-space-growth-factor=1']) setFlagsFromString(flag)
 
 const args = process.argv.slice(2)
 // The runner gives an action its inputs as variables, and never an argument.

@@ -32,7 +32,7 @@ function linksOf({ commit, url }: Run): MarkdownOptions['links'] {
 /** Part of the stored marker: change it, and every comment that is out there is lost. */
 export function derivedKey(
   { workflow, job }: Run,
-  { selection }: Settings,
+  { selection, comment }: Settings,
   { context, server, namespace }: NonNullable<Result['place']>
 ): string {
   const { names, manifests, selector = '', helmRelease = '' } = selection
@@ -42,6 +42,7 @@ export function derivedKey(
   return JSON.stringify([
     workflow,
     job,
+    comment.matrixLeg ?? '',
     cluster,
     namespace,
     names.wanted.map(({ name }) => name).sort(),

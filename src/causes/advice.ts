@@ -17,12 +17,12 @@ export function advise(scene: Scene): Fault[] {
 export function nothingRolledOut({ rollout }: Scene, age: number, sure: boolean): Fault {
   const mutable = imagesOf(rollout.template.spec).find(hasMutableTag)
   const what = sure
-    ? say`This deploy changed nothing: revision ${rollout.target?.number} is ${duration(age)} old.`
-    : say`Revision ${rollout.target?.number} was in place before this step, ${duration(age)} ago. Unless an earlier step rolled it out, this deploy changed nothing.`
+    ? say`This deploy changed nothing in the pod template: revision ${rollout.target?.number} is ${duration(age)} old.`
+    : say`Revision ${rollout.target?.number} was in place before this step, ${duration(age)} ago. Unless an earlier step rolled it out, this deploy changed nothing in the pod template.`
   return {
     cause: 'advice/nothing-rolled-out',
     confidence: sure ? 'high' : 'medium',
-    title: say`${what} Only a change to the pod template starts a rollout; pushing ${mutable ? shortImage(mutable) : say`the same tag`} again, or editing a ConfigMap, does not.`,
+    title: say`${what} Only a change there starts a rollout; pushing ${mutable ? shortImage(mutable) : say`the same tag`} again, or editing a ConfigMap, does not.`,
     commands: [inspect(say`Lists the revisions.`, kubectl(rollout, 'rollout', 'history', resourceName(rollout)))]
   }
 }

@@ -1,4 +1,4 @@
-import { firstSeen, latest, messageOf } from '../kube/events.js'
+import { firstSeen, lastSeen, latest, messageOf } from '../kube/events.js'
 import { membersOf, statusesOf } from '../kube/pods.js'
 import { amountOf, MEBIBYTE } from '../kube/quantity.js'
 import { type FieldPath, valueAt } from '../kube/template.js'
@@ -7,7 +7,7 @@ import { join, type Prose, say, words } from '../prose.js'
 import { type Fault, quoteEvent, quoteText } from './fault.js'
 import { amend, type Edit, inspect, kubectl, type Remedy } from './fixes.js'
 import { referencesOf, type Store } from './references.js'
-import type { ContainerScene, PodScene } from './scene.js'
+import { type ContainerScene, containerScenes, type PodScene } from './scene.js'
 
 export const NON_ROOT_USER = 65532
 
@@ -34,7 +34,13 @@ export function volumeConfigFault(scene: PodScene): Fault | undefined {
   for (const event of scene.podEvents.toReversed().filter(({ reason }) => reason === 'FailedMount')) {
     const volume = /for volume "([^"]+)"/.exec(messageOf(event))?.[1]
     const fault = volume && missingReference(scene, messageOf(event), say`volume ${volume}`, volume)
-    if (fault) return { evidence: quoteEvent(event), since: firstSeen(event), ...fault }
+    if (fault)
+      return {
+        evidence: quoteEvent(event),
+        since: firstSeen(event),
+        lastTriedAt: /secret/.test(messageOf(event)) ? lastSeen(event) : undefined,
+        ...fault
+      }
   }
   return undefined
 }
@@ -121,6 +127,16 @@ function runsAsRoot(scene: ContainerScene): Fault {
   const earlier = scene.before?.securityContext?.runAsUser ?? scene.good?.template.spec.securityContext?.runAsUser
   const user = earlier || NON_ROOT_USER
   const source = earlier ? say`as in the last good revision` : say`a guess at a user that the image can run as`
+  // Those that start after this one would meet the same rule.
+  const { spec } = scene.rollout.template
+  const affected = containerScenes(scene).filter(({ container: { name, securityContext }, status, injected }) => {
+    const { runAsNonRoot, runAsUser } = { ...spec.securityContext, ...securityContext }
+    return (
+      name === scene.container.name ||
+      (!injected && runAsNonRoot && !runAsUser && status.state?.waiting && !status.restartCount)
+    )
+  })
+  const edits = affected.map(({ field }) => ({ path: field('securityContext', 'runAsUser'), value: user }))
   const named = /non-numeric user/.test(scene.status.state?.waiting?.message ?? '')
   return {
     cause: 'config/runs-as-root',
@@ -129,7 +145,7 @@ function runsAsRoot(scene: ContainerScene): Fault {
       : say`${scene.subject} would run as root, which ${'runAsNonRoot'} forbids`,
     ...amend(
       scene,
-      [{ path: scene.field('securityContext', 'runAsUser'), value: user }],
+      edits,
       say`Set ${`runAsUser: ${user}`}, ${source}, or give the image a numeric ${'USER'}. That user must be able to read the app's files.`,
       say`Runs the container as user ${user}.`
     )

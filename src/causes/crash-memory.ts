@@ -2,7 +2,7 @@ import { amountOf, formatAmount } from '../kube/quantity.js'
 import { say } from '../prose.js'
 import type { CrashScene } from './crash.js'
 import type { Fault } from './fault.js'
-import { amend } from './fixes.js'
+import { amend, changed } from './fixes.js'
 
 const HEAP_FULL =
   /JavaScript heap out of memory|OutOfMemoryError|OutOfMemoryException|runtime: out of memory|^MemoryError|NoMemoryError/
@@ -12,7 +12,8 @@ export function outOfMemory(scene: CrashScene, proof: 'certain' | 'likely'): Fau
   const { exit, container, before, history, subject, log } = scene
   const limit = container.resources?.limits?.memory
   const earlier = before?.resources?.limits?.memory
-  const lowered = Boolean(before && limit) && (!earlier || amountOf(earlier) > amountOf(limit))
+  const path = scene.field('resources', 'limits', 'memory')
+  const lowered = Boolean(before && limit) && changed(scene, path) && (!earlier || amountOf(earlier) > amountOf(limit))
   // The runtime sometimes misses a kill, and then reports only the signal.
   const killed =
     exit.reason === 'OOMKilled' ||
@@ -21,7 +22,6 @@ export function outOfMemory(scene: CrashScene, proof: 'certain' | 'likely'): Fau
   const heapFull = log?.explaining.some((line) => HEAP_FULL.test(line))
   if (!(proof === 'certain' ? killed : heapFull || (exit.exitCode === 137 && lowered))) return undefined
 
-  const path = scene.field('resources', 'limits', 'memory')
   const fault = {
     cause: 'crash/out-of-memory',
     confidence: killed ? 'high' : 'medium',
@@ -41,7 +41,7 @@ export function outOfMemory(scene: CrashScene, proof: 'certain' | 'likely'): Fau
       advice: say`Set a memory request that covers what the app uses, so that it lands on a node with room.`
     }
   }
-  const raised = lowered && earlier ? earlier : formatAmount('memory', 2 * amountOf(limit))
+  const raised = lowered ? earlier : formatAmount('memory', 2 * amountOf(limit))
   const source =
     raised === earlier ? say`as in the last good revision` : say`a guess at twice as much, or find what now uses more`
   return {
@@ -52,8 +52,10 @@ export function outOfMemory(scene: CrashScene, proof: 'certain' | 'likely'): Fau
     ...amend(
       scene,
       [{ path, value: raised }],
-      say`Set the memory limit to ${raised}, ${source}. Each pod may then take that much of its node.`,
-      say`Raises the limit to ${raised}.`
+      raised
+        ? say`Set the memory limit to ${raised}, ${source}. Each pod may then take that much of its node.`
+        : say`Remove the new memory limit until you have measured what the app uses. Nothing then stops a pod from filling its node.`,
+      raised ? say`Raises the limit to ${raised}.` : say`Removes the limit, as in the last good revision.`
     )
   }
 }

@@ -30,6 +30,8 @@ export function probeKill(scene: CrashScene): Fault | undefined {
     return {
       ...fault,
       confidence: trouble.confidence,
+      // A changed probe that asks the wrong thing has had its whole budget once it has killed.
+      ...(trouble.blamesChange && trouble.kind !== 'timeout' && { needsRepeat: false }),
       title: say`${probeSubject(scene, name)} ${trouble.clause}, so the kubelet kills the container`,
       ...trouble.remedy
     }

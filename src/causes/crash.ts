@@ -1,7 +1,7 @@
 import { firstSeen, lastSeen, latest } from '../kube/events.js'
 import { type Exit, timeOf } from '../kube/objects.js'
 import { lastExit, runLength, runningSince } from '../kube/pods.js'
-import { say, words } from '../prose.js'
+import { duration, say, words } from '../prose.js'
 import { SECOND } from '../time.js'
 import { cannotStart, startFault } from './cannot-start.js'
 import { readOnlyFilesystem, serviceLink } from './crash-environment.js'
@@ -15,6 +15,9 @@ export const EXITS_OF_A_LOOP = 4
 /** After a probe's kill the next run can begin before any poll sees the container down. */
 const JUST_RESTARTED = 5 * SECOND
 const RECOVERED_AFTER = 30 * SECOND
+
+const DEPENDENCY =
+  /refused|connect|unreachable|unavailable|timed? ?out|no such host|resolve|ENOTFOUND|not (up|ready)|starting up|does(n't| not) exist|migration/i
 
 const SIGNALS: Record<number, string> = {
   132: 'SIGILL',
@@ -54,7 +57,7 @@ export function crashFault(container: ContainerScene): Fault | undefined {
     since: Math.min(history.firstExitAt ?? now, backOff && history.exits > 1 ? firstSeen(backOff) : now),
     // A Job's own backoffLimit says how many crashes are too many.
     patience: certain ? 'none' : container.rollout.job ? 'deadline' : 'grace',
-    needsRepeat: !certain && !(down && history.exits >= EXITS_OF_A_LOOP)
+    needsRepeat: fault.needsRepeat ?? (!certain && !(down && history.exits >= EXITS_OF_A_LOOP))
   }
 }
 
@@ -65,7 +68,7 @@ function hasRecovered({ status, now }: ContainerScene, exit: Exit): boolean {
 
 export function crashEvidence({ exit, log, history }: CrashScene): NonNullable<Fault['evidence']> {
   const signal = SIGNALS[exit.exitCode]
-  const state = `Terminated (${exit.reason ?? 'Error'}) with exit code ${exit.exitCode}${signal ? ` (${signal})` : ''} after ${Math.round(runLength(exit) / SECOND)} s`
+  const state = `Terminated (${exit.reason ?? 'Error'}) with exit code ${exit.exitCode}${signal ? ` (${signal})` : ''} ${runLength(exit) ? `after ${duration(runLength(exit))}` : 'at once'}`
   const said = log?.explaining.length ? log.explaining : exit.message?.trim() ? [exit.message.trim()] : []
   return [...quoteApp(said), { text: state, times: history.exits }]
 }
@@ -120,13 +123,14 @@ function appError(scene: CrashScene): Fault {
       ? say`Mend the error that the log shows, and deploy again.`
       : fromOutside
         ? say`Nothing shows who sent the signal: Kubernetes reports neither a memory kill nor a failed probe. Check memory use, and what the app's start script does.`
-        : say`No log of the crash was available. Run the image with the same command and environment to see why it exits.`
+        : say`No log of the crash was read, or it was empty. Read it, or run the image with the same command and environment.`
   const verb = words(rollout.job ? 'fails' : history.exits > 1 ? 'keeps crashing' : 'crashed')
   return {
     cause: 'crash/app-error',
     title: say`${subject} ${verb} with exit code ${exit.exitCode}${signal && words(` (${signal})`)}`,
     confidence: log?.explaining.length && !fromOutside ? 'high' : 'medium',
     advice,
+    missedDependencyAt: log?.explaining.some((line) => DEPENDENCY.test(line)) ? timeOf(exit.finishedAt) : undefined,
     fields: scene.before && suspects.length ? suspects.map((key) => scene.field(key)) : [scene.field()]
   }
 }

@@ -1,4 +1,4 @@
-import { isLive, membersOf } from '../kube/pods.js'
+import { membersOf } from '../kube/pods.js'
 import { amountOf, podRequest } from '../kube/quantity.js'
 import { join, say, words } from '../prose.js'
 import type { Fault } from './fault.js'
@@ -22,13 +22,11 @@ export function quotaFull(scene: Scene, message: string, name: string): Fault {
   const remedy = grew
     ? putBack(scene, containerFields(scene, 'resources'), say`the ${'resources'}`)
     : withoutSurge(scene, say`raise quota ${name}`, ...retryCreation(rollout))
-  // With the quota used to the last pod, smaller pods still can't start beside the old ones.
-  const beside = rollout.needsSurge && rollout.oldPods.some(isLive)
   return {
     cause: 'create/quota',
-    title: say`quota ${name} has no room for ${beside && !grew ? say`a new pod beside the old ones` : say`the new pods`} (${join(requested.map(([resource = '']) => resource))})`,
+    title: say`quota ${name} has no room for ${remedy && !grew ? say`a new pod beside the old ones` : say`the new pods`} (${join(requested.map(([resource = '']) => resource))})`,
     advice: say`Raise the quota, or lower the replicas or their resources.`,
-    outside: Boolean(good) && !grew,
+    outside: Boolean(remedy) && !grew,
     ...remedy,
     commands: [...(remedy?.commands ?? []), show],
     // The controller's next try can be minutes away.

@@ -64,8 +64,17 @@ export function podFaults(scene: PodScene): Fault[] {
       (scene.rollout.job ? undefined : readinessFault(container))
     return fault ? [{ ...fault, container: container.status.name, pods }] : []
   })
-  const last = faults.length ? undefined : (gateFault(scene) ?? sidecarFault(scene))
-  return last ? [{ ...last, pods }] : faults
+  const last = gateFault(scene) ?? sidecarFault(scene)
+  // A Job whose pod never ends neither fails nor retries, so its one crash is the verdict.
+  const final = last?.cause === 'rollout/sidecar-holds-job' && last.patience === 'grace'
+  if (faults.length && final)
+    return [
+      ...faults.map(
+        (fault): Fault => ({ ...fault, patience: 'grace', needsRepeat: false, missedDependencyAt: undefined })
+      ),
+      { ...last, pods, patience: 'deadline' }
+    ]
+  return last && !faults.length ? [{ ...last, pods }] : faults
 }
 
 /** Events don't say when a fault has passed, so these count only until the pod's sandbox is up. */

@@ -50,6 +50,10 @@ export interface Fault {
   needsRepeat?: boolean
   /** A healthy pod shows the same while it starts. */
   looksLikeStart?: boolean
+  /** When it last crashed for want of something that another workload may be about to provide. */
+  missedDependencyAt?: number
+  /** When the kubelet last tried, where that is too seldom for the evidence to be fresh. */
+  lastTriedAt?: number
   /** It may pass once an old pod has gone. */
   needsRoom?: boolean
 }

@@ -120,7 +120,11 @@ export function append(scene: Scene, list: FieldPath, item: { name: string }): E
 /** For a new pod that can't run beside the old one which it is to replace. */
 export function withoutSurge(scene: Scene, alternative: Prose, ...after: Invocation[]): Remedy | undefined {
   const { rollout } = scene
-  if (!rollout.needsSurge || !rollout.oldPods.some((pod) => isLive(pod) && pod.spec.nodeName)) return undefined
+  const placed = (pods: Rollout['oldPods']): number => pods.filter((pod) => isLive(pod) && pod.spec.nodeName).length
+  // If even the replicas don't all fit, stopping one first only makes it worse.
+  const onlySurgeLacksRoom =
+    placed(rollout.oldPods) > 0 && placed(rollout.oldPods) + placed(rollout.newPods) >= rollout.desired
+  if (!rollout.needsSurge || !onlySurgeLacksRoom) return undefined
   const strategy = { rollingUpdate: { maxSurge: 0, maxUnavailable: 1 } }
   const spec = rollout.kind === 'Deployment' ? { strategy } : { updateStrategy: strategy }
   const cost =

@@ -4,7 +4,7 @@ import { say } from '../prose.js'
 import { MINUTE } from '../time.js'
 import { type Fault, quoteEvent, quoteText } from './fault.js'
 import { amend, changed, inspect, putBack } from './fixes.js'
-import type { ContainerScene } from './scene.js'
+import { type ContainerScene, containerScenes } from './scene.js'
 
 export const LONGEST_PULL = 15 * MINUTE
 
@@ -181,11 +181,16 @@ function unexplained(scene: ContainerScene, image: string, error: string): Fault
   }
 }
 
+/** The pod's containers with the same image, which one fix must mend together. */
+function sharing(scene: ContainerScene): ContainerScene[] {
+  return containerScenes(scene).filter(({ container }) => container.image === scene.container.image)
+}
+
 function invalidName(scene: ContainerScene, image: string): Fault {
   const { repository } = parseImage(image)
   const mended = image.replace(repository, () => repository.toLowerCase()).trim()
   const mendable = mended !== image && /^[a-z0-9][\w./:@-]*\w$/.test(mended)
-  const edits = mendable ? [{ path: scene.field('image'), value: mended }] : []
+  const edits = mendable ? sharing(scene).map(({ field }) => ({ path: field('image'), value: mended })) : []
   return {
     cause: 'image/invalid-name',
     title: say`${image} is not a valid image name, in ${scene.subject}`,
@@ -202,13 +207,15 @@ function invalidName(scene: ContainerScene, image: string): Fault {
 }
 
 function neverPull(scene: ContainerScene, image: string): Fault {
-  const edit = { path: scene.field('imagePullPolicy'), value: 'IfNotPresent' }
+  const edits = sharing(scene)
+    .filter(({ container }) => container.imagePullPolicy === 'Never')
+    .map(({ field }) => ({ path: field('imagePullPolicy'), value: 'IfNotPresent' }))
   return {
     cause: 'image/never-pull',
     title: say`${of(scene, image)} is not on the node, and ${'imagePullPolicy: Never'} forbids pulling it`,
     ...amend(
       scene,
-      [edit],
+      edits,
       say`Set ${'imagePullPolicy: IfNotPresent'}, or load the image onto the nodes.`,
       say`Lets the node pull the image.`
     )

@@ -1,37 +1,24 @@
-import { latest, messageOf } from '../kube/events.js'
-import type { Container, Event, Probe } from '../kube/objects.js'
-import { sameValue, valueAt } from '../kube/template.js'
-import { type Prose, say, words } from '../prose.js'
-import { type Confidence, type Quote, quoteApp, quoteEvent } from './fault.js'
-import { amend, putBack, type Remedy } from './fixes.js'
-import { listeningAddresses } from './listening.js'
+import { lastSeen, latest, messageOf, timesSeen } from '../kube/events.js'
+import type { Event, Probe } from '../kube/objects.js'
+import { valueAt } from '../kube/template.js'
+import { say, words } from '../prose.js'
+import { SECOND } from '../time.js'
+import { quoteApp, quoteEvent } from './fault.js'
+import {
+  earlierProbe,
+  otherwise,
+  type ProbeName,
+  type ProbeScene,
+  type ProbeTrouble,
+  probeChanged,
+  type Reading,
+  setProbe,
+  withSiblings
+} from './probe-reading.js'
+import { refused } from './probe-refused.js'
 import type { ContainerScene, Log } from './scene.js'
 
-export type ProbeName = 'readiness' | 'liveness' | 'startup'
-
-const HANDLERS = ['httpGet', 'tcpSocket', 'grpc', 'exec'] as const
-
-/** Why a probe fails, whichever of the three it is. */
-export interface ProbeTrouble {
-  kind: 'wrong-port' | 'wrong-path' | 'wrong-scheme' | 'rejected' | 'timeout' | 'loopback-only' | 'failing'
-  /** Completes "the readiness probe …". */
-  clause: Prose
-  confidence: Confidence
-  remedy?: Remedy
-  /** This revision's change to the probe accounts for the failure. */
-  blamesChange: boolean
-  evidence: Quote[]
-}
-
-interface ProbeScene extends ContainerScene {
-  key: `${ProbeName}Probe`
-  probe: Probe
-  earlier?: Probe
-  log?: Log
-  output: string
-}
-
-type Reading = Omit<ProbeTrouble, 'evidence' | 'blamesChange'> & { blamesChange?: boolean; logLine?: string }
+const EVENTS_BEFORE_DROPPING = 24
 
 export function probeFailure(scene: ContainerScene, name: ProbeName): Event | undefined {
   return latest(scene.containerEvents, 'Unhealthy', new RegExp(`^${name} probe (failed|errored)`, 'i'))
@@ -53,26 +40,34 @@ export function probeTrouble(container: ContainerScene, name: ProbeName, log: Lo
     log,
     output: messageOf(event)
   }
-  const { logLine, blamesChange, ...reading } = read(scene)
+  const seen = read(scene)
+  const hidden =
+    seen.kind === 'failing' && /refused/.test(scene.output) && isOutdated(scene, event)
+      ? unseenPathChange(scene)
+      : undefined
+  const { logLine, blamesChange, hopeless, ...reading } = hidden ?? seen
   const quoted = quoteEvent(event).map((quote) => ({
     ...quote,
-    fromApp: Boolean(probe.exec) && reading.kind !== 'timeout'
+    fromApp: Boolean(probe.exec)
   }))
   return {
     ...reading,
-    blamesChange: Boolean(event) && probeChanged(scene) && (blamesChange ?? true),
+    blamesChange: hopeless || (Boolean(event) && probeChanged(scene) && (blamesChange ?? true)),
     evidence: [...quoted, ...quoteApp(logLine ? [logLine] : log?.explaining)]
   }
 }
 
 function read(scene: ProbeScene): Reading {
   const { output, probe } = scene
+  if (probe.exec && /executable file not found/.test(output)) return missingProgram(scene)
+  // What a command prints is about whatever it called, not about the probe.
+  if (probe.exec)
+    return /command .*timed out/.test(output) ? tooSlow(scene) : otherwise(scene, say`command keeps failing`)
   if (
     /timed out after|context deadline exceeded|Client\.Timeout|i\/o timeout/.test(output) &&
     !/failed to connect service/.test(output)
   )
     return tooSlow(scene)
-  if (probe.exec) return otherwise(scene, say`command keeps failing`)
   if (/HTTP response to HTTPS client|not look like a TLS handshake|malformed HTTP response/.test(output))
     return wrongScheme(scene)
   if (/connection refused|failed to connect service|strconv\.Atoi|port .* not found/.test(output)) return refused(scene)
@@ -86,109 +81,32 @@ function read(scene: ProbeScene): Reading {
   return otherwise(scene, status ? say`gets HTTP ${status} from ${probe.httpGet?.path}` : say`keeps failing`)
 }
 
-function portOf(probe: Probe | undefined, container: Container | undefined): number | string | undefined {
-  const port = (probe?.httpGet ?? probe?.tcpSocket ?? probe?.grpc)?.port
-  return container?.ports?.find(({ name }) => name !== undefined && name === port)?.containerPort ?? port
-}
-
-function probeChanged({ good, injected, probe, earlier, container, before }: ProbeScene): boolean {
-  if (!good || injected) return false
-  const essence = (each: Probe | undefined, owner: Container | undefined): unknown =>
-    [portOf(each, owner), each?.httpGet?.path, each?.httpGet?.scheme, each?.exec?.command].map((part) => part ?? '')
-  return !earlier || !sameValue(essence(probe, container), essence(earlier, before))
-}
-
-function set(scene: ProbeScene, steps: string[], value: string | number, note?: Prose): Remedy | undefined {
-  const setting = say`${[scene.key, ...steps].join('.')} to ${String(value)}`
-  return amend(
-    scene,
-    [{ path: scene.field(scene.key, ...steps), value }],
-    say`Set ${setting}${note}.`,
-    say`Sets ${setting}.`
-  )
-}
-
-/** Never by removing a probe that this revision added. */
-function earlierProbe(scene: ProbeScene): Remedy | undefined {
-  return scene.earlier && putBack(scene, [scene.field(scene.key)], say`the ${scene.key}`)
-}
-
-function refused(scene: ProbeScene): Reading {
-  const { probe, container, before, earlier } = scene
-  const asked = portOf(probe, container)
-  const addresses = listeningAddresses(scene.log?.lines ?? [])
-  const onAsked = addresses.filter(({ port }) => port === asked)
-  const portChanged = asked !== portOf(earlier, before)
-  if (onAsked.length && onAsked.every(({ loopback }) => loopback)) {
-    return {
-      kind: 'loopback-only',
-      clause: say`is refused, because the app listens on port ${asked} of the loopback address only`,
-      confidence: 'high',
-      remedy: {
-        advice: say`Make the app listen on ${'0.0.0.0'}. Probes and Services reach a pod at its own address, never at ${'127.0.0.1'}.`
-      },
-      blamesChange: false,
-      logLine: onAsked[0]?.line
-    }
-  }
-  const declared = (container.ports ?? []).map(({ containerPort }) => containerPort)
-  const worked = [earlier, before?.readinessProbe]
-    .map((each) => portOf(each, before))
-    .find((port) => typeof port === 'number')
-  // A side port (metrics, a debugger) often opens before the main one, and says nothing about it.
-  const logged = addresses.filter(({ auxiliary, loopback }) => !auxiliary && !loopback)
-  const heard = logged.find(({ port }) => port === worked || declared.includes(port)) ?? logged.at(-1)
-  const undeclared = typeof asked === 'string' || !declared.includes(asked ?? 0)
-  const right = onAsked.length
-    ? undefined
-    : (heard?.port ??
-      (worked !== asked ? worked : undefined) ??
-      (undeclared && worked !== asked ? declared[0] : undefined))
-  if (right === undefined) {
-    return { ...otherwise(scene, say`is refused: nothing listens on port ${asked}`), blamesChange: portChanged }
-  }
-  const handler = HANDLERS.find((name) => probe[name]) ?? 'httpGet'
-  const agreeing = [heard?.port === right, worked === right, declared.includes(right)].filter(Boolean).length
-  const remedy = set(
-    scene,
-    [handler, 'port'],
-    right,
-    !declared.includes(right) && declared.length
-      ? say`, and check ${'containerPort'} and the Service's ${'targetPort'}`
-      : undefined
-  )
+function missingProgram(scene: ProbeScene): Reading {
+  const program = scene.probe.exec?.command?.[0]
   return {
-    kind: 'wrong-port',
-    clause: say`asks port ${asked}, but the app's port is ${right}`,
-    confidence: agreeing > 1 ? 'high' : 'medium',
-    remedy: withSiblings(scene, remedy, asked, right),
-    blamesChange: portChanged,
-    logLine: heard?.line
+    kind: 'failing',
+    clause: say`runs ${program}, which is not in the image`,
+    confidence: 'high',
+    remedy: earlierProbe(scene) ?? {
+      advice: say`Add ${program} to the image, or use an ${'httpGet'} or ${'tcpSocket'} probe, which needs no program.`
+    },
+    hopeless: true
   }
 }
 
-/** The container's other probes often share the mistake, and would undo a fix of one. */
-function withSiblings(
-  scene: ProbeScene,
-  remedy: Remedy | undefined,
-  wrong: unknown,
-  right: string | number,
-  step: 'port' | 'path' | 'scheme' = 'port'
-): Remedy | undefined {
-  const edits = (['readinessProbe', 'livenessProbe', 'startupProbe'] as const).flatMap((key) => {
-    const probe = scene.container[key]
-    const handler = HANDLERS.find((name) => probe?.[name])
-    const samePort = portOf(probe, scene.container) === portOf(scene.probe, scene.container)
-    const shares = samePort && (step === 'port' || probe?.httpGet?.[step] === wrong)
-    return handler && shares ? [{ path: scene.field(key, handler, step), value: right }] : []
-  })
-  if (edits.length < 2 || !remedy?.advice) return remedy
-  return amend(
-    scene,
-    edits,
-    say`${remedy.advice} The container's other probes need the same.`,
-    say`Sets the probes' ${words(step)} to ${String(right)}.`
+/** The kubelet drops a pod's events after about 25, so a slow start's refusals can hide what came after. */
+function isOutdated({ podEvents, probe, now, status }: ProbeScene, event: Event | undefined): boolean {
+  const spent = podEvents.reduce((sum, each) => sum + timesSeen(each), 0) >= EVENTS_BEFORE_DROPPING
+  return Boolean(
+    event && spent && !status.restartCount && now - lastSeen(event) > (3 * (probe.periodSeconds ?? 10) + 5) * SECOND
   )
+}
+
+function unseenPathChange(scene: ProbeScene): Reading | undefined {
+  const [asked, worked] = [scene.probe, scene.earlier].map((probe) => probe?.httpGet?.path)
+  if (!worked || worked === asked) return undefined
+  const clause = say`has failed since its path changed to ${asked}; the kubelet has stopped saying why`
+  return { ...wrongPath(scene), clause, confidence: 'low', blamesChange: false }
 }
 
 function wrongPath(scene: ProbeScene): Reading {
@@ -198,7 +116,7 @@ function wrongPath(scene: ProbeScene): Reading {
     .filter(Boolean)
   const right = worked[0] === asked ? undefined : worked[0]
   const remedy = right
-    ? set(scene, ['httpGet', 'path'], right, say`, which the last good revision answered`)
+    ? setProbe(scene, ['httpGet', 'path'], right, say`, which the last good revision answered`)
     : undefined
   return {
     kind: 'wrong-path',
@@ -219,7 +137,7 @@ function wrongScheme(scene: ProbeScene): Reading {
     kind: 'wrong-scheme',
     clause: say`speaks ${words(asked)}, but the app answers in ${words(right)}`,
     confidence: 'high',
-    remedy: withSiblings(scene, set(scene, ['httpGet', 'scheme'], right), asked, right, 'scheme')
+    remedy: withSiblings(scene, setProbe(scene, ['httpGet', 'scheme'], right), asked, right, 'scheme')
   }
 }
 
@@ -242,22 +160,13 @@ function tooSlow(scene: ProbeScene): Reading {
   const longer = Math.max(10, allowed * 2)
   const remedy =
     earlier > allowed
-      ? set(scene, ['timeoutSeconds'], earlier, say`, as in the last good revision`)
+      ? setProbe(scene, ['timeoutSeconds'], earlier, say`, as in the last good revision`)
       : ((probeChanged(scene) ? earlierProbe(scene) : undefined) ??
-        set(
+        setProbe(
           scene,
           ['timeoutSeconds'],
           longer,
           say`, a guess, or make the check faster. A hung pod is then noticed later`
         ))
   return { kind: 'timeout', clause: say`gets no answer within its ${allowed} s time-out`, confidence: 'high', remedy }
-}
-
-function otherwise(scene: ProbeScene, clause: Prose): Reading {
-  return {
-    kind: 'failing',
-    clause,
-    confidence: 'medium',
-    remedy: probeChanged(scene) ? earlierProbe(scene) : undefined
-  }
 }

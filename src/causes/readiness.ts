@@ -22,8 +22,8 @@ export function readinessFault(scene: ContainerScene): Fault | undefined {
   const started = runningSince(status)
   if (started === undefined) return undefined
   if (role === 'init container') return initBlocked(scene, started)
-  // Inside a startup probe's budget, failures are expected; past it, the kubelet kills.
-  if (status.ready || status.started === false || !container.readinessProbe) return undefined
+  if (status.started === false) return misdirectedStartup(scene)
+  if (status.ready || !container.readinessProbe) return undefined
   const event = probeFailure(scene, 'readiness')
   if (!event && now < started + readinessDelay(container.readinessProbe) + ORDINARY_START) return undefined
 
@@ -31,7 +31,9 @@ export function readinessFault(scene: ContainerScene): Fault | undefined {
   const { kind, clause, confidence, remedy, blamesChange, evidence } = probeTrouble(scene, 'readiness', log)
   const usualStart = 2 * (good?.timeToReady ?? 0)
   const troubled = log?.explaining.some(looksLikeTrouble)
-  const ambiguous = !blamesChange && (kind === 'failing' ? !troubled : confidence !== 'high' && kind === 'wrong-port')
+  const ambiguous =
+    !blamesChange &&
+    (kind === 'failing' ? !troubled : confidence === 'low' || (confidence === 'medium' && kind === 'wrong-port'))
   return {
     cause: `readiness/${kind}`,
     title: say`${probeSubject(scene, 'readiness')} ${clause}`,
@@ -46,6 +48,19 @@ export function readinessFault(scene: ContainerScene): Fault | undefined {
     since: event && firstSeen(event),
     notBefore: started + Math.max(probeBudget(container.readinessProbe), usualStart),
     looksLikeStart: ambiguous && now < started + Math.max(ORDINARY_START, usualStart)
+  }
+}
+
+/** Inside a startup probe's budget, failures are expected, so only one that is plainly misdirected is a suspect. */
+function misdirectedStartup(scene: ContainerScene): Fault | undefined {
+  const { kind, clause, confidence, remedy, blamesChange, evidence } = probeTrouble(scene, 'startup', undefined)
+  if (!blamesChange || confidence !== 'high' || (kind !== 'wrong-port' && kind !== 'wrong-scheme')) return undefined
+  return {
+    cause: 'crash/startup-probe',
+    title: say`${probeSubject(scene, 'startup')} ${clause}`,
+    evidence,
+    ...remedy,
+    patience: 'deadline'
   }
 }
 

@@ -86,6 +86,10 @@ export function stalePodFault({ rollout }: Scene, diagnose: (pod: Pod) => Fault[
     evidence: [...quoteText(`${pod.metadata.name}: ${podState(pod)}`), ...(own?.evidence ?? [])],
     advice: say`The manifest needs no change. Delete the pod, and it comes back with the new template; its claims are kept.`,
     commands: [fix(say`Replaces the broken pod.`, remove)],
+    ...(why === 'partition' && {
+      advice: say`${'partition'} keeps that pod on the earlier revision. Lower it to take the pod in, and then delete the pod.`,
+      commands: []
+    }),
     outside: true,
     patience: broken ? 'grace' : 'deadline',
     needsRepeat: own?.needsRepeat,
@@ -96,7 +100,10 @@ export function stalePodFault({ rollout }: Scene, diagnose: (pod: Pod) => Fault[
 export function sidecarFault({ rollout, pod }: PodScene): Fault | undefined {
   const members = membersWithStatus(pod).filter(({ role }) => role === 'container')
   const running = members.filter(({ status }) => status.state?.running).map(({ container }) => container)
-  const done = members.find(({ status }) => status.state?.terminated?.exitCode === 0)
+  const done = members.find(
+    ({ status: { state } }) =>
+      state?.terminated && (state.terminated.exitCode === 0 || pod.spec.restartPolicy === 'Never')
+  )
   if (!rollout.job || !done || !running.length) return undefined
   const stated = rollout.template.spec.containers.map(({ name }) => name)
   const sure = running.every(
@@ -105,7 +112,7 @@ export function sidecarFault({ rollout, pod }: PodScene): Fault | undefined {
   )
   return {
     cause: 'rollout/sidecar-holds-job',
-    title: say`container ${done.container.name} has finished, but ${join(running.map(({ name }) => name))} keeps the pod running`,
+    title: say`container ${done.container.name} has ended, but ${join(running.map(({ name }) => name))} keeps the pod running`,
     confidence: sure ? 'high' : 'low',
     advice: say`Move the sidecar to ${'initContainers'} with ${'restartPolicy: Always'}, so that it stops with the Job. For an injected one, turn on the mesh's native sidecars, or its injection off for this Job.`,
     fields: running.map(({ name }) => ['spec', 'containers', name]),

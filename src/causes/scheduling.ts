@@ -1,19 +1,17 @@
-import { lastSeen, latest, messageOf } from '../kube/events.js'
-import { conditionOf, type Event, timeOf } from '../kube/objects.js'
+import { latest } from '../kube/events.js'
+import { conditionOf, timeOf } from '../kube/objects.js'
 import { createdAt, isLive } from '../kube/pods.js'
 import { formatAmount, podRequest } from '../kube/quantity.js'
 import { selects } from '../kube/selector.js'
 import { unique } from '../lists.js'
 import { join, say, words } from '../prose.js'
-import { MINUTE, SECOND } from '../time.js'
+import { SECOND } from '../time.js'
+import { AUTOSCALER_THINKING, autoscalerMayAct, autoscalerWord, nodeComingUntil } from './autoscaler.js'
 import { type Fault, quoteEvent, quoteText } from './fault.js'
 import { changed, inspect, kubectl, putBack, withoutSurge } from './fixes.js'
 import { containerFields, type PodScene, type Scene } from './scene.js'
 import { claimFault, heldVolume } from './volume.js'
 
-/** How long cluster-autoscaler and Karpenter wait for a node that they asked for. */
-const NODE_ARRIVAL = 15 * MINUTE
-const AUTOSCALER_THINKING = 3 * MINUTE
 const SCHEDULER_SILENCE = 10 * SECOND
 
 const NODE_SELECTOR = ['spec', 'nodeSelector']
@@ -56,36 +54,14 @@ export function schedulingFault(scene: PodScene): Fault | undefined {
   const since = timeOf(condition.lastTransitionTime)
   const autoscaler = autoscalerWord(scene.podEvents)
   const coming = nodeComingUntil(scene.podEvents)
-  const thinking = autoscaler
-    ? /backoff after failed|not ready for scale-up/.test(messageOf(autoscaler)) || autoscaler.reason === 'FailedScaleUp'
-    : autoscalerAtWork(scene)
   return {
     since,
     needsRoom: true,
     ...fault,
     evidence: [...quoteText(refusal), ...quoteEvent(autoscaler)],
-    notBefore: coming ?? (thinking ? since + AUTOSCALER_THINKING : undefined),
+    notBefore: coming ?? (autoscalerMayAct(scene) ? since + AUTOSCALER_THINKING : undefined),
     ...((coming || pod.status?.nominatedNodeName) && { patience: 'deadline', looksLikeStart: true })
   }
-}
-
-function autoscalerWord(events: readonly Event[]): Event | undefined {
-  return events.findLast(
-    (event) =>
-      /^(TriggeredScaleUp|NotTriggerScaleUp|FailedScaleUp|Nominated)$/.test(event.reason ?? '') ||
-      messageOf(event).startsWith('Failed to schedule pod')
-  )
-}
-
-/** Until when a node that an autoscaler has promised this pod may still arrive. */
-export function nodeComingUntil(events: readonly Event[]): number | undefined {
-  const word = autoscalerWord(events)
-  return word && /^(TriggeredScaleUp|Nominated)$/.test(word.reason ?? '') ? lastSeen(word) + NODE_ARRIVAL : undefined
-}
-
-/** Their events are rate-limited, so one pod's may speak for its siblings. */
-function autoscalerAtWork({ events }: Scene): boolean {
-  return events.hasReason('TriggeredScaleUp') || events.hasReason('Nominated')
 }
 
 function insufficient(scene: PodScene, refusal: string): Fault {

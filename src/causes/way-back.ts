@@ -15,7 +15,7 @@ export function wayBack(rollout: Rollout, good: LastGood | undefined): Command |
   return {
     purpose: 'rollback',
     steps: [undo, ...replaceBrokenPods(rollout)],
-    explanation: say`Go back to revision ${number}; Kubernetes won't by itself.`
+    explanation: say`Kubernetes won't return to revision ${number} by itself.`
   }
 }
 
@@ -24,21 +24,21 @@ function ownersWayBack(manager: Manager): Command | undefined {
     return {
       purpose: 'rollback',
       steps: [['helm', '-n', manager.namespace, 'rollback', manager.name]],
-      explanation: say`Go back to Helm's previous release. If that one failed too, add the number of a good one from ${'helm history'}.`
+      explanation: say`This returns to Helm's previous release. If that one failed too, add the number of a good one from ${'helm history'}.`
     }
   }
   if (manager.tool === 'Flux') {
     return {
       purpose: 'rollback',
       steps: [['flux', '-n', manager.namespace, 'reconcile', manager.source, manager.name, '--with-source']],
-      explanation: say`Go back by reverting the commit in Git, and then have Flux apply it at once.`
+      explanation: say`Revert the commit in Git, and then have Flux apply it at once.`
     }
   }
   return manager.name
     ? {
         purpose: 'rollback',
         steps: [['argocd', 'app', 'sync', manager.name]],
-        explanation: say`Go back by reverting the commit in Git, and then have Argo CD apply it.`
+        explanation: say`Revert the commit in Git, and then have Argo CD apply it.`
       }
     : undefined
 }

@@ -20,40 +20,68 @@ const OWN_FLAGS: [string, Input][] = [
 
 export const FLAGS: [string, Input][] = [...INPUT_LIST.filter(([, input]) => !input.actionOnly), ...OWN_FLAGS]
 
+/** Left empty by an unset variable, these would pass a rollout other than the one that was meant. */
+const NEVER_EMPTY = new Set(['workloads', 'manifests', 'selector', 'helm-release', 'expect-image', 'expect-annotation'])
+
+export type Format = (typeof FORMATS)[number]
+
 export interface Flags {
   inputs: InputValues
-  output: (typeof FORMATS)[number]
   record?: string
   replay?: string
   help: boolean
   version: boolean
 }
 
-export function readFlags(args: readonly string[]): Flags {
+interface Given {
+  name: string
+  /** As it was typed. */
+  flag?: string
+  value?: string
+}
+
+function givenIn(args: readonly string[]): Given[] {
   const options = Object.fromEntries(
     FLAGS.map(([name, { short }]) => [name, { type: 'string' as const, ...(short && { short }) }])
   )
   const { tokens } = parseArgs({ args: withBooleanValues(args), options, strict: false, tokens: true })
-  const values: Record<string, string> = {}
-  for (const token of tokens) {
-    if (token.kind === 'option-terminator') continue
-    const name = token.kind === 'positional' ? 'workloads' : token.name
-    const flag = FLAGS.find(([each]) => each === name)?.[1]
-    if (token.kind === 'option' && !flag) throw unknownFlag(token.rawName)
-    const forgotten = token.kind === 'option' && !token.inlineValue && /^-./.test(token.value ?? '--')
-    if (token.value === undefined || forgotten)
-      throw new Refusal('input/invalid', say`${`--${name}`} needs a value: ${`--${name} ${flag?.form}`}.`)
+  const names = tokens.flatMap((token) => (token.kind === 'positional' ? [token.value] : []))
+  const flags = tokens.flatMap((token): Given[] => {
+    if (token.kind !== 'option') return []
+    const { name, rawName: flag, value, inlineValue } = token
+    if (!inlineValue && /^-./.test(value ?? '')) return [{ name, flag }]
     // kubectl takes -n=shop too.
-    const value =
-      token.kind === 'option' && !token.rawName.startsWith('--') ? token.value.replace(/^=/, '') : token.value
-    values[name] = flag?.repeatable && name in values ? `${values[name]}\n${value}` : value
+    return [{ name, flag, value: flag.startsWith('--') ? value : value?.replace(/^=/, '') }]
+  })
+  return [...(names.length ? [{ name: 'workloads', value: names.join(' ') }] : []), ...flags]
+}
+
+function formatOf(value = 'text'): Format | undefined {
+  return FORMATS.find((each) => each === value.trim().toLowerCase())
+}
+
+/** Read apart from the rest, so that a refusal of another flag comes in the format asked for. */
+export function outputOf(args: readonly string[]): Format {
+  return formatOf(givenIn(args).findLast(({ name }) => name === 'output')?.value) ?? 'text'
+}
+
+export function readFlags(args: readonly string[]): Flags {
+  const values: Record<string, string> = {}
+  for (const { name, flag = name, value } of givenIn(args)) {
+    const input = FLAGS.find(([each]) => each === name)?.[1]
+    if (!input) throw unknownFlag(flag)
+    if (value === undefined || (!value.trim() && NEVER_EMPTY.has(name))) {
+      throw new Refusal('input/invalid', say`${`--${name}`} needs a value: ${`--${name} ${input.form}`}.`)
+    }
+    if (!input.repeatable && (values[name] ?? value) !== value)
+      throw new Refusal('input/invalid', say`${`--${name}`} is given twice, but takes one value.`)
+    values[name] = input.repeatable && name in values ? `${values[name]}\n${value}` : value
   }
   const { output = 'text', record, replay, help, version, ...inputs } = values
-  const format = FORMATS.find((each) => each === output.trim().toLowerCase())
-  if (!format) throw invalid('--output', output, say`${'text'}, ${'markdown'} or ${'json'}`)
+  if (!formatOf(output)) throw invalid('--output', output, say`${'text'}, ${'markdown'} or ${'json'}`)
   if (record && replay)
     throw new Refusal('input/invalid', say`${'--record'} needs a cluster, so it can't be used with ${'--replay'}.`)
-  return { inputs, output: format, record, replay, help: help === 'true', version: version === 'true' }
+  return { inputs, record, replay, help: help === 'true', version: version === 'true' }
 }
 
 /** `--rollback`, `--rollback false`, `--rollback=false` and `--no-rollback` all work, and none swallows a workload's name. */

@@ -10,7 +10,7 @@ import { renderMarkdown, SUMMARY_BYTES } from '../report/markdown.js'
 import type { Report } from '../report/model.js'
 import { renderText } from '../report/text.js'
 import { VERSION } from '../version.js'
-import { type Flags, readFlags } from './flags.js'
+import { type Format, outputOf, readFlags } from './flags.js'
 import { helpText } from './help.js'
 import { hasColour, progressOn } from './terminal.js'
 
@@ -19,11 +19,10 @@ const EXIT_CODES: Partial<Record<Report['status'], number>> = { error: 2, cancel
 /** Resolves to the exit code. */
 export async function runCli(args: readonly string[], signal: AbortSignal): Promise<number> {
   const progress = progressOn(process.stderr)
-  let output: Flags['output'] = 'text'
+  const output = outputOf(args)
   let result: Result
   try {
     const flags = readFlags(args)
-    output = flags.output
     if (flags.help || flags.version) {
       process.stdout.write(flags.help ? helpText() : `${VERSION}\n`)
       return 0
@@ -41,7 +40,7 @@ export async function runCli(args: readonly string[], signal: AbortSignal): Prom
   return passes(result) ? 0 : (EXIT_CODES[report.status] ?? 1)
 }
 
-function render(report: Report, output: Flags['output']): string {
+function render(report: Report, output: Format): string {
   if (output === 'json') return renderJson(report)
   if (output === 'markdown') return withoutCommands(renderMarkdown(report, { logs: 'all', bytes: SUMMARY_BYTES }))
   return `\n${renderText(report, { colour: hasColour(process.stdout) })}`
@@ -64,7 +63,7 @@ async function followLive(file: string | undefined, invocation: Invocation): Pro
   if (result.recording) await writeFile(file, formatRecording(result.recording))
   invocation.listener.line(
     result.recording
-      ? say`Saved a redacted recording to ${file}. Read it before you share it.`
+      ? say`Saved a redacted recording to ${file}. It holds the logs that were read, whole, so read it before you share it.`
       : say`Nothing was recorded, since no rollout was seen.`
   )
   return result

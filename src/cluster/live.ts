@@ -1,5 +1,5 @@
 import { setTimeout } from 'node:timers/promises'
-import type { Kind, Objects, Workload } from '../kube/objects.js'
+import type { Kind, KubeObject, Objects, Workload } from '../kube/objects.js'
 import { selectorText } from '../kube/selector.js'
 import type { Api, Query } from './api.js'
 import type { Clock, Cluster, Filter } from './cluster.js'
@@ -36,9 +36,21 @@ function queryOf({ name, selector }: Filter): Query {
 }
 
 export function liveCluster(api: Api): Cluster {
+  // What has not changed since the last poll is kept, so that a large namespace is not held twice over.
+  const lastListed = new Map<string, Map<string, KubeObject>>()
   return {
-    list: <Name extends Kind>(kind: Name, namespace: string, filter: Filter = {}) =>
-      api.list(pathOf(kind, namespace), queryOf(filter), (item: Objects[Name]) => slim(kind, item)),
+    list: async <Name extends Kind>(kind: Name, namespace: string, filter: Filter = {}) => {
+      const [path, query] = [pathOf(kind, namespace), queryOf(filter)]
+      const key = JSON.stringify([path, query])
+      const known = lastListed.get(key)
+      const items = await api.list(path, query, (item: Objects[Name]) => {
+        const { uid, resourceVersion } = item.metadata
+        const earlier = known?.get(uid) as Objects[Name] | undefined
+        return resourceVersion && earlier?.metadata.resourceVersion === resourceVersion ? earlier : slim(kind, item)
+      })
+      lastListed.set(key, new Map(items.map((item) => [item.metadata.uid, item])))
+      return items
+    },
     log: ({ namespace, pod, container, previous }) =>
       api.text(pathOf('Pod', namespace, pod, 'log'), {
         container,

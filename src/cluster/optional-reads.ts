@@ -37,6 +37,11 @@ export class OptionalReads {
     if (this.underWay.has(key)) this.gaps.set(key, { subject, reason: 'no answer in time' })
   }
 
+  /** Some read has outlasted its patience. */
+  get isBusy(): boolean {
+    return [...this.underWay].some((key) => this.gaps.has(key))
+  }
+
   missing(): { subject: string; reason: string }[] {
     return [...new Map([...this.gaps.values()].map((gap) => [gap.subject, gap])).values()]
   }

@@ -1,5 +1,5 @@
 import { diagnose } from '../causes/diagnose.js'
-import type { Fault } from '../causes/fault.js'
+import { type Fault, patienceOf } from '../causes/fault.js'
 import type { Lookups, Scene } from '../causes/scene.js'
 import type { Events } from '../kube/events.js'
 import { specWrittenAt } from '../kube/objects.js'
@@ -25,6 +25,8 @@ export interface Moment {
   startedAt: number
   events: Events
   lookups: Lookups
+  /** When another followed workload was last seen starting without a fault. */
+  othersStartingAt: number
   after(start: number, length: number): number
 }
 
@@ -75,8 +77,9 @@ export class Course {
   /** Again after look-ups and logs, which can change the picture. */
   diagnose({ lookups, now }: Moment): void {
     this.scene = { ...this.scene, lookups }
-    const keyOf = ({ cause, container, pods }: Fault): string =>
-      `${cause.split('/')[0]} ${container} ${pods?.length === 1 ? pods[0] : ''}`
+    // With the patience, so that a harmless start doesn't use up the grace of what follows it.
+    const keyOf = (fault: Fault): string =>
+      `${fault.cause.split('/')[0]} ${patienceOf(fault)} ${fault.container} ${fault.pods?.length === 1 ? fault.pods[0] : ''}`
     this.faults = diagnose(this.scene).map((fault) => ({
       ...fault,
       firstSign: Math.min(fault.since || now, this.firstSigns.get(keyOf(fault)) ?? now)
@@ -86,7 +89,7 @@ export class Course {
     if (real.length) this.lastRealFaults = real
   }
 
-  judge({ now, startedAt, after }: Moment): Judgement {
+  judge({ now, startedAt, after, othersStartingAt }: Moment): Judgement {
     const { rollout, policy, faults } = this
     const waits = boundedWaits(this.scene, this.memory, startedAt)
     this.waits = waits.filter(({ until }) => until > now)
@@ -103,6 +106,7 @@ export class Course {
       excusedUntil: Math.max(this.excusedUntil, greatest(waits.map(({ until }) => until)) + SLACK),
       availableBy: availableBy(rollout, this.memory),
       freeingRoomAt: this.freeingRoomAt,
+      othersStartingAt,
       stableAt: stableAt(rollout, this.scene.events, policy),
       timeoutAt: Number.POSITIVE_INFINITY
     }

@@ -14,7 +14,8 @@ import type { Redactor } from '../redact/redactor.js'
 import { SECOND } from '../time.js'
 import type { Memory } from './memory.js'
 
-const MOST_LOGS_A_POLL = 6
+const LOGS_AT_ONCE = 4
+const MOST_LOGS_A_POLL = 24
 const REFRESH_AFTER = 8 * SECOND
 /** The kubelet has already sent its 200 when it finds that a log has gone. */
 const KUBELET_APOLOGY =
@@ -76,15 +77,25 @@ export class Evidence {
         .filter((kind) => this.isDue(`${inquiry.scene.rollout.namespace}/${kind}`, now))
         .map((kind) => this.lookUp(kind, inquiry.scene.rollout.namespace))
     )
-    const logs: Promise<void>[] = []
     const wanted = this.readsLogs ? inquiries.flatMap((inquiry) => wantedLogs(inquiry, now)) : []
-    // Those never read go first, so that every workload gets its turn.
+    const [logs] = await Promise.all([this.readLogs(wanted, now), ...lookups])
+    return logs + lookups.length > 0
+  }
+
+  /** Those never read go first, and get further rounds, since this poll may be the last. */
+  private async readLogs(wanted: WantedLog[], now: number): Promise<number> {
     const readAt = ({ memory, status, crashed }: WantedLog): number => memory.logOf(status.name, crashed)?.readAt ?? 0
-    for (const log of wanted.sort((one, other) => readAt(one) - readAt(other))) {
-      if (logs.length < MOST_LOGS_A_POLL && this.isDue(`${log.pod.metadata.uid}/${log.status.name}/${log.exits}`, now))
-        logs.push(this.readLog(log, now))
+    const queue = wanted.sort((one, other) => readAt(one) - readAt(other))
+    const due: WantedLog[] = []
+    for (const log of queue) {
+      const room = readAt(log) ? LOGS_AT_ONCE : MOST_LOGS_A_POLL
+      if (due.length < room && this.isDue(`${log.pod.metadata.uid}/${log.status.name}/${log.exits}`, now)) due.push(log)
     }
-    return (await Promise.all([...lookups, ...logs])).length > 0
+    for (let first = 0; first < due.length; first += LOGS_AT_ONCE) {
+      await Promise.all(due.slice(first, first + LOGS_AT_ONCE).map((log) => this.readLog(log, now)))
+      if (this.reads.isBusy) break
+    }
+    return due.length
   }
 
   private isDue(key: string, now: number): boolean {

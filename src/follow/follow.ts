@@ -2,7 +2,7 @@ import type { Clock, Cluster } from '../cluster/cluster.js'
 import { listingsOf, readSnapshot, type Snapshot } from '../cluster/snapshot.js'
 import { keyOf, refOf } from '../kube/objects.js'
 import { unique } from '../lists.js'
-import { learnFrom } from '../redact/learn.js'
+import { learnSpecs, specsOf } from '../redact/learn.js'
 import type { Redactor } from '../redact/redactor.js'
 import { Refusal } from '../refusal.js'
 import type { Policy } from '../settings/settings.js'
@@ -16,6 +16,7 @@ import type { Outcome } from './outcome.js'
 import type { Sight } from './sight.js'
 import { untriedLiveness } from './stability.js'
 import { Tracker } from './tracker.js'
+import { isStarting } from './verdict.js'
 
 const POLL_INTERVAL = 2 * SECOND
 const SHORTEST_PAUSE = 0.2 * SECOND
@@ -54,6 +55,8 @@ class Follower {
   private readonly narrator: Narrator
   private alarm = new AbortController()
   private watching = false
+  /** The last two workloads seen starting, so that each has one other than itself. */
+  private lastStarts: { tracker: Tracker; at: number }[] = []
 
   constructor(
     private readonly policy: Policy,
@@ -99,7 +102,8 @@ class Follower {
   private async poll(): Promise<void> {
     const { clock, evidence, redactor, sight, signal } = this.means
     const snapshot = await this.read()
-    for (const rollout of snapshot.values()) learnFrom(redactor, rollout)
+    const rollouts = [...snapshot.values()]
+    learnSpecs(redactor, rollouts.flatMap(specsOf), rollouts)
     const unsettled = this.all().filter(({ target, verdict }) => {
       const rollout = snapshot.get(keyOf(target))
       const plainPass =
@@ -113,11 +117,12 @@ class Follower {
 
     const now = clock.now()
     const startedAt = now - clock.elapsed()
-    const momentOf = ({ target: { namespace } }: Tracker): Moment => ({
+    const momentOf = (tracker: Tracker, { namespace } = tracker.target): Moment => ({
       now,
       startedAt,
       events: evidence.events(namespace),
       lookups: evidence.lookups(namespace),
+      othersStartingAt: this.lastStarts.find(({ tracker: other }) => other !== tracker)?.at ?? 0,
       after: (start, length) => sight.after(start, length)
     })
     for (const tracker of this.all())
@@ -132,8 +137,15 @@ class Follower {
       for (const tracker of open) tracker.course?.diagnose(momentOf(tracker))
     }
     signal.throwIfAborted()
+    this.noteStarts(open, now)
     for (const tracker of open) tracker.judge(momentOf(tracker))
     this.narrator.narrate(this.all(), now)
+  }
+
+  private noteStarts(open: readonly Tracker[], at: number): void {
+    const starting = open.filter(({ course }) => course && isStarting(course.rollout, course.faults))
+    const earlier = this.lastStarts.filter(({ tracker }) => !starting.includes(tracker))
+    this.lastStarts = [...starting.map((tracker) => ({ tracker, at })), ...earlier].slice(0, 2)
   }
 
   private async read(): Promise<Snapshot> {

@@ -34,5 +34,7 @@ export interface Outcome {
   rollout?: Rollout
   /** Absent if the wanted revision was never seen. */
   course?: Course
+  /** The expected commit came, and did not touch this workload. */
+  bystander: boolean
   rollback?: RollbackOutcome
 }

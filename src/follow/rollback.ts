@@ -6,8 +6,10 @@ import { sameTemplate } from '../kube/template.js'
 import { type Prose, say, words } from '../prose.js'
 import type { Policy } from '../settings/settings.js'
 import type { Course } from './course.js'
+import { expectsSomething } from './expectation.js'
 import { follow, type Means } from './follow.js'
 import { labelOf } from './narrator.js'
+import { type Times, unchangedDeploy } from './novelty.js'
 import type { Outcome, RollbackOutcome } from './outcome.js'
 
 /** Takes the failed workloads back to their last good revision, and follows that. The only write in the product. */
@@ -15,16 +17,27 @@ export async function rollBack(
   outcomes: readonly Outcome[],
   policy: Policy,
   means: Means,
-  unchanged: (outcome: Outcome) => boolean
+  times: Times
 ): Promise<Outcome[]> {
+  // One workload, named by itself, with an old revision that still serves, is a re-run of the deploy that broke it.
+  const isUntouched = (outcome: Outcome): boolean =>
+    expectsSomething(policy)
+      ? outcome.bystander
+      : Boolean(unchangedDeploy(outcome, times)?.sure) && (outcomes.length > 1 || !outcome.course?.good?.proven)
   const attempted: Outcome[] = []
   for (const outcome of outcomes) {
     const due = outcome.verdict.status === 'failed' && !means.signal.aborted
-    attempted.push(due ? { ...outcome, rollback: await attempt(outcome, means, unchanged(outcome)) } : outcome)
+    attempted.push(due ? { ...outcome, rollback: await attempt(outcome, means, isUntouched(outcome)) } : outcome)
   }
   const written = attempted.filter(({ rollback }) => rollback?.written).map(({ target }) => target)
   if (!written.length) return attempted
-  const back: Policy = { ...policy, expectImage: undefined, expectAnnotation: undefined, onSuperseded: 'fail' }
+  const back: Policy = {
+    ...policy,
+    expectImage: undefined,
+    expectAnnotation: undefined,
+    onSuperseded: 'fail',
+    wait: true
+  }
   const followed = new Map(
     (await follow(written, back, means)).outcomes.map((outcome) => [keyOf(outcome.target), outcome])
   )
@@ -38,7 +51,7 @@ export async function rollBack(
 async function attempt(
   { course, verdict, target }: Outcome,
   means: Means,
-  unchanged: boolean
+  untouched: boolean
 ): Promise<RollbackOutcome> {
   const refuse = (reason: Prose): RollbackOutcome => ({ written: false, reason })
   if (!course || verdict.faults[0]?.cause === 'rollout/deleted')
@@ -54,8 +67,7 @@ async function attempt(
         : say`this is the first deploy, so there is nothing to go back to`
     )
   if (rollout.paused) return refuse(say`it is paused`)
-  if (unchanged && !good.proven)
-    return refuse(say`this deploy changed nothing, so going back would undo an earlier one`)
+  if (untouched) return refuse(say`this deploy did not change it, so going back would undo an earlier one`)
   const failure = await write(course, good.revision.template, means)
   if (failure) return refuse(failure)
   means.listener.line(say`${labelOf(target)}: rolling back to revision ${good.revision.number}`)
@@ -91,6 +103,8 @@ async function write(
     if (current && sameTemplate(current, template) && error instanceof ApiError && error.failure === 'unavailable')
       return undefined
     if (current && !sameTemplate(current, rollout.template)) return say`a newer deploy has replaced the failed one`
+    if (!current)
+      return say`not for certain. The reply to the write was lost, so it may have been made; check with ${'kubectl rollout history'}`
     return say`the write failed: ${error instanceof Error ? error.message : String(error)}`
   }
 }

@@ -6,6 +6,8 @@ import { MINUTE, SECOND } from '../time.js'
 import { refusalFor } from './access.js'
 
 const RETRY_INTERVAL = 2 * SECOND
+/** This much of every gap counts as watched, or a server that fails every other read would stop all clocks. */
+const BLINK = 10 * SECOND
 const LAST_CHANCE = 5 * SECOND
 /** Longer than a minute, so that a short outage is survived even if it covers the first request. */
 const PATIENCE_FOR_FIRST_CONTACT = 75 * SECOND
@@ -34,7 +36,8 @@ export class Sight {
       try {
         const result = await read()
         const now = this.clock.now()
-        if (failures && this.seenAt !== undefined) this.outages.push({ from: this.seenAt, to: now })
+        const blindSince = (this.seenAt ?? now) + BLINK
+        if (failures && blindSince < now) this.outages.push({ from: blindSince, to: now })
         if (failures) this.tell(say`The API server answers again, after ${duration(this.clock.elapsed() - began)}.`)
         this.seenAt = now
         this.polled ||= polling

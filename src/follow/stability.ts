@@ -20,7 +20,7 @@ import { STREAK_ENDS_AFTER } from './memory.js'
 
 const STABLE_WITHOUT_A_PROBE = 30 * SECOND
 const LONGEST_PROOF_OF_RECOVERY = 2 * MINUTE
-const LONGEST_WAIT_FOR_A_FIRST_PROBE = 15 * SECOND
+const LONGEST_WAIT_FOR_A_FIRST_PROBE = 30 * SECOND
 const REPORTING_DELAY = 3 * SECOND
 
 export function stablePeriod({ job, template }: Rollout, { stableFor }: Policy): number {

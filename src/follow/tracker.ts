@@ -80,7 +80,7 @@ export class Tracker {
   outcome(status: WorkloadStatus, now: number): Outcome {
     const suspected = this.course?.faults.filter(({ looksLikeStart }) => !looksLikeStart) ?? []
     const { target, rollout, course, verdict = { status, faults: suspected, at: now } } = this
-    return { target, rollout, course, verdict }
+    return { target, rollout, course, verdict, bystander: this.part === 'bystander' }
   }
 
   /** Says whether the newer revision is followed instead. */

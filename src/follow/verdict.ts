@@ -1,7 +1,10 @@
 import { type Fault, patienceOf } from '../causes/fault.js'
 import { isLive, isReady } from '../kube/pods.js'
 import type { Policy } from '../settings/settings.js'
+import { SECOND } from '../time.js'
 import type { Rollout } from '../workloads/rollout.js'
+
+const RETRY_ALLOWANCE = 4 * SECOND
 
 export type Ending = 'complete' | 'certain' | 'grace' | 'stalled' | 'timeout' | 'once'
 
@@ -23,6 +26,7 @@ export interface Standing {
   availableBy: number
   /** When an old pod was last seen stopping within its grace period. */
   freeingRoomAt: number
+  othersStartingAt: number
   stableAt: number
   timeoutAt: number
   /** Adds a length of watched time. */
@@ -63,27 +67,36 @@ export function judge(standing: Standing): Judgement {
   }
 }
 
-function ripeAt({ policy, after, freeingRoomAt }: Standing, fault: DatedFault, moving: number): number {
+function ripeAt(
+  { policy, after, freeingRoomAt, othersStartingAt }: Standing,
+  fault: DatedFault,
+  moving: number
+): number {
   const patience = patienceOf(fault)
   if (patience === 'none') return 0
   if (patience === 'deadline') return Number.POSITIVE_INFINITY
   const notBefore = fault.notBefore ?? 0
   if (policy.grace === 0) return notBefore
-  if (fault.needsRepeat) return Number.POSITIVE_INFINITY
+  if (fault.needsRepeat || (fault.missedDependencyAt ?? Number.POSITIVE_INFINITY) <= othersStartingAt)
+    return Number.POSITIVE_INFINITY
   const since = fault.needsRoom ? Math.max(fault.firstSign, freeingRoomAt) : fault.firstSign
-  return Math.max(after(since, policy.grace), notBefore, moving)
+  const graceEnds = after(since, policy.grace)
+  // Its tries come at doubling intervals, and what arrived within `grace` must get one.
+  const { lastTriedAt = graceEnds } = fault
+  const nextTryOver = lastTriedAt < graceEnds ? 2 * lastTriedAt - since + RETRY_ALLOWANCE : 0
+  return Math.max(graceEnds, nextTryOver, notBefore, moving)
+}
+
+/** Some new pod is on its way up, with no fault of its own. */
+export function isStarting(rollout: Rollout, faults: readonly Fault[]): boolean {
+  const maySettle = ({ looksLikeStart, confidence, cause }: Fault): boolean =>
+    looksLikeStart || (confidence === 'low' && cause.startsWith('readiness/'))
+  const faulty = new Set(faults.flatMap((fault) => (maySettle(fault) ? [] : (fault.pods ?? []))))
+  return rollout.newPods.some((pod) => isLive(pod) && (rollout.job || !isReady(pod)) && !faulty.has(pod.metadata.name))
 }
 
 function movingUntil({ rollout, faults, policy, movedAt, availableBy, after }: Standing): number {
-  const faulty = new Set(
-    faults.flatMap(({ pods = [], looksLikeStart, confidence, cause }) =>
-      looksLikeStart || (confidence === 'low' && cause.startsWith('readiness/')) ? [] : pods
-    )
-  )
-  const starting = rollout.newPods.some(
-    (pod) => isLive(pod) && (rollout.job || !isReady(pod)) && !faulty.has(pod.metadata.name)
-  )
-  return starting ? Number.POSITIVE_INFINITY : Math.max(after(movedAt, policy.grace), availableBy)
+  return isStarting(rollout, faults) ? Number.POSITIVE_INFINITY : Math.max(after(movedAt, policy.grace), availableBy)
 }
 
 export function stallTime({ rollout, faults, policy, startedAt, movedAt, excusedUntil, after }: Standing): number {

@@ -1,7 +1,7 @@
+import { nodeComingUntil } from '../causes/autoscaler.js'
 import { EXITS_OF_A_LOOP } from '../causes/crash.js'
 import { LONGEST_PULL } from '../causes/image.js'
 import { containerScenes, podScene, type Scene } from '../causes/scene.js'
-import { nodeComingUntil } from '../causes/scheduling.js'
 import { firstSeen, latest } from '../kube/events.js'
 import { type Pod, timeOf } from '../kube/objects.js'
 import {
@@ -74,7 +74,7 @@ function startingWaits(scene: Scene, pod: Pod): Wait[] {
       waits.push({ reason: say`an image to be pulled`, until: firstSeen(pulling) + LONGEST_PULL })
     }
     if (started === undefined || status.ready || history.exits >= EXITS_OF_A_LOOP) continue
-    if (!status.started)
+    if (!status.started && !latest(containerEvents, 'Killing', /startup probe/))
       waits.push({ reason: say`the startup probe's budget`, until: started + probeBudget(container.startupProbe) })
     waits.push({ reason: say`the readiness probe's delay`, until: started + readinessDelay(container.readinessProbe) })
   }

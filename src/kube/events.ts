@@ -39,8 +39,8 @@ export class Events {
 
   constructor(events: readonly Event[] = []) {
     const ordered = events
-      .map((event) => ({ event, at: lastSeen(event) }))
-      .sort((one, other) => one.at - other.at || firstSeen(one.event) - firstSeen(other.event))
+      .map((event) => ({ event, last: lastSeen(event), first: firstSeen(event) }))
+      .sort((one, other) => one.last - other.last || one.first - other.first)
       .map(({ event }) => event)
     const aboutPods = ordered.filter((event) => event.involvedObject.kind === 'Pod')
     const aboutOthers = ordered.filter((event) => event.involvedObject.kind !== 'Pod')

@@ -1,5 +1,8 @@
+import { Events } from '../kube/events.js'
 import { controllerUid, type KubeObject, keyOf, type PodSpec } from '../kube/objects.js'
-import { publicNames } from '../redact/learn.js'
+import { containersOf } from '../kube/pods.js'
+import { unique } from '../lists.js'
+import { learnSpecs } from '../redact/learn.js'
 import { isShowableEnv } from '../redact/names.js'
 import { HIDDEN, type Redactor } from '../redact/redactor.js'
 import { withoutAppOutput } from '../report/details.js'
@@ -13,12 +16,11 @@ const LOOKED_UP = new Set(['PersistentVolumeClaim', 'ResourceQuota', 'ConfigMap'
 /** Keeps only what is about the targets, and hides every value that the report would. */
 export function scrubRecording(recording: Recording, redactor: Redactor, policy: Policy): Recording {
   const frames = aboutTargets(recording)
-  for (const object of frames.flatMap(({ put = [] }) => put)) {
-    const spec = podSpecOf(object)
-    if (spec)
-      redactor.learn(spec, publicNames(spec, ...recording.targets.flatMap(({ name, namespace }) => [name, namespace])))
-  }
-  return new Scrubber(redactor, policy).walk({ ...recording, frames }) as Recording
+  const specs = frames.flatMap(({ put = [] }) => put).flatMap((object) => podSpecOf(object) ?? [])
+  learnSpecs(redactor, specs, recording.targets)
+  // A replay needs what the kubelet says of a probe; what an exec probe or a hook prints is the app's own.
+  const runsCommands = specs.some((spec) => JSON.stringify(containersOf(spec)).includes('"exec":'))
+  return new Scrubber(redactor, policy, runsCommands && !policy.logLines).walk({ ...recording, frames }) as Recording
 }
 
 function podSpecOf(object: KubeObject): PodSpec | undefined {
@@ -39,13 +41,18 @@ function aboutTargets({ targets, frames }: Recording): Frame[] {
     for (const object of objects)
       if (object.kind === kind && kept.has(controllerUid(object) ?? '')) kept.add(object.metadata.uid)
   }
-  const known = new Set(objects.map(({ metadata }) => metadata.uid))
-  for (const event of objects.filter((object) => object.kind === 'Event')) {
-    const { uid = '', name = '' } = event.involvedObject
-    // What is gone can be told only by its name.
-    if (kept.has(uid) || (!known.has(uid) && targets.some((target) => name.startsWith(target.name.slice(0, 40)))))
-      kept.add(event.metadata.uid)
-  }
+  // Pods and Jobs that had gone before the first poll can be told only by their names.
+  const events = new Events(objects.filter((object) => object.kind === 'Event'))
+  const sets = objects
+    .filter(({ kind, metadata }) => kind === 'ReplicaSet' && kept.has(metadata.uid))
+    .map(({ metadata }) => metadata.name)
+  const others = targets.filter(({ kind }) => kind !== 'Deployment').map(({ name }) => name)
+  const wanted = [
+    ...[...kept].flatMap((uid) => events.about(uid)),
+    ...unique([...sets, ...others]).flatMap((name) => events.aboutPodsOf(name)),
+    ...others.flatMap((name) => events.aboutNamed('Job', name))
+  ]
+  for (const { metadata } of wanted) kept.add(metadata.uid)
   const unlessEmpty = <Item>(items: Item[] | undefined): Item[] | undefined => (items?.length ? items : undefined)
   return frames.map((frame) => ({
     ...frame,
@@ -60,12 +67,13 @@ class Scrubber {
 
   constructor(
     private readonly redactor: Redactor,
-    private readonly policy: Policy
+    private readonly policy: Policy,
+    private readonly dropsAppOutput: boolean
   ) {}
 
   walk(value: unknown, key = ''): unknown {
     if (typeof value === 'string')
-      return this.text(key === 'message' && !this.policy.logLines ? withoutAppOutput(value) : value)
+      return this.text(key === 'message' && this.dropsAppOutput ? withoutAppOutput(value) : value)
     if (typeof value !== 'object' || value === null) return value
     if (Array.isArray(value))
       return key === 'command' || key === 'args' ? this.argv(value) : value.map((item) => this.walk(item, key))

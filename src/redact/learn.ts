@@ -1,26 +1,28 @@
 import { parseImage } from '../kube/image.js'
-import type { PodSpec } from '../kube/objects.js'
+import type { PodSpec, WorkloadRef } from '../kube/objects.js'
 import { containersOf } from '../kube/pods.js'
-import { groupBy } from '../lists.js'
+import { groupBy, unique } from '../lists.js'
 import type { Rollout } from '../workloads/rollout.js'
 import type { Redactor } from './redactor.js'
 
-/** Names that every report shows anyway. */
-export function publicNames(spec: PodSpec, ...others: string[]): string[] {
-  return [
-    ...others,
-    ...containersOf(spec).flatMap(({ name, image = '' }) => [name, ...parseImage(image).repository.split('/')])
-  ]
+/** All at once, since one workload's password can be another's name, which every report shows anyway. */
+export function learnSpecs(redactor: Redactor, specs: readonly PodSpec[], targets: readonly WorkloadRef[]): void {
+  const publicNames = unique([
+    ...targets.flatMap(({ name, namespace }) => [name, namespace]),
+    ...specs.flatMap(containersOf).flatMap(({ name, image = '' }) => [name, ...parseImage(image).repository.split('/')])
+  ])
+  for (const spec of specs) redactor.learn(spec, publicNames)
 }
 
-/** Teaches the redactor the credentials in every revision's template, and in what was injected into its pods. */
-export function learnFrom(redactor: Redactor, rollout: Rollout): void {
-  const byShape = groupBy(
-    [...rollout.newPods, ...rollout.oldPods],
+/** Every revision's template, and one of its pods for what was injected. */
+export function specsOf({ template, older, newPods, oldPods }: Rollout): PodSpec[] {
+  const byRevision = groupBy(
+    [...newPods, ...oldPods],
     ({ metadata }) => metadata.labels?.['controller-revision-hash'] ?? metadata.ownerReferences?.[0]?.uid
   )
-  const specs = [rollout, ...rollout.older].map(({ template }) => template.spec)
-  for (const spec of [...specs, ...[...byShape.values()].map(([pod]) => pod.spec)]) {
-    redactor.learn(spec, publicNames(spec, rollout.name, rollout.namespace))
-  }
+  return [
+    template.spec,
+    ...older.map((revision) => revision.template.spec),
+    ...[...byRevision.values()].map(([pod]) => pod.spec)
+  ]
 }

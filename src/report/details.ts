@@ -94,7 +94,7 @@ function eventsOf({ rollout, scene }: Course, logLines: number): Details['events
 }
 
 export function withoutAppOutput(message: string): string {
-  return message.replace(/^(\w+ probe (?:failed|warning):)(?! (?:HTTP probe|Get "|dial tcp))[\s\S]*/, '$1 …')
+  return message.replace(/^(\w+ probe (?:failed|warning|errored)|Exec lifecycle hook)[\s\S]*/, '$1 …')
 }
 
 function timelineOf(course: Course, verdict: Verdict): Details['timeline'] {

@@ -1,6 +1,7 @@
 import { join as shellJoin } from 'shlex'
 import type { Command, Fault, Invocation } from '../causes/fault.js'
 import type { FieldPath } from '../kube/template.js'
+import { say } from '../prose.js'
 import { HIDDEN, type Redactor } from '../redact/redactor.js'
 import type { Source } from '../targets/target.js'
 import { SECOND } from '../time.js'
@@ -23,13 +24,21 @@ export function toFinding(
   publishing: Publishing
 ): Finding {
   const { cause, confidence = 'high', title, advice, container, pods = [], fields = [] } = fault
+  const wanted = fault.commands ?? []
+  const commands = wanted.flatMap((command) => printable(command, publishing))
+  const count = (all: readonly { purpose: string }[]): number =>
+    all.filter(({ purpose }) => purpose !== 'inspect').length
+  const withheld = count(commands) < count(wanted)
   return {
     cause,
     severity,
     confidence,
     title,
-    advice,
+    advice: withheld
+      ? say`${advice} A command is left out, since it would show a hidden value or be unsafe to paste.`
+      : advice,
     container,
+    outside: fault.outside,
     pods: pods.length,
     location: source && source.file !== '-' ? { file: source.file, line: lineOf(source, fields) } : undefined,
     evidence: (fault.evidence ?? [])
@@ -40,7 +49,7 @@ export function toFinding(
         times,
         seconds: span && Math.round(span / SECOND)
       })),
-    commands: (fault.commands ?? []).flatMap((command) => printable(command, publishing))
+    commands
   }
 }
 
@@ -53,10 +62,7 @@ function lineOf({ line, lines }: Source, fields: readonly FieldPath[]): number {
 }
 
 /** A command that would have to be redacted or cut would not work as printed, so it is left out. */
-export function printable(
-  { purpose, steps, explanation }: Command,
-  { redactor, context }: Publishing
-): Finding['commands'] {
+function printable({ purpose, steps, explanation }: Command, { redactor, context }: Publishing): Finding['commands'] {
   const run = steps.map((step) => shellJoin(withContext(step, context).map(argumentText))).join(' && ')
   const safe =
     steps.every((step) => !holdsSecret(step, redactor)) && redactor.literals(run) === run && !/[^ -~]|##\[/.test(run)

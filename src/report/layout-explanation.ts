@@ -5,8 +5,9 @@ import type { Detail } from './layout.js'
 import type { Change, Finding, WorkloadReport } from './model.js'
 
 const MOST_CHANGES_UNFOLDED = 3
+const LONGEST_IMAGE_FOLDER = 16
 const MOST_QUOTED_LINES = 8
-const MOST_SHARERS_WITH_COMMANDS = 5
+const MOST_SHARERS_UNFOLDED = 2
 
 const SERVING_LABELS = { serving: 'Still serving:', degraded: 'Partly serving:', down: 'Not serving:' }
 
@@ -54,26 +55,40 @@ export function explanation(workload: WorkloadReport, sharers: readonly Workload
   return blocks
 }
 
-/** Those that bear on the cause, or else the few that there are. */
+/** Those that bear on the cause. The rest are folded, so that they don't look guilty. */
 export function leadingChanges({ changes }: WorkloadReport): Change[] {
-  const relevant = changes.filter((change) => change.relevant)
-  return (relevant.length || changes.length > MOST_CHANGES_UNFOLDED ? relevant : changes).slice(
-    0,
-    MOST_CHANGES_UNFOLDED
-  )
+  return changes.filter((change) => change.relevant).slice(0, MOST_CHANGES_UNFOLDED)
+}
+
+/** A fence doesn't wrap on a phone, and what differs between two images is at the end. */
+function abridged({ field, before, after }: Change): Pick<Change, 'before' | 'after'> {
+  const folder = before?.slice(0, before.lastIndexOf('/') + 1) ?? ''
+  const shared = field.endsWith('.image') && folder.length > LONGEST_IMAGE_FOLDER && after?.startsWith(folder)
+  return shared
+    ? { before: `…/${before?.slice(folder.length)}`, after: `…/${after?.slice(folder.length)}` }
+    : { before, after }
 }
 
 export function diffBlock(shown: readonly Change[]): Block {
-  const lines = shown.flatMap(({ field, before, after }) => [
-    ...(before === undefined ? [] : [`- ${field}: ${before}`]),
-    ...(after === undefined ? [] : [`+ ${field}: ${after}`])
-  ])
+  const lines = shown
+    .map((change) => ({ ...change, ...abridged(change) }))
+    .flatMap(({ field, before, after }) => [
+      ...(before === undefined ? [] : [`- ${field}: ${before}`]),
+      ...(after === undefined ? [] : [`+ ${field}: ${after}`])
+    ])
   return { type: 'code', language: 'diff', lines }
 }
 
-function changes(workload: WorkloadReport, { location }: Finding): Block[] {
+function changes(workload: WorkloadReport, { location, outside }: Finding): Block[] {
   const shown = leadingChanges(workload)
   const where = location && say`${`${location.file}:${location.line}`}`
+  if (outside && !shown.length)
+    return [
+      {
+        type: 'paragraph',
+        text: say`This change is probably not to blame.${where && say` The workload is at ${where}.`}`
+      }
+    ]
   if (!shown.length) return where ? [{ type: 'paragraph', label: 'In the manifest:', text: where }] : []
   const which = workload.lastGoodConfirmed ? 'the last that worked' : 'the last with no sign of failure'
   return [
@@ -92,7 +107,7 @@ function fix({ managedBy }: WorkloadReport, finding: Finding): Block[] {
   const patches = command?.run.includes(' patch ')
   const overwritten = managedBy
     ? say`${words(managedBy)} will overwrite a patch, so change it in ${managedBy === 'Helm' ? say`the chart or its values` : say`Git`}. Until then:`
-    : say`Change the manifest, since the next deploy overwrites a patch. To mend the cluster now:`
+    : say`Do that in the manifest, since the next deploy overwrites a patch. To mend the cluster now:`
   const label = finding.confidence === 'high' ? 'Fix.' : 'Likely fix.'
   return [
     { type: 'paragraph', label, text: say`${finding.advice}${patches && say` ${overwritten}`}` },
@@ -128,7 +143,7 @@ export function commands(finding: Finding, purpose: Finding['commands'][number][
   return finding.commands
     .filter((command) => command.purpose === purpose)
     .flatMap(({ run, explanation: text }): Block[] => [
-      { type: 'paragraph', text },
+      { type: 'paragraph', label: purpose === 'rollback' ? 'Or go back.' : undefined, text },
       { type: 'code', language: 'sh', lines: [run] }
     ])
 }
@@ -141,10 +156,12 @@ function sameCause(sharers: readonly WorkloadReport[]): Block[] {
     )
   )
   const runs = sharers
-    .slice(0, MOST_SHARERS_WITH_COMMANDS)
     .flatMap(({ findings }) => findings[0]?.commands.find(({ purpose }) => purpose !== 'inspect')?.run ?? [])
+    .map((run): Block => ({ type: 'code', language: 'sh', lines: [run] }))
   return [
     { type: 'paragraph', label: 'The same cause stops', text: say`${names}.` },
-    ...runs.map((run): Block => ({ type: 'code', language: 'sh', lines: [run] }))
+    ...(runs.length > MOST_SHARERS_UNFOLDED
+      ? [{ type: 'fold', title: 'Their commands', blocks: runs } satisfies Block]
+      : runs)
   ]
 }

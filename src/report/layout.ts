@@ -34,7 +34,7 @@ export function layOut(report: Report, detail: Detail): Block[] {
     ...groupBy(
       troubled,
       (workload) =>
-        `${leadOf(workload)?.cause} ${leadOf(workload)?.title} ${leadOf(workload)?.evidence.find(({ fromLog }) => fromLog)?.text}`
+        `${leadOf(workload)?.cause} ${leadOf(workload)?.title} ${leadOf(workload)?.evidence.find(({ fromLog }) => fromLog)?.text} ${workload.rollback?.status ?? workload.rollback?.text}`
     ).values()
   ]
   return [

@@ -39,7 +39,7 @@ export interface WorkloadReport {
   managedBy?: string
   findings: Finding[]
   changes: Change[]
-  /** Whose fault it probably is, and what the clocks did. */
+  /** What the clocks did, and what to know about a pass. */
   notes: Prose[]
   rollback?: { written: boolean; revision?: number; status?: WorkloadStatus; text: Prose; findings: Finding[] }
   revisions: { number: number; name: string; images: string[]; pods: number; ready: number }[]
@@ -55,6 +55,8 @@ export interface Finding {
   confidence: Confidence
   title: Prose
   advice?: Prose
+  /** The fault lies with the cluster, not with this change. */
+  outside?: boolean
   container?: string
   pods: number
   location?: { file: string; line: number }

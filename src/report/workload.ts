@@ -58,12 +58,13 @@ export function reportWorkload(outcome: Outcome, circumstances: Circumstances): 
     toFinding(fault, severity, target.source, circumstances)
   const withCommands = (fault: Fault, index: number): Fault => ({
     ...fault,
+    outside: fault.outside || unchanged?.sure,
     // A patch is made against the failed template, which a rollback has replaced.
     commands: [...(rollback?.written ? [] : (fault.commands ?? [])), ...(back && index === 0 ? [back] : [])].sort(
       byPurpose
     )
   })
-  const notToBlame = lead?.outside && lead.cause !== 'rollout/stale-pod' && say`This change is probably not to blame.`
+
   return {
     kind: target.kind,
     namespace: target.namespace,
@@ -88,7 +89,7 @@ export function reportWorkload(outcome: Outcome, circumstances: Circumstances): 
       ...warnings.flatMap((warning) => (warning ? [asFinding(warning, 'warning')] : []))
     ],
     changes,
-    notes: [notToBlame, rollout?.remark, ...(course && !passed ? clockNotes(course, verdict, policy) : [])].filter(
+    notes: [rollout?.remark, ...(course && !passed ? clockNotes(course, verdict, policy) : [])].filter(
       (note) => typeof note === 'object'
     ),
     rollback: rollback && reportRollback(rollback, circumstances),
@@ -164,7 +165,9 @@ function reportRollback(
   const result =
     status === 'succeeded' && rollout
       ? say`It is serving again, with ${count(readyCount(rollout.newPods), 'pod')} ready on ${appImages(rollout.template)}. The manifest still needs the fix.`
-      : say`That rollout has not succeeded (${words(status ?? 'error')})${faults[0] && say`: ${faults[0].title}`}.`
+      : status === 'failed'
+        ? say`That failed too: ${faults[0]?.title}.`
+        : say`That had not finished when the step ended (${words(status ?? 'error')}).`
   return {
     written,
     revision,

@@ -90,7 +90,16 @@ export const INPUTS = {
     form: 'TEXT',
     derived: 'derived',
     actionOnly: true,
-    description: 'Names the comment. By default each workflow, job, cluster, namespace and set of targets keeps its own'
+    description:
+      'Names the comment. By default each workflow, job, matrix leg, cluster, namespace and set of targets keeps its own'
+  },
+  'matrix-leg': {
+    form: 'TEXT',
+    // biome-ignore lint/suspicious/noTemplateCurlyInString: a workflow expression
+    default: '${{ toJSON(matrix) }}',
+    actionOnly: true,
+    description:
+      'Part of the derived `comment-key`. Leave it unless the matrix holds a value that changes with every run'
   },
   'pr-number': {
     form: 'NUMBER',

@@ -29,6 +29,7 @@ export interface CommentSettings {
   when: 'on-failure' | 'always' | 'never'
   logs: boolean
   key?: string
+  matrixLeg?: string
   prNumber?: number
   token?: string
 }
@@ -73,6 +74,7 @@ export function readSettings(given: InputValues): Settings {
       when: values.choice('comment', ['on-failure', 'always', 'never']),
       logs: values.boolean('comment-logs'),
       key: values.text('comment-key'),
+      matrixLeg: values.text('matrix-leg'),
       prNumber: values.wholeNumber('pr-number', 1),
       token: values.text('github-token')
     }

@@ -41,7 +41,8 @@ export function parseNames(text: string): Names {
     .split(/[\s,"'[\]]+/)
     .filter((token) => token && token !== '-')
   // `kubectl apply -o name` lists Services and the like without a verb.
-  const printed = tokens.some((token) => /\.(apps|batch)\//.test(token))
+  const printed =
+    tokens.length > 1 && tokens.some((token) => /\.(apps|batch)\//.test(token) && kindOf(token.split('/')[0] ?? ''))
   const names: Names = { wanted: [], skipped: [] }
   while (tokens.length) {
     const token = tokens.shift() ?? ''
@@ -62,9 +63,12 @@ function addName(names: Names, token: string, hasVerb: boolean, printed: boolean
   const kind = word === undefined ? undefined : kindOf(word)
   if (word !== undefined && !kind) {
     const runsPods = RUNS_PODS.test(word)
-    if (hasVerb && runsPods) names.skipped.push({ kind: word, name, reason: CANNOT_FOLLOW })
-    if (hasVerb || (printed && !runsPods)) return
-    throw new Refusal('input/invalid', say`${'workloads'} names ${token}, but ${CANNOT_FOLLOW}, by ${FORM}.`)
+    if ((hasVerb || printed) && runsPods) names.skipped.push({ kind: word, name, reason: CANNOT_FOLLOW })
+    if (hasVerb || printed) return
+    throw new Refusal(
+      'input/invalid',
+      say`${'workloads'} names ${token}, but ${CANNOT_FOLLOW}, by ${FORM}. A namespace goes in ${'namespace'}.`
+    )
   }
   if (!/^[a-z0-9][a-z0-9.-]*$/.test(name)) throw invalid('workloads', token, FORM)
   names.wanted.push({ kind, name })

@@ -81,6 +81,7 @@ function revisionOf({ metadata, spec }: ReplicaSet, owned: Owned): Revision {
     name: metadata.name,
     uid: metadata.uid,
     template: ownTemplate(spec.template),
+    createdAt: timeOf(metadata.creationTimestamp),
     startedAt: reused ? undefined : timeOf(metadata.creationTimestamp),
     pods: owned.pods(metadata.uid)
   }

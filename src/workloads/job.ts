@@ -31,7 +31,15 @@ export function jobRollout(job: Job, owned: Owned): Rollout {
     // Kueue suspends a Job until it has room, and then resumes it.
     paused: Boolean(spec.suspend) && !metadata.labels?.['kueue.x-k8s.io/queue-name'],
     desired: spec.completions ?? 1,
-    target: { number: 1, name: metadata.name, uid: metadata.uid, template: spec.template, startedAt: created, pods },
+    target: {
+      number: 1,
+      name: metadata.name,
+      uid: metadata.uid,
+      template: spec.template,
+      createdAt: created,
+      startedAt: created,
+      pods
+    },
     older: [],
     newPods: pods,
     oldPods: [],

@@ -38,14 +38,17 @@ export function failureEvents(rollout: Rollout, revision: Revision, events: Even
 
 function podEvents(rollout: Rollout, revision: Revision, events: Events): Event[] {
   if (rollout.kind === 'Deployment') return events.aboutPodsOf(revision.name)
-  // Other kinds name all their pods alike, so only the pods that came and went in the revision's time count.
-  const { startedAt = Number.POSITIVE_INFINITY } = revision
-  const others = new Set([...rollout.newPods, ...rollout.oldPods].map((pod) => pod.metadata.uid))
-  for (const pod of revision.pods) others.delete(pod.metadata.uid)
-  const byPod = groupBy(events.aboutPodsOf(rollout.name), (event) => event.involvedObject.uid ?? '')
-  return [...byPod].flatMap(([uid, own]) =>
-    others.has(uid) || own.some((event) => firstSeen(event) < startedAt) ? [] : own
+  // Other kinds name all their pods alike, so only the time at which a pod came tells whose it was.
+  const revisions = [rollout.target, ...rollout.older].flatMap((each) => each ?? [])
+  const until = Math.min(...revisions.map((each) => each.createdAt).filter((at) => at > revision.createdAt))
+  const others = new Set(
+    revisions.flatMap((each) => (each === revision ? [] : each.pods.map(({ metadata }) => metadata.uid)))
   )
+  const byPod = groupBy(events.aboutPodsOf(rollout.name), (event) => event.involvedObject.uid ?? '')
+  return [...byPod].flatMap(([uid, own]) => {
+    const came = Math.min(...own.map(firstSeen))
+    return !others.has(uid) && came >= revision.createdAt && came < until ? own : []
+  })
 }
 
 function endsInFailure(events: readonly Event[]): boolean {

@@ -25,6 +25,7 @@ export interface Revision {
   name: string
   uid: string
   template: Template
+  createdAt: number
   /** Unknown where the revision was used before, since its object is then older than this rollout. */
   startedAt?: number
   /** Terminating and ended ones too. */
@@ -58,7 +59,7 @@ export interface Rollout extends WorkloadRef {
   /** No new pod comes before an old one has gone. */
   waitsForOldPods: boolean
   /** Old pods that the controller will not replace by itself. */
-  stalePods?: { pods: Pod[]; why: 'unready' | 'on-delete' }
+  stalePods?: { pods: Pod[]; why: 'unready' | 'on-delete' | 'partition' }
   controller?: { deadline: 'running' | 'exceeded' | 'disarmed'; since: number; replicaSetError?: string }
   job?: { deadline?: number; failure?: { reason: string; message: string } }
   /** What a reader should know about a pass. */
@@ -103,6 +104,7 @@ export function controllerRevisions(workload: Workload, owned: Owned): Revision[
         name: metadata.name,
         uid: metadata.uid,
         template: { metadata: podMetadata, spec },
+        createdAt: timeOf(metadata.creationTimestamp),
         startedAt: timeOf(metadata.creationTimestamp) === newest ? newest : undefined,
         pods: pods.filter((pod) => pod.metadata.labels?.['controller-revision-hash'] === hash)
       }

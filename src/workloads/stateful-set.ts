@@ -47,7 +47,11 @@ export function statefulSetRollout(set: StatefulSet, owned: Owned): Rollout {
     desired,
     target,
     older,
-    proven: older.find(({ name }) => name === status?.currentRevision) ?? mostReady(older),
+    // A first deploy is the current revision whether it worked or not.
+    proven:
+      older.find(
+        ({ name, number, pods: own }) => name === status?.currentRevision && (number > 1 || own.some(isReady))
+      ) ?? mostReady(older),
     newPods,
     oldPods,
     creator: { uid: metadata.uid, name: metadata.name },
@@ -63,9 +67,13 @@ export function statefulSetRollout(set: StatefulSet, owned: Owned): Rollout {
   }
 }
 
-function stalePodsOf({ spec }: StatefulSet, oldPods: readonly Pod[], all: readonly Pod[]): Rollout['stalePods'] {
+function stalePodsOf(set: StatefulSet, oldPods: readonly Pod[], all: readonly Pod[]): Rollout['stalePods'] {
+  const { spec } = set
   const live = oldPods.filter(isLive)
   // While a pod is on its way out or in, whoever deletes them is at work.
   if (spec.updateStrategy?.type === 'OnDelete') return all.every(isLive) ? { pods: live, why: 'on-delete' } : undefined
-  return { pods: live.filter((pod) => !isReady(pod)), why: 'unready' }
+  const unready = live.filter((pod) => !isReady(pod))
+  const ordinalOf = ({ metadata }: Pod): number => Number(metadata.name.split('-').at(-1)) - (spec.ordinals?.start ?? 0)
+  const replaceable = unready.filter((pod) => ordinalOf(pod) >= partitionOf(set))
+  return replaceable.length ? { pods: replaceable, why: 'unready' } : { pods: unready, why: 'partition' }
 }

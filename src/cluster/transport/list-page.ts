@@ -56,19 +56,18 @@ class ItemSplitter {
   write(chunk: Buffer): void {
     let start = 0
     const takeUpTo = (end: number): string => {
-      const text = Buffer.concat([...this.pieces, chunk.subarray(start, end)]).toString()
+      const text = this.pieces.length
+        ? Buffer.concat([...this.pieces, chunk.subarray(start, end)]).toString()
+        : chunk.toString('utf8', start, end)
       this.pieces = []
       start = end
       return text
     }
 
-    for (let index = 0; index < chunk.length; index++) {
+    for (let index = this.inString ? this.skipString(chunk, 0) + 1 : 0; index < chunk.length; index++) {
       const byte = chunk[index]
-      if (this.inString) {
-        this.inString = this.escaped || byte !== QUOTE
-        this.escaped = !this.escaped && byte === BACKSLASH
-      } else if (byte === QUOTE) {
-        this.inString = true
+      if (byte === QUOTE) {
+        index = this.skipString(chunk, index + 1)
       } else if (byte === OPEN_BRACE || byte === OPEN_BRACKET) {
         if (this.depth === ITEM_DEPTH - 1) {
           const before = takeUpTo(index)
@@ -84,5 +83,14 @@ class ItemSplitter {
       }
     }
     this.pieces.push(chunk.subarray(start))
+  }
+
+  /** The index of the closing quote, or one past the chunk. Most bytes are in strings, so this loop is kept tight. */
+  private skipString(chunk: Buffer, from: number): number {
+    let index = this.escaped ? from + 1 : from
+    while (index < chunk.length && chunk[index] !== QUOTE) index += chunk[index] === BACKSLASH ? 2 : 1
+    this.inString = index >= chunk.length
+    this.escaped = index > chunk.length
+    return index
   }
 }

@@ -7,14 +7,15 @@ import type { Section } from './section.js'
 export type TlsOptions = Pick<RequestOptions, 'ca' | 'cert' | 'key' | 'rejectUnauthorized' | 'servername'>
 
 export function readTlsOptions(cluster: Section, user: Section | undefined): TlsOptions {
-  const servername = cluster.text('tls-server-name')
-  const tls: TlsOptions = {
+  const stated: TlsOptions = {
     ca: readPem(cluster, 'certificate-authority'),
     cert: user && readPem(user, 'client-certificate'),
     key: user && readPem(user, 'client-key'),
     rejectUnauthorized: !cluster.flag('insecure-skip-tls-verify'),
-    ...(servername && { servername })
+    servername: cluster.text('tls-server-name')
   }
+  // An agent's undefined would override the certificate that a plugin gives a request.
+  const tls: TlsOptions = Object.fromEntries(Object.entries(stated).filter(([, value]) => value !== undefined))
   if (tls.ca && !succeeds(() => new X509Certificate(tls.ca as Buffer))) {
     throw cluster.invalid('', 'given a certificate authority in PEM: as a file, or as data in base64')
   }
