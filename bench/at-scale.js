@@ -6,6 +6,24 @@ import { measureStep } from './step.js'
 const PODS_EACH = 10
 const EVENTS_EACH = 50
 
+const CHANGING_SHARE = 10
+
+/** Recordings drop managedFields, which a real server sends, and which is about as large as the object. */
+const fieldsOf = (value) =>
+  typeof value === 'object' && value
+    ? Object.fromEntries(Object.entries(value).map(([key, each]) => [`f:${key}`, fieldsOf(each)]))
+    : {}
+
+function changing({ objects }) {
+  let poll = 0
+  return ({ resource }) => {
+    if (resource !== 'pods') return
+    poll++
+    for (let index = poll % CHANGING_SHARE; index < objects.length; index += CHANGING_SHARE)
+      objects[index].metadata.resourceVersion = `poll-${poll}`
+  }
+}
+
 /** Every workload is failing, which is the most work. The wait is long enough for memory to level off. */
 async function followMany(workloads, inputs) {
   const one = stateOf(recorded('readiness-wrong-path'))
@@ -14,7 +32,9 @@ async function followMany(workloads, inputs) {
     pods: PODS_EACH / countOf('Pod'),
     events: Math.ceil(EVENTS_EACH / countOf('Event'))
   })
-  const kubernetes = await startKubernetes(state)
+  for (const object of state.objects)
+    object.metadata.managedFields ??= [{ manager: 'kubelet', fieldsV1: fieldsOf(object) }]
+  const kubernetes = await startKubernetes(state, { intercept: changing(state) })
   const step = await measureStep({ kubeconfig: kubernetes.kubeconfig, grace: '1h', timeout: '60s', ...inputs }).finally(
     kubernetes.stop
   )
@@ -36,7 +56,7 @@ export async function atScale() {
   const [single, large, huge] = [
     await followMany(200, { workloads: 'web-7', timeout: '20s' }),
     await followMany(200),
-    await followMany(2000)
+    await followMany(2000, { timeout: '150s' })
   ]
   const usage = ({ megabytes, cpuPerPoll }) => `${megabytes.toFixed(0)} MB, ${cpuPerPoll.toFixed(2)} s of CPU a poll`
   const growth = [huge.megabytes / large.megabytes, huge.cpuPerPoll / large.cpuPerPoll]

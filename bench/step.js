@@ -2,7 +2,10 @@ import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { runAction } from '../test/support/action.js'
 
-const USAGE = `--import=data:text/javascript,${encodeURIComponent('process.on("exit",()=>console.error(JSON.stringify(process.resourceUsage())))')}`
+// The peak comes from /proc, since resourceUsage() would count the parent's memory at the fork.
+const REPORT_USAGE = `import { readFileSync } from 'node:fs'
+process.on('exit', () => console.error(JSON.stringify({ ...process.cpuUsage(), status: readFileSync('/proc/self/status', 'utf8') })))`
+const USAGE = `--import=data:text/javascript,${encodeURIComponent(REPORT_USAGE)}`
 
 /** A GitHub with no comments, which answers at once. */
 const server = createServer(({ method, url }, response) => {
@@ -24,12 +27,7 @@ export async function measureStep(inputs) {
   }
   const github = { url: `http://127.0.0.1:${server.address().port}` }
   const { report, stderr, endedAt } = await runAction({ inputs, github, onOutput, env: { NODE_OPTIONS: USAGE } })
-  const { maxRSS, userCPUTime, systemCPUTime } = JSON.parse(stderr.trim().split('\n').at(-1))
-  return {
-    report,
-    endedAt,
-    suspectedAt,
-    megabytes: (maxRSS * 1024) / 1e6,
-    cpuSeconds: (userCPUTime + systemCPUTime) / 1e6
-  }
+  const { status, user, system } = JSON.parse(stderr.trim().split('\n').at(-1))
+  const megabytes = (/VmHWM:\s+(\d+)/.exec(status)[1] * 1024) / 1e6
+  return { report, endedAt, suspectedAt, megabytes, cpuSeconds: (user + system) / 1e6 }
 }

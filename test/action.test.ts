@@ -103,7 +103,8 @@ describe.concurrent('the bundled action', () => {
     expect(github.requests).toEqual([])
     await step({ comment: 'Always' })
     await step({ comment: 'always', 'comment-key': 'staging' })
-    expect(github.comments.map(({ body }) => /✅/.test(body))).toEqual([true, true])
+    await step({ comment: 'always', 'matrix-leg': '{"region":"eu"}' })
+    expect(github.comments.map(({ body }) => /✅/.test(body))).toEqual([true, true, true])
   })
 
   test('keeps long logs out of the comment, and all of them on request', async ({ expect, onTestFinished }) => {
@@ -189,6 +190,14 @@ describe.concurrent('the bundled action', () => {
     expect(report.workloads).toHaveLength(200)
     expect(summary.match(/^#### /gm)).toHaveLength(1)
     expect(Buffer.byteLength(github.comments[0].body)).toBeLessThan(65_000)
+  })
+
+  test('reads the logs of ten crashing workloads in its one look', async ({ expect, onTestFinished }) => {
+    const { step } = await world(onTestFinished, multiplied(state('diagnosed-once'), 10))
+    const { report } = await step({ workloads: '', wait: 'false' })
+    expect(report.workloads.map(({ findings }) => findings[0].evidence[0].text)).toEqual(
+      Array(10).fill('fatal: no licence')
+    )
   })
 
   test("lists no other workload's pods", async ({ expect, onTestFinished }) => {

@@ -10,7 +10,7 @@ import { expectValid } from './support/schema.js'
 
 describe('flags', () => {
   test.for([
-    ['deploy/web sts/db -n shop', { workloads: 'deploy/web\nsts/db', namespace: 'shop' }],
+    ['deploy/web sts/db -n shop', { workloads: 'deploy/web sts/db', namespace: 'shop' }],
     ['-n=shop -f a.yaml -f - -lapp=web', { namespace: 'shop', manifests: 'a.yaml\n-', selector: 'app=web' }],
     ['--rollback web', { rollback: 'true', workloads: 'web' }],
     ['--wait false --no-fail-fast', { wait: 'false', 'fail-fast': 'false' }],
@@ -23,6 +23,8 @@ describe('flags', () => {
     ['--timout 2m', /--timout is not a flag. Did you mean --timeout/],
     ['--timeout', /--timeout needs a value/],
     ['-n --wait=false', /--namespace needs a value/],
+    ['--expect-image=', /--expect-image needs a value/],
+    ['-n a -n b', /--namespace is given twice/],
     ['-o yaml', /--output is yaml, but must be text, markdown or json/]
   ])('refuses %s', ([line, message]) => {
     expect(() => readFlags(line.split(' '))).toThrow(message)
@@ -72,6 +74,7 @@ describe.concurrent('the bundled command line', () => {
     ['a pass', ['--replay', 'test/recordings/three-replicas.json'], 0, /rolled out/],
     ['a time-out', ['--replay', 'test/recordings/timeout-with-a-suspect.json', '-o', 'markdown'], 1, /^### ⏱️/],
     ['no kubeconfig', ['web', '-o', 'json'], 2, /access\/no-kubeconfig/],
+    ['a mistyped flag', ['-o', 'json', '--wiat'], 2, /"cause": "input.invalid"/],
     ['a file that is no recording', ['--replay', 'package.json'], 2, /package.json is no recording/],
     ['a missing recording', ['--replay', 'none.json'], 2, /none.json, but must be a file that can be read/]
   ])('exit code for %s', async ([, args, code, text], { expect }) => {

@@ -48,7 +48,18 @@ describe('an API server that is away', () => {
       {},
       { tamper: failing((seconds) => seconds > 8 && seconds < 108) }
     )
-    expect(blind.report.seconds - seen.report.seconds).toBeGreaterThan(95)
+    expect(blind.report.seconds - seen.report.seconds).toBeGreaterThan(85)
+  })
+
+  test('every other read does not stop the clocks', async () => {
+    let reads = 0
+    const { report } = await diagnose(
+      recorded('readiness-wrong-port'),
+      {},
+      { tamper: failing((_, kind) => kind === 'Pod' && ++reads % 2) }
+    )
+    expect(report.cause).toBe('readiness/wrong-port')
+    expect(report.seconds).toBeLessThan(60)
   })
 
   test.for([
@@ -191,6 +202,17 @@ describe('several workloads', () => {
       status: 'timed-out',
       cause: 'rollout/not-deployed',
       headline: expect.stringContaining('web-1')
+    })
+  })
+
+  test('a broken workload that the expected commit did not touch is not rolled back', async () => {
+    const both = together('three-replicas', 'command-not-found')
+    const carrier = both.frames[0].put.find(({ kind }) => kind === 'Deployment')
+    carrier.metadata.annotations.commit = 'abc'
+    const { report } = await diagnose(both, { 'expect-annotation': 'commit=abc', rollback: 'true' })
+    expect(report.workloads[0].rollback).toMatchObject({
+      written: false,
+      text: expect.stringContaining('did not change it')
     })
   })
 

@@ -3,7 +3,6 @@ import { execFileSync, spawnSync } from 'node:child_process'
 import fc from 'fast-check'
 import { micromark } from 'micromark'
 import { gfm, gfmHtml } from 'micromark-extension-gfm'
-import { split } from 'shlex'
 import { describe, expect, test } from 'vitest'
 import { formatRecording } from '../src/recording/format.js'
 import { scrubRecording } from '../src/recording/scrub.js'
@@ -11,7 +10,7 @@ import { Redactor } from '../src/redact/redactor.js'
 import { COMMENT_BYTES, renderMarkdown, SUMMARY_BYTES } from '../src/report/markdown.js'
 import { readSettings } from '../src/settings/settings.js'
 import { credentials, noise } from './support/credentials.js'
-import { edited, recorded, startingAt, withLog } from './support/recordings.js'
+import { edited, recorded, reworded, startingAt, withLog } from './support/recordings.js'
 import { diagnose } from './support/replay.js'
 
 const hasCmark = !spawnSync('cmark-gfm', ['--version']).error
@@ -72,7 +71,7 @@ const PIECES = [
 ]
 const hostile = fc
   .array(fc.constantFrom(...PIECES), { minLength: 1, maxLength: 8 })
-  .map((pieces) => pieces.map((piece, index) => (index % 2 ? piece : `${piece}EVIL`)).join(''))
+  .map((pieces) => pieces.map((piece, index) => (index % 2 ? piece : `${piece}EVILEVIL`)).join(''))
 const lastFrame = (name) => startingAt(recorded(name), recorded(name).frames.length - 1)
 const SUBJECTS = [
   'crash-with-a-buried-error',
@@ -151,18 +150,17 @@ describe('text from the cluster', () => {
       for (const text of [log, json, summary]) expect(text.replaceAll('\n', '')).not.toMatch(/[\p{Cc}\p{Cf}\u2028]/u)
     }))
 
-  test('reaches a pasted command as one argument, or not at all', async () => {
+  test.skipIf(process.platform === 'win32')('reaches a pasted command as one argument, or not at all', async () => {
     let patches = 0
     await property(({ findings }, text, inNames) => {
       for (const { run } of findings.flatMap(({ commands }) => commands)) {
-        const asParsed = split(run)
-        if (process.platform !== 'win32') {
-          const shell = execFileSync('/bin/sh', ['-c', `kubectl() { printf '%s\\0' kubectl "$@"; }; ${run}`], {
-            encoding: 'utf8',
-            env: { PATH: '/nowhere' }
-          })
-          expect(shell.split('\0').slice(0, -1)).toEqual(asParsed)
-        }
+        // With no PATH, any second command fails, and so does this call.
+        const printed = execFileSync('/bin/sh', ['-ec', `kubectl() { printf '%s\\0' "$@"; }; ${run}`], {
+          encoding: 'utf8',
+          env: { PATH: '/nowhere' }
+        })
+        const asParsed = printed.split('\0').slice(0, -1)
+        if (inNames && asParsed.includes('undo')) expect(asParsed).toContain(`deployment/web${text}`)
         if (inNames || !asParsed.includes('-p') || !run.includes('EVIL')) continue
         patches++
         expect(JSON.stringify(JSON.parse(asParsed.at(-1)))).toContain(JSON.stringify(`old ${text}`).slice(1, -1))
@@ -214,7 +212,34 @@ describe('credentials', () => {
   test('a redact value is hidden in names too, and no command is printed broken', async () => {
     const { summary, log, json, findings } = await diagnose(recorded('readiness-wrong-port'), { redact: 'shop' })
     expect(summary + log + json).not.toMatch(/\bshop\b/)
-    expect(findings[0].commands).toEqual([])
+    expect(findings[0]).toMatchObject({ commands: [], advice: expect.stringContaining('A command is left out') })
+  })
+
+  test.for([{ 'log-lines': '0' }, {}])("an exec probe's output counts as log, given %j", async (inputs) => {
+    const recording = reworded(
+      recorded('readiness-command-changed'),
+      /cat: can't open.*/s,
+      'Get "http://db/private-path": i/o timeout'
+    )
+    const { model, summary } = await diagnose(recording, inputs)
+    const { policy } = readSettings(inputs)
+    expect(renderMarkdown(model, { logs: 'none', bytes: COMMENT_BYTES })).not.toContain('private-path')
+    for (const text of [summary, formatRecording(scrubRecording(recording, new Redactor(), policy))])
+      expect(text.includes('private-path')).toBe(policy.logLines > 0)
+  })
+
+  test("a recording holds no other workload's events", () => {
+    const recording = recorded('paused')
+    const metadata = { uid: 'other', namespace: recording.targets[0].namespace }
+    recording.frames[0].put.push({
+      kind: 'Event',
+      metadata,
+      involvedObject: { kind: 'Pod', name: 'web-hooks-5d9-abcde', uid: 'gone' },
+      message: 'not ours'
+    })
+    expect(formatRecording(scrubRecording(recording, new Redactor(), readSettings({}).policy))).not.toContain(
+      'not ours'
+    )
   })
 
   test('ordinary text survives', async () => {

@@ -100,6 +100,18 @@ describe.concurrent('pipelines', () => {
     expect(report.missing).toEqual([])
   })
 
+  long('waits for an app that crashes until its database has started', async ({ expect, onTestFinished }) => {
+    const space = await openSpace(onTestFinished)
+    await space.grant('view')
+    const [web, db] = [workload(), workload('StatefulSet', 'db')]
+    editor(db).run(`sleep 65; ${SERVE}`)
+    editor(web).run(
+      `[ $(date +%s) -gt ${Math.round(Date.now() / 1000) + 65} ] || { echo "error: connect db:5432 refused"; exit 1; }; ${SERVE}`
+    )
+    await space.apply(web, db)
+    expect((await space.doctor([])).report.status).toBe('succeeded')
+  })
+
   long('follows a selector, and lists the labels when it matches nothing', async ({ expect, onTestFinished }) => {
     const space = await openSpace(onTestFinished)
     await space.grant('view')

@@ -156,6 +156,21 @@ export default [
     cured: true
   },
   {
+    name: 'startup-probe-moved-to-the-wrong-port',
+    base: (edit) => edit.app({ startupProbe: check({ failureThreshold: 10 }) }),
+    change: (edit) => edit.app({ startupProbe: check({ failureThreshold: 10 }, { port: 8081 }) }),
+    cause: 'crash/startup-probe',
+    within: 45,
+    cured: true
+  },
+  {
+    name: 'first-memory-limit-too-low',
+    base: (edit) => edit.run(`dd if=/dev/zero of=/dev/null bs=80M count=1 || exit 137; ${SERVE}`),
+    change: (edit) => edit.app({ resources: { limits: { memory: '24Mi' } } }),
+    cause: 'crash/out-of-memory',
+    cured: true
+  },
+  {
     name: 'startup-budget-too-small',
     change: (edit) => {
       edit.app({ startupProbe: check() })

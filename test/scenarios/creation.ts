@@ -25,6 +25,13 @@ export default [
     cured: true
   },
   {
+    name: 'quota-too-small-for-the-replicas',
+    before: quota({ pods: '1' }),
+    change: (edit) => edit.spec({ replicas: 2 }),
+    cause: 'create/quota',
+    never: [/maxSurge/, /not to blame/]
+  },
+  {
     name: 'quota-needs-limits',
     base: memory('64Mi'),
     before: quota({ 'limits.memory': '200Mi' }),

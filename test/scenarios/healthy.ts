@@ -20,6 +20,33 @@ export default [
   },
   { name: 'only-an-empty-field-changed', sameImage: true, change: (edit) => edit.app({ securityContext: {} }) },
   { name: 'liveness-probe-added', change: (edit) => edit.app({ livenessProbe: check({}, { path: '/index.html' }) }) },
+  {
+    name: 'first-probe-on-a-slow-app',
+    base: (edit) => edit.app({ readinessProbe: undefined }),
+    change: (edit) => {
+      edit.app({ readinessProbe: check() })
+      edit.run(`sleep 55; ${SERVE}`)
+    }
+  },
+  {
+    name: 'slow-app-moves-its-port',
+    change: (edit) => {
+      edit.app({ readinessProbe: check({}, { port: 9090 }), ports: [{ containerPort: 9090 }] })
+      edit.run('sleep 55; exec httpd -f -p 9090 -h /www')
+    }
+  },
+  {
+    name: 'new-path-warms-up-after-a-slow-start',
+    change: (edit) => {
+      edit.app({ readinessProbe: check({ periodSeconds: 5 }, { path: '/warm' }) })
+      edit.run(`sleep 45; (sleep 15; touch /www/warm) & ${SERVE}`)
+    }
+  },
+  {
+    name: 'secret-for-a-volume-arrives-late',
+    change: (edit) => edit.mount({ name: 'tls', secret: { secretName: 'tls' } }, '/tls'),
+    during: (k) => k.sleep(38).then(() => k.apply(object('Secret', 'tls', { stringData: { crt: 'in-time' } })))
+  },
   { name: 'scaled-to-zero', change: (edit) => edit.spec({ replicas: 0 }), warning: 'advice/zero-replicas' },
   {
     name: 'latest-tag',

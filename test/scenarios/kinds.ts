@@ -1,4 +1,4 @@
-import { check, SERVE, shell } from './build.js'
+import { check, editor, SERVE, shell, workload } from './build.js'
 
 const job = (scenario) => ({ kind: 'Job', first: true, ...scenario })
 const untilPods = (pattern) => async (k) => {
@@ -153,6 +153,30 @@ export default [
     cause: 'image/not-found',
     never: [/ patch /]
   }),
+  job({
+    name: 'job-fails-beside-a-sidecar',
+    change: (edit) => {
+      edit.run('echo "error: $(echo bad) password"; exit 1')
+      edit.template.spec.containers.push({ name: 'cloud-sql-proxy', image: 'registry.test/app:v1' })
+    },
+    cause: 'crash/app-error',
+    within: 30,
+    says: [/error: bad password/, /keeps the pod running/]
+  }),
+  {
+    name: 'statefulset-that-never-worked',
+    kind: 'StatefulSet',
+    first: true,
+    before: async (k) => {
+      const broken = workload('StatefulSet')
+      editor(broken).app({ image: 'registry.test/app:gone' })
+      await k.apply(broken).then(() => untilPods(/ImagePull/)(k))
+    },
+    change: (edit) => edit.app({ image: 'registry.test/app:v9' }),
+    beforeStep: (k) => k.kubectl('delete', 'pod', 'web-0'),
+    cause: 'image/not-found',
+    never: [/rollout undo/]
+  },
   job({
     name: 'job-held-by-a-sidecar',
     change: (edit) => {

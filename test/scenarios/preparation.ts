@@ -158,6 +158,16 @@ export default [
     cured: true
   },
   {
+    name: 'init-container-and-app-run-as-root',
+    change: (edit) =>
+      edit.pod({
+        securityContext: { runAsNonRoot: true },
+        initContainers: [{ name: 'prepare', image: 'registry.test/app:v2', command: ['true'] }]
+      }),
+    cause: 'config/runs-as-root',
+    cured: true
+  },
+  {
     name: 'memory-in-millibytes',
     change: (edit) => edit.app({ resources: { limits: { memory: '128m' } } }),
     cause: 'config/memory-unit',

@@ -28,6 +28,31 @@ export default [
     cause: 'readiness/wrong-path',
     cured: true
   },
+  {
+    name: 'named-port-renumbered',
+    base: probe({ port: 'http' }),
+    change: (edit) => edit.app({ ports: [{ name: 'http', containerPort: 80 }] }),
+    cause: 'readiness/wrong-port',
+    says: [/ports\/0\/containerPort","value":8080/],
+    cured: true
+  },
+  {
+    name: 'readiness-program-not-in-the-image',
+    first: true,
+    change: (edit) => edit.app({ readinessProbe: { exec: { command: ['curl', 'localhost:8080'] }, periodSeconds: 2 } }),
+    cause: 'readiness/failing',
+    says: [/runs `curl`, which is not in the image/]
+  },
+  {
+    name: 'wrong-path-behind-dropped-events',
+    base: deadline(50),
+    change: (edit) => {
+      probe({ path: '/ready' }, { periodSeconds: 1 })(edit)
+      edit.run(`sleep 32; ${SERVE}`)
+    },
+    cause: 'readiness/wrong-path',
+    cured: true
+  },
   { name: 'readiness-wrong-scheme', change: probe({ scheme: 'HTTPS' }), cause: 'readiness/wrong-scheme', cured: true },
   {
     name: 'health-path-needs-a-login',

@@ -15,7 +15,10 @@ export async function runAction({ inputs, github, env, files = {}, onOutput }) {
   const event = JSON.stringify({ pull_request: { number: 7, head: { sha: SHA, repo: { full_name: 'acme/shop' } } } })
   for (const [name, text] of Object.entries({ output: '', summary: '', 'event.json': event, ...files }))
     writeFileSync(at(name), text)
-  const defaults = Object.entries(action.inputs).map(([name, input]) => [name, input.default ?? ''])
+  const defaults = Object.entries(action.inputs).map(([name, input]) => [
+    name,
+    input.default?.startsWith('$') ? '' : (input.default ?? '')
+  ])
   const given = { ...Object.fromEntries(defaults), 'github-token': 'job-token-8841', ...inputs }
   const result = await run(process.execPath, [join(ROOT, action.runs.main)], {
     cwd: folder,
