@@ -1,5 +1,12 @@
 import { defineConfig } from 'vitest/config'
 
 export default defineConfig({
-  test: { include: ['test/**/*.test.ts'], exclude: ['test/cluster/**', 'test/act/**'], testTimeout: 60_000 }
+  test: {
+    include: ['test/**/*.test.ts'],
+    exclude: ['test/cluster/**', 'test/act/**'],
+    testTimeout: 60_000,
+    // The default leaves a core free, which on a two-core runner doubles the time.
+    maxWorkers: '100%',
+    isolate: false
+  }
 })
