@@ -37,8 +37,14 @@ export async function diagnose(recording, inputs = {}, { tamper = (cluster) => c
     json,
     findings,
     fix: findings[0]?.commands.find(({ purpose }) => purpose === 'fix')?.run,
-    summary: renderMarkdown(model, { logs: 'all', bytes: SUMMARY_BYTES }),
-    comment: renderMarkdown(model, { logs: 'quoted', bytes: COMMENT_BYTES }),
-    log: `${lines.join('\n')}\n${renderText(model, { colour: false })}`
+    get summary() {
+      return renderMarkdown(model, { logs: 'all', bytes: SUMMARY_BYTES })
+    },
+    get comment() {
+      return renderMarkdown(model, { logs: 'quoted', bytes: COMMENT_BYTES })
+    },
+    get log() {
+      return `${lines.join('\n')}\n${renderText(model, { colour: false })}`
+    }
   }
 }
