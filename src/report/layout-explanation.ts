@@ -107,7 +107,7 @@ function fix({ managedBy }: WorkloadReport, finding: Finding): Block[] {
   const patches = command?.run.includes(' patch ')
   const overwritten = managedBy
     ? say`${words(managedBy)} will overwrite a patch, so change it in ${managedBy === 'Helm' ? say`the chart or its values` : say`Git`}. Until then:`
-    : say`Do that in the manifest, since the next deploy overwrites a patch. To mend the cluster now:`
+    : say`Change the manifest, since the next deploy overwrites a patch. To mend the cluster now:`
   const label = finding.confidence === 'high' ? 'Fix.' : 'Likely fix.'
   return [
     { type: 'paragraph', label, text: say`${finding.advice}${patches && say` ${overwritten}`}` },
