@@ -21,7 +21,9 @@ export function servingOf(rollout: Rollout, flapping: boolean): WorkloadReport['
   const [old, fresh] = [readyCount(rollout.oldPods), readyCount(rollout.newPods)]
   const total = rollout.workload.kind === 'StatefulSet' ? (rollout.workload.spec.replicas ?? 1) : rollout.desired
   const serving = rollout.older.filter(({ pods }) => readyCount(pods))
-  const news = say`${fresh} of ${rollout.desired} new pods are`
+  // A rollout stuck on its first pods has not made the rest, and they are not counted as failing.
+  const made = Math.min(rollout.newPods.filter(isLive).length, rollout.desired)
+  const news = say`${fresh} of ${made > fresh ? made : rollout.desired} new pods are`
   if (old) {
     const which = join(
       serving.map(({ number, template }) => say`revision ${number} (${appImages(template)})`),
