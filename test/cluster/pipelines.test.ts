@@ -212,13 +212,15 @@ describe.concurrent('pipelines', () => {
         )
       await space.must('npm', [
         'install',
+        '--global',
+        '--install-links',
         '--no-audit',
         '--prefix',
         space.folder,
         source === 'git' ? `git+${pathToFileURL(ROOT)}` : await pack()
       ])
       await deploy({ change: badName }, space)
-      const env = { ...space.env, PATH: `${join(space.folder, 'node_modules', '.bin')}${delimiter}${space.env.PATH}` }
+      const env = { ...space.env, PATH: `${join(space.folder, 'bin')}${delimiter}${space.env.PATH}` }
       for (const [program, ...args] of [['rollout-doctor'], ['kubectl', 'rollout-doctor']]) {
         expect(
           await run(program, [...args, 'deploy/web', '-n', space.namespace], { env, cwd: space.folder })
