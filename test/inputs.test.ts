@@ -58,6 +58,7 @@ describe('other inputs', () => {
     ['comment', 'true'],
     ['namespace', 'a,b'],
     ['expect-annotation', 'commit='],
+    ['manifests', ','],
     ['rollback', 'ture']
   ])('refuses %s: %s', ([name, value]) => {
     expect(() => readSettings({ [name]: value })).toThrow(`${name} is ${value}, but must be`)

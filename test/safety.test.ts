@@ -215,6 +215,19 @@ describe('credentials', () => {
     expect(findings[0]).toMatchObject({ commands: [], advice: expect.stringContaining('A command is left out') })
   })
 
+  test("a probe's output counts as log when only its event is left", async () => {
+    const recording = edited(recorded('crash-rolled-back-before-the-step'), 'Event', (event) => {
+      if (event.reason === 'Unhealthy') event.message = 'Liveness probe failed: private-row'
+      if (event.reason === 'BackOff')
+        Object.assign(event, { reason: 'Killing', message: 'Container app failed liveness probe, will be restarted' })
+    })
+    const shown = await diagnose(recording)
+    expect(shown.summary).toContain('private-row')
+    expect(renderMarkdown(shown.model, { logs: 'none', bytes: COMMENT_BYTES })).not.toContain('private-row')
+    const { json, summary, log } = await diagnose(recording, { 'log-lines': '0' })
+    expect(json + summary + log).not.toContain('private-row')
+  })
+
   test.for([{ 'log-lines': '0' }, {}])("an exec probe's output counts as log, given %j", async (inputs) => {
     const recording = reworded(
       recorded('readiness-command-changed'),

@@ -1,6 +1,6 @@
 import { firstSeen, lastSeen, latest } from '../kube/events.js'
 import { type Exit, timeOf } from '../kube/objects.js'
-import { lastExit, runLength, runningSince } from '../kube/pods.js'
+import { lastExit, runLength, runningSince, STREAK_ENDS_AFTER } from '../kube/pods.js'
 import { duration, say, words } from '../prose.js'
 import { SECOND } from '../time.js'
 import { cannotStart, startFault } from './cannot-start.js'
@@ -63,7 +63,8 @@ export function crashFault(container: ContainerScene): Fault | undefined {
 
 function hasRecovered({ status, now }: ContainerScene, exit: Exit): boolean {
   const started = runningSince(status)
-  return started !== undefined && now - started > Math.max(RECOVERED_AFTER, 2 * runLength(exit))
+  const mayRecurWithin = runLength(exit) < STREAK_ENDS_AFTER ? 2 * runLength(exit) : 0
+  return started !== undefined && now - started > Math.max(RECOVERED_AFTER, mayRecurWithin)
 }
 
 export function crashEvidence({ exit, log, history }: CrashScene): NonNullable<Fault['evidence']> {

@@ -1,4 +1,4 @@
-import { firstSeen, lastSeen, messageOf, timesSeen } from '../kube/events.js'
+import { firstSeen, lastSeen, messageOf, timesSeen, withoutAppOutput } from '../kube/events.js'
 import type { Event } from '../kube/objects.js'
 import type { FieldPath } from '../kube/template.js'
 import type { Prose } from '../prose.js'
@@ -63,7 +63,10 @@ export function patienceOf(fault: Fault): Patience {
 }
 
 export function quoteEvent(event: Event | undefined): Quote[] {
-  return event ? [{ text: messageOf(event), times: timesSeen(event), span: lastSeen(event) - firstSeen(event) }] : []
+  if (!event) return []
+  const text = messageOf(event)
+  const fromApp = withoutAppOutput(text) !== text
+  return [{ text, fromApp, times: timesSeen(event), span: lastSeen(event) - firstSeen(event) }]
 }
 
 export function quoteText(text: string | undefined): Quote[] {

@@ -8,6 +8,7 @@ import { Refusal } from '../refusal.js'
 import type { Policy } from '../settings/settings.js'
 import type { Target } from '../targets/target.js'
 import { SECOND } from '../time.js'
+import type { Rollout } from '../workloads/rollout.js'
 import type { Moment } from './course.js'
 import type { Evidence } from './evidence.js'
 import { Expectation } from './expectation.js'
@@ -103,6 +104,7 @@ class Follower {
     const { clock, evidence, redactor, sight, signal } = this.means
     const snapshot = await this.read()
     const rollouts = [...snapshot.values()]
+    this.dropEarlierJobs(rollouts)
     learnSpecs(redactor, rollouts.flatMap(specsOf), rollouts)
     const unsettled = this.all().filter(({ target, verdict }) => {
       const rollout = snapshot.get(keyOf(target))
@@ -140,6 +142,16 @@ class Follower {
     this.noteStarts(open, now)
     for (const tracker of open) tracker.judge(momentOf(tracker))
     this.narrator.narrate(this.all(), now)
+  }
+
+  /** A Job's template can't change, so one that ended without what is expected will never carry it. */
+  private dropEarlierJobs(rollouts: readonly Rollout[]): void {
+    if (!rollouts.some((rollout) => this.expectation.partOf(rollout) === 'carries')) return
+    for (const rollout of rollouts) {
+      const ended = rollout.job && (rollout.complete || rollout.job.failure)
+      const matched = this.trackers.get(keyOf(rollout))?.target.matched
+      if (ended && matched && this.expectation.partOf(rollout) === 'awaits') this.trackers.delete(keyOf(rollout))
+    }
   }
 
   private noteStarts(open: readonly Tracker[], at: number): void {

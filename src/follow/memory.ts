@@ -7,12 +7,9 @@ import {
   membersWithStatus,
   type Role,
   readinessChangedAt,
-  runLength
+  runLength,
+  STREAK_ENDS_AFTER
 } from '../kube/pods.js'
-import { MINUTE } from '../time.js'
-
-/** After a run this long the kubelet forgets its back-off, and so do we. */
-export const STREAK_ENDS_AFTER = 10 * MINUTE
 
 interface History extends ContainerHistory {
   exitsBeforeStreak: number

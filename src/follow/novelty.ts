@@ -1,5 +1,5 @@
 import { specWrittenAt } from '../kube/objects.js'
-import { isLive, readinessChangedAt } from '../kube/pods.js'
+import { createdAt, isLive, readinessChangedAt } from '../kube/pods.js'
 import { greatest } from '../lists.js'
 import { MINUTE, SECOND } from '../time.js'
 import type { Outcome } from './outcome.js'
@@ -14,17 +14,30 @@ export interface Times {
   runStartedAt?: number
 }
 
+function surelyPredates(moment: number, { stepStartedAt, runStartedAt }: Times): boolean {
+  return moment < (runStartedAt === undefined ? stepStartedAt - SURELY_OLD : runStartedAt - CLOCK_ALLOWANCE)
+}
+
+/** A reused revision has no start time of its own, but its pods have. */
+export function revisionPredatesRun(outcome: Outcome, times: Times): boolean {
+  const pods = outcome.course?.first.rollout.newPods.filter(isLive) ?? []
+  return Boolean(unchangedDeploy(outcome, times)?.sure) || pods.some((pod) => surelyPredates(createdAt(pod), times))
+}
+
 /** If the revision is older than this run. A deploy that changes nothing leaves no trace, so this goes by time. */
 export function unchangedDeploy(
   { course, verdict }: Outcome,
-  { stepStartedAt, runStartedAt }: Times
+  times: Times
 ): { age: number; sure: boolean } | undefined {
   if (!course || course.rollout.job) return undefined
   const { rollout } = course.first
   const began = rollout.target && (rollout.target.startedAt ?? specWrittenAt(rollout.workload))
   if (!began || !rollout.observed) return undefined
   const age = verdict.at - began
-  if (runStartedAt !== undefined) return began < runStartedAt - CLOCK_ALLOWANCE ? { age, sure: true } : undefined
+  const old = surelyPredates(began, times)
+  if (times.runStartedAt !== undefined) return old ? { age, sure: true } : undefined
+  if (old && rollout.desired && verdict.status !== 'succeeded') return { age, sure: true }
+  const { stepStartedAt } = times
   const { deadline = 'running', since = 0 } = rollout.controller ?? {}
   const readyAt = greatest(rollout.newPods.filter(isLive).map(readinessChangedAt))
   const overBeforeTheStep = rollout.complete

@@ -9,11 +9,11 @@ import {
   lastExit,
   readinessChangedAt,
   runLength,
+  STREAK_ENDS_AFTER,
   statusesOf
 } from '../kube/pods.js'
 import { greatest } from '../lists.js'
 import type { Rollout } from '../workloads/rollout.js'
-import { STREAK_ENDS_AFTER } from './memory.js'
 
 /** A high-water mark for each step of a pod's life, so that winning back what was lost is no progress. */
 export class Progress {

@@ -9,7 +9,7 @@ import type { Course } from './course.js'
 import { expectsSomething } from './expectation.js'
 import { follow, type Means } from './follow.js'
 import { labelOf } from './narrator.js'
-import { type Times, unchangedDeploy } from './novelty.js'
+import { revisionPredatesRun, type Times } from './novelty.js'
 import type { Outcome, RollbackOutcome } from './outcome.js'
 
 /** Takes the failed workloads back to their last good revision, and follows that. The only write in the product. */
@@ -23,7 +23,7 @@ export async function rollBack(
   const isUntouched = (outcome: Outcome): boolean =>
     expectsSomething(policy)
       ? outcome.bystander
-      : Boolean(unchangedDeploy(outcome, times)?.sure) && (outcomes.length > 1 || !outcome.course?.good?.proven)
+      : revisionPredatesRun(outcome, times) && (outcomes.length > 1 || !outcome.course?.good?.proven)
   const attempted: Outcome[] = []
   for (const outcome of outcomes) {
     const due = outcome.verdict.status === 'failed' && !means.signal.aborted

@@ -9,14 +9,14 @@ import {
   probeBudget,
   readinessDelay,
   runLength,
-  runningSince
+  runningSince,
+  STREAK_ENDS_AFTER
 } from '../kube/pods.js'
 import { sameValue } from '../kube/template.js'
 import { greatest } from '../lists.js'
 import type { Policy } from '../settings/settings.js'
 import { MINUTE, SECOND } from '../time.js'
 import type { Rollout } from '../workloads/rollout.js'
-import { STREAK_ENDS_AFTER } from './memory.js'
 
 const STABLE_WITHOUT_A_PROBE = 30 * SECOND
 const LONGEST_PROOF_OF_RECOVERY = 2 * MINUTE

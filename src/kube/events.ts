@@ -21,6 +21,11 @@ export function messageOf(event: Event | undefined): string {
   return (event?.message ?? '').replace('(combined from similar events): ', '').trim()
 }
 
+/** The events of probes and hooks can quote what a command in the container printed. */
+export function withoutAppOutput(message: string): string {
+  return message.replace(/^(\w+ probe (?:failed|warning|errored)|Exec lifecycle hook)[\s\S]*/, '$1 …')
+}
+
 export function containerOf(event: Event): string | undefined {
   return /\{(.+)\}$/.exec(event.involvedObject.fieldPath ?? '')?.[1]
 }

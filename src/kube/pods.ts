@@ -1,4 +1,4 @@
-import { SECOND } from '../time.js'
+import { MINUTE, SECOND } from '../time.js'
 import {
   type Container,
   type ContainerStatus,
@@ -92,6 +92,9 @@ export function lastExit(status: ContainerStatus): Exit | undefined {
 export function exitCount(status: ContainerStatus): number {
   return status.restartCount + (!status.state?.running && lastExit(status) ? 1 : 0)
 }
+
+/** After a run this long the kubelet forgets its back-off, and so do we. */
+export const STREAK_ENDS_AFTER = 10 * MINUTE
 
 /** A container that never started reports the epoch as its start. */
 export function runLength(exit: Exit): number {

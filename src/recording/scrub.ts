@@ -1,11 +1,10 @@
-import { Events } from '../kube/events.js'
+import { Events, withoutAppOutput } from '../kube/events.js'
 import { controllerUid, type KubeObject, keyOf, type PodSpec } from '../kube/objects.js'
 import { containersOf } from '../kube/pods.js'
 import { unique } from '../lists.js'
 import { learnSpecs } from '../redact/learn.js'
 import { isShowableEnv } from '../redact/names.js'
 import { HIDDEN, type Redactor } from '../redact/redactor.js'
-import { withoutAppOutput } from '../report/details.js'
 import type { Policy } from '../settings/settings.js'
 import type { Frame, Recording } from './format.js'
 

@@ -1,6 +1,6 @@
 import type { Course } from '../follow/course.js'
 import type { Verdict } from '../follow/outcome.js'
-import { containerOf, lastSeen, messageOf, timesSeen } from '../kube/events.js'
+import { containerOf, lastSeen, messageOf, timesSeen, withoutAppOutput } from '../kube/events.js'
 import { conditionOf, specWrittenAt, timeOf } from '../kube/objects.js'
 import { createdAt, imagesOf, isLive, isReady, podState, restartsOf, statusesOf } from '../kube/pods.js'
 import { duration, type Prose, say, words } from '../prose.js'
@@ -91,10 +91,6 @@ function eventsOf({ rollout, scene }: Course, logLines: number): Details['events
       // An exec probe's output is the app's, and goes only where its log may.
       message: logLines ? messageOf(event) : withoutAppOutput(messageOf(event))
     }))
-}
-
-export function withoutAppOutput(message: string): string {
-  return message.replace(/^(\w+ probe (?:failed|warning|errored)|Exec lifecycle hook)[\s\S]*/, '$1 …')
 }
 
 function timelineOf(course: Course, verdict: Verdict): Details['timeline'] {

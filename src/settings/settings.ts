@@ -47,7 +47,7 @@ export function readSettings(given: InputValues): Settings {
   return {
     selection: {
       names: parseNames(values.text('workloads') ?? ''),
-      manifests: values.list('manifests', /[\r\n]|,(?![^{]*\})/),
+      manifests: manifestsOf(values),
       selector: values
         .text('selector')
         ?.split(/\s*[\r\n]+\s*/)
@@ -85,6 +85,13 @@ export function readSettings(given: InputValues): Settings {
 export function secretInputs(given: InputValues): string[] {
   const values = new Values(given)
   return [...values.list('redact', /[\r\n]/), ...values.list('github-token', /[\r\n]/)]
+}
+
+function manifestsOf(values: Values): string[] {
+  const text = values.text('manifests')
+  const paths = values.list('manifests', /[\r\n]|,(?![^{]*\})/)
+  if (text && !paths.length) throw invalid('manifests', text, say`files, folders or globs, such as ${'k8s/'}`)
+  return paths
 }
 
 function namespaceOf(values: Values): string | undefined {

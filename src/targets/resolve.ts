@@ -3,13 +3,22 @@ import type { Cluster, Filter } from '../cluster/cluster.js'
 import { listingsOf } from '../cluster/snapshot.js'
 import { Events } from '../kube/events.js'
 import { helmReleaseOf } from '../kube/manager.js'
-import { controllerUid, keyOf, refOf, WORKLOAD_KINDS, type Workload, type WorkloadKind } from '../kube/objects.js'
-import { groupBy, nearMisses, unique } from '../lists.js'
+import {
+  controllerUid,
+  keyOf,
+  refOf,
+  timeOf,
+  WORKLOAD_KINDS,
+  type Workload,
+  type WorkloadKind
+} from '../kube/objects.js'
+import { greatest, groupBy, nearMisses, unique } from '../lists.js'
 import { join, type Prose, say, words } from '../prose.js'
 import { Refusal } from '../refusal.js'
 import type { Selection } from '../settings/settings.js'
 import { invalid } from '../settings/values.js'
-import { jobEnding } from '../workloads/job.js'
+import { HOUR } from '../time.js'
+import { jobEnding, jobFailure } from '../workloads/job.js'
 import { isDeployHook, releaseWorkloads } from './helm.js'
 import type { ManifestObject } from './manifests.js'
 import { CANNOT_FOLLOW, type Name } from './names.js'
@@ -33,14 +42,18 @@ export async function resolveTargets(search: Search): Promise<Targets> {
   const { names, selector, helmRelease, manifests } = search.selection
   const nothingNamed = !names.wanted.length && !names.skipped.length && !selector && !helmRelease && !manifests.length
   const stated = await fromManifests(search)
+  const named = await byName(search)
+  const selected = selector ? await bySelector(search, selector) : { followed: [], skipped: [] }
   const found = [
-    ...(await byName(search)),
-    ...(selector ? await bySelector(search, selector) : []),
+    ...named,
+    ...selected.followed,
     ...(helmRelease ? await byRelease(search, helmRelease) : []),
     ...(nothingNamed ? await everything(search) : [])
   ]
   const followed = [...groupBy([...stated.followed, ...found], keyOf).values()].map(([first]) => first)
-  const skipped = [...names.skipped, ...stated.skipped]
+  const isFollowed = ({ kind, name }: Skipped): boolean =>
+    followed.some((each) => each.kind === kind && each.name === name)
+  const skipped = [...names.skipped, ...stated.skipped, ...selected.skipped.filter((each) => !isFollowed(each))]
   if (!followed.length) {
     const instead =
       skipped.length > 0 &&
@@ -136,7 +149,22 @@ async function fromManifests(search: Search): Promise<Targets> {
   return { followed, skipped }
 }
 
-async function bySelector(search: Search, selector: string): Promise<Target[]> {
+function asMatched(workload: Workload): Target {
+  return { ...refOf(workload), matched: true }
+}
+
+/** A Job that failed an hour ago, or before another was made, belongs to an earlier deploy. */
+function leftoverJobs(workloads: readonly Workload[], now: number): Workload[] {
+  const jobs = workloads.filter((workload) => workload.kind === 'Job')
+  const latestStart = greatest(jobs.map(({ metadata }) => timeOf(metadata.creationTimestamp)))
+  const leftovers = jobs.filter((job) => {
+    const failedAt = timeOf(jobFailure(job)?.lastTransitionTime)
+    return failedAt > 0 && failedAt < Math.max(latestStart, now - HOUR)
+  })
+  return leftovers.length < workloads.length ? leftovers : []
+}
+
+async function bySelector(search: Search, selector: string): Promise<Targets> {
   const matched = await list(search, WORKLOAD_KINDS, { selector }).catch((error: unknown) => {
     if (error instanceof ApiError && error.failure === 'rejected')
       throw invalid('selector', selector, say`a label selector such as ${'app=web,tier!=db'}`)
@@ -144,7 +172,16 @@ async function bySelector(search: Search, selector: string): Promise<Target[]> {
   })
   // A CronJob's past runs carry its labels, and are no part of a deploy.
   const wanted = matched.filter((workload) => workload.kind !== 'Job' || !controllerUid(workload))
-  if (wanted.length) return wanted.map(refOf)
+  const leftovers = leftoverJobs(wanted, search.now())
+  if (wanted.length)
+    return {
+      followed: wanted.filter((workload) => !leftovers.includes(workload)).map(asMatched),
+      skipped: leftovers.map(({ kind, metadata }) => ({
+        kind,
+        name: metadata.name,
+        reason: say`it failed in an earlier deploy`
+      }))
+    }
   const labels = (await whatExists(search)).flatMap(({ metadata }) =>
     Object.entries(metadata.labels ?? {}).map((pair) => pair.join('='))
   )
@@ -157,7 +194,7 @@ async function bySelector(search: Search, selector: string): Promise<Target[]> {
 async function byRelease(search: Search, release: string): Promise<Target[]> {
   const workloads = await list(search, WORKLOAD_KINDS)
   const members = releaseWorkloads(release, workloads, search.now())
-  if (members.length) return members.map(refOf)
+  if (members.length) return members.map(asMatched)
   const releases = unique(workloads.flatMap((workload) => helmReleaseOf(workload) ?? []))
   throw new Refusal(
     'input/no-match',

@@ -10,6 +10,8 @@ export interface Source {
 
 export interface Target extends WorkloadRef {
   source?: Source
+  /** A selector or a release matched it, so it may be left over from an earlier deploy. */
+  matched?: boolean
 }
 
 /** Something that runs pods and is not followed. It is listed, so that nobody takes it for healthy. */

@@ -1,0 +1,139 @@
+// What earlier deploys left in the cluster, constructed from recordings, is not held against this one.
+import { describe, expect, test } from 'vitest'
+import { startKubernetes, stateOf } from './support/kubernetes.js'
+import { runCli } from './support/process.js'
+import { recorded } from './support/recordings.js'
+import { diagnose } from './support/replay.js'
+
+const MINUTE = 60_000
+const DAY = 1440 * MINUTE
+const iso = (time) => new Date(time).toISOString()
+
+/** The end of a recording, seen days later, when its events have expired. */
+function daysAfter(name, days, edit = () => {}) {
+  const recording = recorded(name)
+  const state = stateOf(recording)
+  const at = state.now + days * DAY
+  const put = state.objects.filter(({ kind }) => kind !== 'Event')
+  edit((kind) => put.filter((object) => object.kind === kind), at)
+  const reads = Object.assign({}, ...recording.frames.map((frame) => frame.reads))
+  return { ...recording, inputs: {}, startedAt: at, frames: [{ at, put, reads }] }
+}
+const isNew = ({ spec }) => (spec.template?.spec ?? spec).containers[0].image.endsWith('v2')
+
+describe('a rollback', () => {
+  async function attempt(recording) {
+    const writes = []
+    const tamper = (cluster) => ({ ...cluster, patch: async (...write) => writes.push(write) })
+    const { report } = await diagnose(recording, { rollback: 'true', grace: '0' }, { tamper })
+    return { writes, rollback: report.workloads.find(({ name }) => name === 'web').rollback }
+  }
+  const refused = { writes: [], rollback: { written: false, text: expect.stringContaining('did not change it') } }
+
+  test.for(['statefulset-wrong-port', 'daemonset-wrong-path', 'readiness-wrong-port'])(
+    'leaves %s alone among other workloads, weeks after it broke',
+    async (name) => {
+      const recording = daysAfter(name, 21)
+      const other = { ...recording.targets[0], name: 'other' }
+      expect(await attempt({ ...recording, targets: [...recording.targets, other] })).toMatchObject(refused)
+    }
+  )
+
+  test('does not answer a failed scale-up of a revision that was once returned to', async () => {
+    const recording = daysAfter('three-replicas', 21, (all, now) => {
+      const [deployment] = all('Deployment')
+      deployment.spec.replicas = 4
+      for (const write of deployment.metadata.managedFields) write.time = iso(now - 1000)
+      const set = all('ReplicaSet').find(isNew)
+      set.metadata.annotations['deployment.kubernetes.io/revision-history'] = '0'
+      const message = 'pods "web-x" is forbidden: exceeded quota: q, requested: pods=1, used: pods=3, limited: pods=3'
+      set.status.conditions = [{ type: 'ReplicaFailure', status: 'True', reason: 'FailedCreate', message }]
+    })
+    recording.frames[0].put = recording.frames[0].put.filter((object) => object.kind !== 'Pod' || isNew(object))
+    expect(await attempt(recording)).toMatchObject(refused)
+  })
+})
+
+test("yesterday's restart is no fault of today's scale-up", async () => {
+  const recording = daysAfter('three-replicas', 4, (all, now) => {
+    const [restarted, starting] = all('Pod').filter(isNew)
+    const terminated = { exitCode: 137, reason: 'OOMKilled', startedAt: iso(now - 4 * DAY), finishedAt: iso(now - DAY) }
+    Object.assign(restarted.status.containerStatuses[0], {
+      restartCount: 1,
+      lastState: { terminated },
+      state: { running: { startedAt: iso(now - DAY) } }
+    })
+    starting.metadata.creationTimestamp = iso(now)
+    starting.status.conditions = [{ type: 'Ready', status: 'False', lastTransitionTime: iso(now) }]
+    Object.assign(starting.status.containerStatuses[0], { ready: false, state: { running: { startedAt: iso(now) } } })
+    all('Deployment')[0].status.availableReplicas = 2
+  })
+  const { report } = await diagnose(recording, { grace: '0', timeout: '3s' })
+  expect(report).toMatchObject({ status: 'timed-out', cause: 'rollout/timeout-too-short' })
+})
+
+describe.concurrent('a Job that a selector matches', () => {
+  async function follow(onFinished, jobs, ...flags) {
+    const state = stateOf(recorded('three-replicas'))
+    const { metadata } = state.objects.find(({ kind }) => kind === 'Deployment')
+    metadata.labels = { part: 'shop' }
+    const job = ([type, age], index) => ({
+      kind: 'Job',
+      metadata: {
+        name: `migrate-${index}`,
+        uid: `job-${index}`,
+        namespace: metadata.namespace,
+        labels: metadata.labels,
+        creationTimestamp: iso(state.now - age - MINUTE)
+      },
+      spec: {
+        selector: { matchLabels: { job: `${index}` } },
+        template: { spec: { containers: [{ name: 'migrate', image: 'registry.test/app:v1' }] } }
+      },
+      status: { conditions: [{ type, status: 'True', lastTransitionTime: iso(state.now - age) }] }
+    })
+    state.objects.push(...jobs.map(job))
+    const { kubeconfig, stop } = await startKubernetes(state)
+    onFinished(stop)
+    const { stdout } = await runCli([
+      '--kubeconfig',
+      kubeconfig,
+      '-o',
+      'json',
+      '-l',
+      'part=shop',
+      '--wait=false',
+      ...flags
+    ])
+    const { status, workloads, skipped } = JSON.parse(stdout)
+    const names = (list) => list.map(({ name }) => name).sort()
+    return { status, followed: names(workloads), skipped: names(skipped) }
+  }
+
+  test('fails the step if it has just failed', async ({ expect, onTestFinished }) => {
+    expect(await follow(onTestFinished, [['Failed', MINUTE]])).toMatchObject({ status: 'failed', skipped: [] })
+  })
+
+  test.for([
+    ['days ago', [['Failed', 3 * DAY]]],
+    [
+      'before the next was made',
+      [
+        ['Failed', 10 * MINUTE],
+        ['Complete', 0]
+      ]
+    ]
+  ])('is skipped if it failed %s', async ([, jobs], { expect, onTestFinished }) => {
+    expect(await follow(onTestFinished, jobs)).toMatchObject({ status: 'succeeded', skipped: ['migrate-0'] })
+  })
+
+  test.for(['Complete', 'Failed'])(
+    'need not carry the expected image once it is %s',
+    async (type, { expect, onTestFinished }) => {
+      expect(await follow(onTestFinished, [[type, MINUTE]], '--expect-image', ':v2')).toMatchObject({
+        status: 'succeeded',
+        followed: ['web']
+      })
+    }
+  )
+})
