@@ -6,6 +6,7 @@ import { diagnose } from './support/replay.js'
 
 const REF = 'registry.example.com/shop/app:v2'
 const containerd = (text) => `failed to pull and unpack image "${REF}": failed to resolve reference "${REF}": ${text}`
+const isNewPod = ({ kind, spec }) => kind === 'Pod' && spec.containers[0].image.endsWith('v2')
 const docker = (text) => `Error response from daemon: ${text}`
 
 describe('pull errors', () => {
@@ -68,6 +69,13 @@ describe('pull errors', () => {
       'image/registry-unreachable',
       docker('Get "https://registry.example.com/v2/": dial tcp: lookup registry.example.com: no such host')
     ],
+    [
+      'image/registry-unreachable',
+      containerd(
+        'failed to authorize: failed to fetch oauth token: Post "https://auth.example.com/token": dial tcp 10.0.4.29:443: i/o timeout'
+      )
+    ],
+    ['image/registry-unreachable', 'Requesting bearer token: received unexpected HTTP status: 503 Service Unavailable'],
     ['rollout/unknown', 'failed to extract layer: write /var/lib/containerd/blob: no space left on device']
   ])('%s: %s', async ([cause, message]) => {
     const { report } = await diagnose(reworded(recorded('image-not-found'), /rpc error: code = NotFound.*/, message), {
@@ -122,6 +130,13 @@ describe('the scheduler', () => {
     ],
     ['scheduling/topology-spread', "6 node(s) didn't match pod topology spread constraints, 3 Insufficient cpu"],
     ['scheduling/unschedulable', '9 node(s) were unschedulable'],
+    ['scheduling/insufficient-resources', '3 Insufficient memory, 6 node(s) had volume node affinity conflict'],
+    [
+      'scheduling/unschedulable',
+      '1 node(s) had untolerated taint {node-role.kubernetes.io/control-plane: }, 8 node(s) were unschedulable'
+    ],
+    ['scheduling/unschedulable', "6 node(s) didn't match Pod's node affinity/selector, 3 node(s) were unschedulable"],
+    ['scheduling/unschedulable', '3 cannot allocate all claims, 6 node(s) had untolerated taint(s)'],
     ['scheduling/unschedulable', '9 node(s) had volume node affinity conflict'],
     ['scheduling/unschedulable', "9 node(s) didn't match PersistentVolume's node affinity"],
     [
@@ -150,6 +165,54 @@ describe('the scheduler', () => {
 })
 
 describe('what a one-node cluster cannot produce', () => {
+  test('a claim that no node can bind waits for the node that an autoscaler promised', async () => {
+    const recording = reworded(
+      recorded('claim-of-an-unknown-class'),
+      /pod has unbound immediate PersistentVolumeClaims/,
+      "1 node(s) didn't find available persistent volumes to bind"
+    )
+    expect((await diagnose(recording, { grace: '45s' })).report.seconds).toBeLessThan(60)
+    const event = objectsOf(recording, 'Event').find(({ reason }) => reason === 'FailedScheduling')
+    recording.frames[0].put.push({
+      ...event,
+      metadata: { ...event.metadata, uid: 'autoscaler' },
+      reason: 'TriggeredScaleUp'
+    })
+    expect((await diagnose(recording, { grace: '45s' })).report.seconds).toBeGreaterThan(880)
+  })
+
+  test.for([
+    ['pvc-1', false],
+    ['pvc-2', true]
+  ])('once %s is attached, pvc-1 is still held: %s', async ([volume, held]) => {
+    const recording = edited(recorded('host-path-missing'), 'Event', (event) => {
+      if (event.reason === 'FailedMount')
+        Object.assign(event, { reason: 'FailedAttachVolume', message: 'Multi-Attach error for volume "pvc-1"' })
+    })
+    const event = objectsOf(recording, 'Event').find(({ reason }) => reason === 'FailedAttachVolume')
+    recording.frames[0].put.push({
+      ...event,
+      metadata: { ...event.metadata, uid: 'attached' },
+      reason: 'SuccessfulAttachVolume',
+      message: `AttachVolume.Attach succeeded for volume "${volume}"`
+    })
+    expect((await diagnose(recording)).report.cause === 'volume/held-by-old-pod').toBe(held)
+  })
+
+  test("pods that one node evicted don't condemn a pod that starts on another", async () => {
+    const recording = recorded('slow-start')
+    const frame = recording.frames.find(({ put = [] }) => put.some(isNewPod))
+    const pod = frame.put.find(isNewPod)
+    for (const name of ['a', 'b', 'c'])
+      frame.put.push({
+        ...pod,
+        metadata: { ...pod.metadata, name, uid: name },
+        spec: { ...pod.spec, nodeName: 'full-disk' },
+        status: { phase: 'Failed', reason: 'Evicted', message: 'The node had condition: [DiskPressure].' }
+      })
+    expect((await diagnose(recording, { grace: '5s' })).report.status).toBe('succeeded')
+  })
+
   test('a volume attached to the old pod on another node', async () => {
     const attached = edited(recorded('host-path-missing'), 'Event', (event) => {
       if (event.reason === 'FailedMount')
@@ -227,6 +290,29 @@ describe('where an app says that it listens', () => {
 })
 
 describe('a workload that a tool manages', () => {
+  test("gets no command if the release's name would read as a flag", async () => {
+    const managed = edited(recorded('readiness-wrong-port'), 'Deployment', ({ metadata }) => {
+      metadata.annotations['meta.helm.sh/release-name'] = '--kube-apiserver=example.com'
+    })
+    expect((await diagnose(managed)).summary).not.toContain('helm -n')
+  })
+
+  test('shares one `helm rollback` with the rest of its release, since a second would undo the first', async () => {
+    const managed = edited(recorded('image-not-found'), 'Deployment', ({ metadata }) => {
+      metadata.annotations['meta.helm.sh/release-name'] = 'store'
+    })
+    const twin = JSON.parse(
+      JSON.stringify(managed)
+        .replace(/\bweb\b/g, 'api')
+        .replace(/"uid":"/g, '$&twin-')
+    )
+    managed.targets.push(...twin.targets)
+    for (const [index, frame] of managed.frames.entries()) frame.put?.push(...twin.frames[index].put)
+    const { comment, report } = await diagnose(managed)
+    expect(report.workloads.map(({ status }) => status)).toEqual(['failed', 'failed'])
+    expect(comment.match(/helm -n \S+ rollback store/g)).toHaveLength(1)
+  })
+
   test.for([
     ['Helm', { annotations: { 'meta.helm.sh/release-name': 'store' } }, 'helm -n shop rollback store'],
     [

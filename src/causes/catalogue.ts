@@ -60,12 +60,12 @@ export const CAUSES = {
   'config/missing-configmap': {
     patience: 'grace',
     sign: 'A ConfigMap named in env or a volume does not exist',
-    cure: "The last good revision's name or a near miss that exists, or create it"
+    cure: "The last good revision's name or an existing name that this one misspells, or create it"
   },
   'config/missing-key': {
     patience: 'grace',
     sign: 'The Secret or ConfigMap lacks a key named in env or a volume',
-    cure: "The last good revision's key or a ConfigMap's near miss, or add it"
+    cure: "The last good revision's key or a ConfigMap's key that this one misspells, or add it"
   },
   'config/runs-as-root': {
     patience: 'none',
@@ -236,7 +236,7 @@ export const CAUSES = {
     patience: 'grace',
     waits: '`grace`; the deadline once the quota has room again',
     sign: 'A ResourceQuota refuses the pod',
-    cure: `The last good revision's resources. ${SURGE}`
+    cure: "The last good revision's resources, `maxSurge: 0` where an old pod is in the way, or both: whichever fits the quota"
   },
   'create/limit-range': {
     patience: 'none',
@@ -282,7 +282,7 @@ export const CAUSES = {
   'volume/missing-claim': {
     patience: 'grace',
     sign: 'The claim does not exist, or is being deleted',
-    cure: "The last good revision's claim or a near miss that exists, or create it"
+    cure: "The last good revision's claim or an existing name that this one misspells, or create it"
   },
   'volume/unbound-claim': {
     patience: 'grace',

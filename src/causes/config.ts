@@ -2,10 +2,10 @@ import { firstSeen, lastSeen, latest, messageOf } from '../kube/events.js'
 import { membersOf, statusesOf } from '../kube/pods.js'
 import { amountOf, MEBIBYTE } from '../kube/quantity.js'
 import { type FieldPath, valueAt } from '../kube/template.js'
-import { nearMisses } from '../lists.js'
 import { join, type Prose, say, words } from '../prose.js'
 import { type Fault, quoteEvent, quoteText } from './fault.js'
 import { amend, type Edit, inspect, kubectl, type Remedy } from './fixes.js'
+import { isMisspelling } from './misspelling.js'
 import { referencesOf, type Store } from './references.js'
 import { type ContainerScene, containerScenes, type PodScene } from './scene.js'
 
@@ -100,7 +100,7 @@ function missingKey(scene: PodScene, store: Store, name: string, key: string, us
   }
 }
 
-/** The name that the last good revision had in the same place, or the one near miss among those that exist. */
+/** The name that the last good revision had in the same place, or the one existing name that this misspells. */
 export function rename(
   scene: PodScene,
   paths: readonly FieldPath[],
@@ -115,7 +115,7 @@ export function rename(
       (value): value is string =>
         typeof value === 'string' && value !== wrong && !inUse.has(value) && (existing?.includes(value) ?? true)
     )
-  const near = nearMisses(wrong, existing ?? [])
+  const near = (existing ?? []).filter((name) => isMisspelling(wrong, name))
   const right = earlier ?? (near.length === 1 ? near[0] : undefined)
   if (!right) return undefined
   const source = earlier ? say`as the last good revision did` : say`which exists and is a guess at what was meant`

@@ -1,4 +1,5 @@
 import { membersOf } from '../kube/pods.js'
+import { valueAt } from '../kube/template.js'
 import { join, say } from '../prose.js'
 import { NON_ROOT_USER } from './config.js'
 import type { Fault } from './fault.js'
@@ -14,6 +15,9 @@ const SETTINGS: [violation: RegExp, key: string, value: unknown, shown: string][
   [/seccompProfile \(/, 'seccompProfile', { type: 'RuntimeDefault' }, 'seccompProfile: {type: RuntimeDefault}']
 ]
 
+/** The only one that the restricted level lets a container add. */
+const ALLOWED_CAPABILITY = 'NET_BIND_SERVICE'
+
 const NEEDS_A_DECISION =
   /host namespaces|hostPath|hostPort|restricted volume types|sysctls|non-default capabilities|procMount|seLinux|AppArmor|runAsUser=0/i
 
@@ -22,10 +26,20 @@ export function podSecurity(scene: Scene, message: string, level: string): Fault
   const settings = SETTINGS.filter(([violation]) => violation.test(message))
   // runAsNonRoot alone would stop an image whose user is root.
   const needsUser = /runAsNonRoot != true/.test(message) && !spec.securityContext?.runAsUser
+  const users = new Set<number>()
   const edits = membersOf(spec).flatMap(({ list, container }): Edit[] => {
     const context = container.securityContext
-    const user = needsUser && !context?.runAsUser ? { runAsUser: NON_ROOT_USER } : {}
-    const value = { ...context, ...Object.fromEntries(settings.map(([, key, setting]) => [key, setting])), ...user }
+    const before = valueAt(scene.good?.template, ['spec', list, container.name, 'securityContext']) as typeof context
+    const value: typeof context = {
+      ...context,
+      ...Object.fromEntries(settings.map(([, key, setting]) => [key, setting]))
+    }
+    if (needsUser && !value.runAsUser) {
+      value.runAsUser = before?.runAsUser || scene.good?.template.spec.securityContext?.runAsUser || NON_ROOT_USER
+      users.add(value.runAsUser)
+    }
+    const bindsLowPorts = [context, before].some((each) => each?.capabilities?.add?.includes(ALLOWED_CAPABILITY))
+    if (bindsLowPorts && value.capabilities) value.capabilities = { ...value.capabilities, add: [ALLOWED_CAPABILITY] }
     return [{ path: ['spec', list, container.name, 'securityContext'], value }]
   })
   const suspects = [
@@ -33,7 +47,15 @@ export function podSecurity(scene: Scene, message: string, level: string): Fault
     ...containerFields(scene, 'securityContext'),
     ...(/hostPort/.test(message) ? containerFields(scene, 'ports') : [])
   ]
-  const guess = needsUser && say`, and ${`runAsUser: ${NON_ROOT_USER}`}, a guess at a user that the image can run as`
+  const source = users.has(NON_ROOT_USER)
+    ? say`a guess at a user that the image can run as`
+    : say`as in the last good revision`
+  const user =
+    users.size > 0 &&
+    say`, and ${join(
+      [...users].map((id) => `runAsUser: ${id}`),
+      ' or '
+    )}, ${source}`
   const remedy =
     NEEDS_A_DECISION.test(message) || !settings.length
       ? /volume/i.test(message)
@@ -42,7 +64,7 @@ export function podSecurity(scene: Scene, message: string, level: string): Fault
       : amend(
           scene,
           edits,
-          say`In each container's ${'securityContext'}, set ${join(settings.map(([, , , shown]) => shown))}${guess}. The app must work without those privileges.`,
+          say`In each container's ${'securityContext'}, set ${join(settings.map(([, , , shown]) => shown))}${user}. The app must work without those privileges.`,
           say`Tightens each container to the ${level} level.`
         )
   return {

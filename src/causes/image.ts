@@ -19,11 +19,13 @@ const PULL_ERRORS: [RegExp, PullRule][] = [
   [/: not found|manifest unknown|name unknown|manifest for\s+not found|\b404\b/i, notFound],
   [/no basic auth credentials/, unauthorized],
   [/does not exist or may require|requested access to the resource is denied|or it may not exist/, missingOrPrivate],
-  [/\b40[13]\b|unauthorized|authentication required|auth token|bearer token|denied|forbidden/i, unauthorized],
+  [/\b40[13]\b|unauthorized|authentication required|denied|forbidden/i, unauthorized],
   [
     /failed to do request|pinging container registry|x509|no such host|server misbehaving|timeout|connection re|unreachable|HTTPS client|\b50\d\b|EOF|dial tcp/,
     unreachable
-  ]
+  ],
+  // Asking for a token can fail on the network too.
+  [/auth token|bearer token/i, unauthorized]
 ]
 
 export function imageFault(scene: ContainerScene): Fault | undefined {
@@ -96,6 +98,7 @@ function unauthorized(scene: ContainerScene, image: string, error: string): Faul
   const secrets = (scene.pod.spec.imagePullSecrets ?? []).map(({ name }) => name).join(', ')
   const missingSecret = latest(scene.podEvents, 'FailedToRetrieveImagePullSecret')
   const known = scene.before?.image && parseImage(scene.before.image).repository === repository
+  const sameRegistry = !scene.before?.image || parseImage(scene.before.image).registry === registry
   const mayBeMissing =
     !known &&
     say` Some registries answer the same for a repository that doesn't exist, so check the name ${repository} too.`
@@ -117,7 +120,8 @@ function unauthorized(scene: ContainerScene, image: string, error: string): Faul
       Boolean(known) &&
       !changed(scene, ['spec', 'imagePullSecrets']) &&
       !changed(scene, ['spec', 'serviceAccountName']),
-    ...(scene.good?.template.spec.imagePullSecrets &&
+    ...(sameRegistry &&
+      scene.good?.template.spec.imagePullSecrets &&
       putBack(scene, [['spec', 'imagePullSecrets']], say`${'imagePullSecrets'}`))
   }
 }

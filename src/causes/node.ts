@@ -1,6 +1,7 @@
 import { latest, messageOf } from '../kube/events.js'
 import { conditionOf, type Pod, specWrittenAt, timeOf } from '../kube/objects.js'
 import { createdAt, isLive, isReady, statusesOf } from '../kube/pods.js'
+import { greatest } from '../lists.js'
 import { say } from '../prose.js'
 import { SECOND } from '../time.js'
 import { type Fault, quoteEvent, quoteText } from './fault.js'
@@ -67,25 +68,38 @@ export function lostPodsFault(scene: Scene): Fault | undefined {
     .sort((one, other) => createdAt(one) - createdAt(other))
   const last = lost.at(-1)
   if (!last) return undefined
-  const starting = rollout.newPods.filter((pod) => isLive(pod) && !isReady(pod))
+  const longestLife = greatest(lost.map(lifeOf))
+  const followsThem = (pod: Pod): boolean =>
+    scene.now - createdAt(pod) <= 2 * longestLife + KUBELET_SILENCE &&
+    (brokeOwnLimit(last) || lost.some(({ spec }) => spec.nodeName === pod.spec.nodeName))
+  const doomed = rollout.newPods.filter((pod) => isLive(pod) && !isReady(pod) && followsThem(pod))
   // Dead pods linger for days, and say nothing about a rollout that has since moved on.
   const replaced = rollout.newPods.some((pod) => isReady(pod) && createdAt(pod) >= createdAt(last))
-  const pattern = lost.length >= LOSSES_OF_A_PATTERN && !replaced
-  if (replaced && !pattern) return undefined
+  const pattern = lost.length >= LOSSES_OF_A_PATTERN
+  if (replaced) return undefined
   return {
     ...(last.status?.reason === 'Evicted' ? evicted(scene, last) : rejected(scene, last)),
     evidence: quoteText(`${last.status?.reason}: ${last.status?.message ?? ''}`).map((quote) => ({
       ...quote,
       times: lost.length
     })),
-    pods: [...lost, ...(pattern ? starting : [])].map(({ metadata }) => metadata.name),
+    pods: [...lost, ...(pattern ? doomed : [])].map(({ metadata }) => metadata.name),
     patience: pattern && !rollout.job ? 'grace' : 'deadline',
     needsRoom: true
   }
 }
 
+function lifeOf(pod: Pod): number {
+  const changes = (pod.status?.conditions ?? []).map(({ lastTransitionTime }) => timeOf(lastTransitionTime))
+  return greatest(changes.map((at) => at - createdAt(pod)))
+}
+
+function brokeOwnLimit(pod: Pod): boolean {
+  return /exceed/.test(pod.status?.message ?? '')
+}
+
 function evicted(scene: Scene, pod: Pod): Fault {
-  const ownLimit = /exceed/.test(pod.status?.message ?? '')
+  const ownLimit = brokeOwnLimit(pod)
   const limits = [
     ...containerFields(scene, 'resources'),
     ...(scene.rollout.template.spec.volumes ?? []).map(({ name }) => ['spec', 'volumes', name, 'emptyDir', 'sizeLimit'])

@@ -4,7 +4,7 @@ import { createdAt, isLive } from '../kube/pods.js'
 import { formatAmount, podRequest } from '../kube/quantity.js'
 import { selects } from '../kube/selector.js'
 import { unique } from '../lists.js'
-import { join, say, words } from '../prose.js'
+import { join, type Prose, say, words } from '../prose.js'
 import { SECOND } from '../time.js'
 import { AUTOSCALER_THINKING, autoscalerMayAct, autoscalerWord, nodeComingUntil } from './autoscaler.js'
 import { type Fault, quoteEvent, quoteText } from './fault.js'
@@ -17,20 +17,21 @@ const SCHEDULER_SILENCE = 10 * SECOND
 const NODE_SELECTOR = ['spec', 'nodeSelector']
 const NODE_AFFINITY = ['spec', 'affinity', 'nodeAffinity']
 const TOLERATIONS = ['spec', 'tolerations']
+const CORDON = /were unschedulable/
 
 // A node reports only the first filter that refuses it. These are in reverse order of filtering, so the
 // first match speaks for the nodes that came closest; the largest count is often an unrelated pool.
 const REFUSALS: [RegExp, (scene: PodScene, refusal: string) => Fault][] = [
+  [/cannot allocate all claims/, unschedulable],
   [/anti-affinity rules/, antiAffinity],
   [/pod affinity rules/, unschedulable],
   [/topology spread constraints/, topologySpread],
   [/ReadWriteOncePod/, heldVolume],
-  [
-    /volume node affinity|PersistentVolume's node affinity|volume zone|max volume count|no available disk|free storage/,
-    unschedulable
-  ],
+  [/max volume count|no available disk|free storage/, unschedulable],
   [/Insufficient |Too many pods/, insufficient],
   [/free ports/, hostPort],
+  // Out of turn: a node far from the pod's volume could never take it, however much room it has.
+  [/volume node affinity|PersistentVolume's node affinity|volume zone/, unschedulable],
   [/node affinity\/selector|scheduler-enforced node affinity/, selectorOrTaint],
   [/untolerated taint|had taint/, taint]
 ]
@@ -42,7 +43,8 @@ export function schedulingFault(scene: PodScene): Fault | undefined {
   const condition = conditionOf(pod, 'PodScheduled')
   const message = condition?.message ?? ''
   const claim = claimFault(scene, message)
-  if (claim) return claim
+  // Only this refusal of a claim is one node's, which another node may not repeat.
+  if (claim && !/persistent volumes to bind/.test(message)) return claim
   if (condition?.status !== 'False') return now - createdAt(pod) > SCHEDULER_SILENCE ? unanswered(scene) : undefined
 
   const refusal =
@@ -50,7 +52,7 @@ export function schedulingFault(scene: PodScene): Fault | undefined {
       .split('preemption:')[0]
       ?.replace(/no new claims to deallocate,?/, '')
       .trim() ?? ''
-  const fault = (REFUSALS.find(([pattern]) => pattern.test(refusal))?.[1] ?? unschedulable)(scene, refusal)
+  const fault = claim ?? (REFUSALS.find(([pattern]) => pattern.test(refusal))?.[1] ?? unschedulable)(scene, refusal)
   const since = timeOf(condition.lastTransitionTime)
   const autoscaler = autoscalerWord(scene.podEvents)
   const coming = nodeComingUntil(scene.podEvents)
@@ -58,7 +60,7 @@ export function schedulingFault(scene: PodScene): Fault | undefined {
     since,
     needsRoom: true,
     ...fault,
-    evidence: [...quoteText(refusal), ...quoteEvent(autoscaler)],
+    evidence: [...(claim?.evidence ?? quoteText(refusal)), ...quoteEvent(autoscaler)],
     notBefore: coming ?? (autoscalerMayAct(scene) ? since + AUTOSCALER_THINKING : undefined),
     ...((coming || pod.status?.nominatedNodeName) && { patience: 'deadline', looksLikeStart: true })
   }
@@ -130,6 +132,7 @@ export function nodeSelector(scene: Scene, refusal = ''): Fault {
 function selectorOrTaint(scene: PodScene, refusal: string): Fault {
   const selectorChanged = changed(scene, NODE_SELECTOR) || changed(scene, NODE_AFFINITY)
   const selectorWorked = scene.good && !selectorChanged
+  if (selectorWorked && CORDON.test(refusal) && !changed(scene, TOLERATIONS)) return unschedulable(scene, refusal)
   return /taint/.test(refusal) && selectorWorked && (changed(scene, TOLERATIONS) || scene.rollout.oldPods.some(isLive))
     ? taint(scene, refusal)
     : nodeSelector(scene, refusal)
@@ -138,10 +141,15 @@ function selectorOrTaint(scene: PodScene, refusal: string): Fault {
 function taint(scene: PodScene, refusal: string): Fault {
   const taints = unique([...refusal.matchAll(/taint \{([^:}]+)/g)].map(([, key]) => key ?? ''))
   const restored = putBack(scene, [TOLERATIONS], say`the ${'tolerations'}`)
+  const cordon = CORDON.test(refusal) && !restored
+  // Newer schedulers don't name the taint, so the control plane's can't be told from one that matters.
+  if (cordon && taints.length && taints.every((key) => /^node-role.kubernetes.io\/(control-plane|master)$/.test(key)))
+    return unschedulable(scene, refusal)
   return {
     cause: 'scheduling/taint',
-    title: say`the nodes that could take the pod have a taint that it doesn't tolerate${taints.length > 0 && say` (${join(taints)})`}`,
-    advice: say`Add a toleration if the pod belongs on those nodes. A taint under ${'node.kubernetes.io'} means that the node itself is in trouble.`,
+    confidence: cordon ? 'medium' : 'high',
+    title: say`the nodes that could take the pod ${cordon && say`are cordoned, or `}have a taint that it doesn't tolerate${taints.length > 0 && say` (${join(taints)})`}`,
+    advice: say`${cordon && say`Ask whoever runs the cluster to uncordon the nodes. `}Add a toleration if the pod belongs on those nodes. A taint under ${'node.kubernetes.io'} means that the node itself is in trouble.`,
     commands: [
       inspect(say`Lists the nodes' taints.`, [
         'kubectl',
@@ -239,13 +247,13 @@ function unanswered(scene: PodScene): Fault {
 }
 
 function unschedulable(scene: PodScene, refusal: string): Fault {
-  const title = /pod affinity/.test(refusal)
-    ? say`no node runs the pods that this one must be near`
-    : /volume|disk|storage/i.test(refusal)
-      ? say`no node can use the pod's volume`
-      : /were unschedulable/.test(refusal)
-        ? say`the nodes are cordoned`
-        : say`no node accepts the pod`
+  const titles: [RegExp, Prose][] = [
+    [/cannot allocate all claims/, say`no node has the devices that the pod claims`],
+    [/pod affinity/, say`no node runs the pods that this one must be near`],
+    [/volume|\bdisk\b(?!-)|free storage/i, say`no node can use the pod's volume`],
+    [CORDON, say`the nodes are cordoned`]
+  ]
+  const title = titles.find(([pattern]) => pattern.test(refusal))?.[1] ?? say`no node accepts the pod`
   const restored = putBack(scene, [['spec', 'affinity'], NODE_SELECTOR], say`the pod's placement`)
   return {
     cause: 'scheduling/unschedulable',

@@ -1,5 +1,5 @@
 import { firstSeen, latest, messageOf } from '../kube/events.js'
-import type { Pod } from '../kube/objects.js'
+import type { Event, Pod } from '../kube/objects.js'
 import { isLive } from '../kube/pods.js'
 import type { FieldPath } from '../kube/template.js'
 import { say } from '../prose.js'
@@ -97,18 +97,24 @@ export function heldVolume(scene: PodScene): Fault {
   }
 }
 
+function volumeOf(event: Event): string | undefined {
+  return /for volume "([^"]+)"/.exec(messageOf(event))?.[1]
+}
+
 /** For a pod that has a node, but no container yet. */
 export function mountFault(scene: PodScene): Fault | undefined {
-  const { podEvents } = scene
+  const attached = scene.podEvents.filter(({ reason }) => reason === 'SuccessfulAttachVolume').map(volumeOf)
+  const podEvents = scene.podEvents.filter(
+    (event) => event.reason !== 'FailedAttachVolume' || !attached.includes(volumeOf(event))
+  )
   const held = latest(podEvents, 'FailedAttachVolume', /Multi-Attach/)
-  if (held && !latest(podEvents, 'SuccessfulAttachVolume'))
-    return { ...heldVolume(scene), evidence: quoteEvent(held), since: firstSeen(held) }
+  if (held) return { ...heldVolume(scene), evidence: quoteEvent(held), since: firstSeen(held) }
   const event =
     latest(podEvents, 'FailedMount', /^MountVolume/) ??
     latest(podEvents, 'FailedAttachVolume', /^AttachVolume/) ??
     latest(podEvents, 'FailedMount')
   if (!event) return undefined
-  const volume = /for volume "([^"]+)"/.exec(messageOf(event))?.[1]
+  const volume = volumeOf(event)
   const path = ['spec', 'volumes', volume ?? '']
   const existedBefore = scene.good?.template.spec.volumes?.some(({ name }) => name === volume)
   return {

@@ -20,6 +20,8 @@ export function wayBack(rollout: Rollout, good: LastGood | undefined): Command |
 }
 
 function ownersWayBack(manager: Manager): Command | undefined {
+  // Annotations are free text, and quoting doesn't stop a program from reading a word as a flag.
+  if (Object.values(manager).some((word) => word?.startsWith('-'))) return undefined
   if (manager.tool === 'Helm') {
     return {
       purpose: 'rollback',

@@ -1,3 +1,4 @@
+import { groupBy } from '../lists.js'
 import { count, duration, join, Prose, say, words } from '../prose.js'
 import { SECOND } from '../time.js'
 import type { Block } from './blocks.js'
@@ -155,13 +156,37 @@ function sameCause(sharers: readonly WorkloadReport[]): Block[] {
         say`${`${namespace}/${name}`}${rollback?.written ? say` (rolled back)` : serving?.state === 'down' && say` (not serving)`}`
     )
   )
-  const runs = sharers
-    .flatMap(({ findings }) => findings[0]?.commands.find(({ purpose }) => purpose !== 'inspect')?.run ?? [])
-    .map((run): Block => ({ type: 'code', language: 'sh', lines: [run] }))
+  const shown = sharers.flatMap((sharer) => sharersCommand(sharer) ?? [])
+  const runs = [...groupBy(shown, ({ purpose }) => purpose)].flatMap(([purpose, same]): Block[] => [
+    { type: 'paragraph', text: purpose === 'fix' ? say`To mend:` : say`To go back:` },
+    ...same.map(({ run }): Block => ({ type: 'code', language: 'sh', lines: [run] }))
+  ])
   return [
     { type: 'paragraph', label: 'The same cause stops', text: say`${names}.` },
-    ...(runs.length > MOST_SHARERS_UNFOLDED
+    ...(shown.length > MOST_SHARERS_UNFOLDED
       ? [{ type: 'fold', title: 'Their commands', blocks: runs } satisfies Block]
       : runs)
   ]
+}
+
+function sharersCommand({ findings }: WorkloadReport): Finding['commands'][number] | undefined {
+  return findings[0]?.commands.find(({ purpose }) => purpose !== 'inspect')
+}
+
+type Group = [WorkloadReport, ...WorkloadReport[]]
+
+/** Workloads of one Helm release share a way back, and a second `helm rollback` would undo the first. */
+export function withEachRollbackOnce(groups: readonly Group[]): Group[] {
+  const shown = new Set<string>()
+  const thin = (workload: WorkloadReport, leads: boolean): WorkloadReport => {
+    const findings = workload.findings.map((finding) => ({
+      ...finding,
+      commands: finding.commands.filter(({ run }) => !shown.has(run))
+    }))
+    const thinned = { ...workload, findings }
+    const printed = leads ? (findings[0]?.commands ?? []) : [sharersCommand(thinned)]
+    for (const command of printed) if (command?.purpose === 'rollback') shown.add(command.run)
+    return thinned
+  }
+  return groups.map(([first, ...others]) => [thin(first, true), ...others.map((other) => thin(other, false))])
 }

@@ -2,7 +2,7 @@ import type { WorkloadStatus } from '../follow/outcome.js'
 import { groupBy } from '../lists.js'
 import { count, join, type Prose, say, words } from '../prose.js'
 import type { Block, Tone } from './blocks.js'
-import { explanation } from './layout-explanation.js'
+import { explanation, withEachRollbackOnce } from './layout-explanation.js'
 import { folds } from './layout-folds.js'
 import type { Report, WorkloadReport } from './model.js'
 
@@ -45,15 +45,13 @@ export function layOut(report: Report, detail: Detail): Block[] {
       ...(yaml ? [{ type: 'code', language: 'yaml', lines: yaml.trimEnd().split('\n') } satisfies Block] : [])
     ]),
     ...(many ? overview(workloads, detail.rows) : []),
-    ...shared
-      .slice(0, detail.explained)
-      .flatMap(([first, ...others]): Block[] => [
-        ...(many || report.status === 'error'
-          ? [{ type: 'heading', text: first.headline, tone: TONES[first.status], minor: true } satisfies Block]
-          : []),
-        ...explanation(first, others.slice(0, detail.rows), detail),
-        ...(many && detail.folds ? folds(first, detail) : [])
-      ]),
+    ...withEachRollbackOnce(shared.slice(0, detail.explained)).flatMap(([first, ...others]): Block[] => [
+      ...(many || report.status === 'error'
+        ? [{ type: 'heading', text: first.headline, tone: TONES[first.status], minor: true } satisfies Block]
+        : []),
+      ...explanation(first, others.slice(0, detail.rows), detail),
+      ...(many && detail.folds ? folds(first, detail) : [])
+    ]),
     ...(shared.length > detail.explained
       ? [paragraph(say`${count(shared.length - detail.explained, 'more cause')}: see the report file.`)]
       : []),

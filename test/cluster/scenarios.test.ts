@@ -36,7 +36,8 @@ const produce =
       ({ metadata, status }) => !metadata.deletionTimestamp && status.phase !== 'Failed'
     )
     expect(pods.length).toBeGreaterThan(0)
-    for (const { status } of pods) expect(status.containerStatuses).toMatchObject([{ ready: true, restartCount: 0 }])
+    for (const { spec, status } of pods)
+      expect(status.containerStatuses).toMatchObject(spec.containers.map(() => ({ ready: true, restartCount: 0 })))
   }
 
 async function keepRecording({ name }, space) {

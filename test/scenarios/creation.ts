@@ -1,4 +1,4 @@
-import { deadline, object } from './build.js'
+import { deadline, object, shell } from './build.js'
 
 const ADMISSION = 'admissionregistration.k8s.io/v1'
 const POD_CREATION = { apiGroups: [''], apiVersions: ['v1'], operations: ['CREATE'], resources: ['pods'] }
@@ -22,6 +22,40 @@ export default [
     before: quota({ 'limits.memory': '200Mi' }),
     change: memory('1Gi'),
     cause: 'create/quota',
+    cured: true
+  },
+  {
+    name: 'quota-holds-the-new-limit-only-alone',
+    base: memory('64Mi'),
+    before: quota({ 'limits.memory': '100Mi' }),
+    change: memory('96Mi'),
+    cause: 'create/quota',
+    says: [/maxSurge/],
+    never: [/not to blame/],
+    cured: true
+  },
+  {
+    name: 'quota-holds-neither-the-new-limit-nor-a-surge-pod',
+    base: memory('64Mi'),
+    before: quota({ 'limits.memory': '100Mi' }),
+    change: memory('1Gi'),
+    cause: 'create/quota',
+    says: [/maxSurge/, /64Mi/],
+    cured: true
+  },
+  {
+    name: 'quota-has-no-room-for-a-new-sidecar',
+    base: memory('64Mi'),
+    before: quota({ 'limits.memory': '150Mi' }),
+    change: (edit) =>
+      edit.template.spec.containers.push({
+        name: 'proxy',
+        image: 'registry.test/app:v1',
+        command: shell('exec sleep 3600'),
+        resources: { limits: { memory: '64Mi' } }
+      }),
+    cause: 'create/quota',
+    says: [/maxSurge/],
     cured: true
   },
   {
@@ -53,6 +87,25 @@ export default [
     name: 'pod-security-restricted',
     before: (k) => k.kubectl('label', 'namespace', k.namespace, 'pod-security.kubernetes.io/enforce=restricted'),
     cause: 'create/pod-security',
+    cured: true
+  },
+  {
+    name: 'pod-security-settings-dropped',
+    base: (edit) =>
+      edit.app({
+        securityContext: {
+          runAsUser: 101,
+          runAsNonRoot: true,
+          allowPrivilegeEscalation: false,
+          capabilities: { drop: ['ALL'], add: ['NET_BIND_SERVICE'] },
+          seccompProfile: { type: 'RuntimeDefault' }
+        }
+      }),
+    before: (k) => k.kubectl('label', 'namespace', k.namespace, 'pod-security.kubernetes.io/enforce=restricted'),
+    change: (edit) => edit.app({ securityContext: undefined }),
+    cause: 'create/pod-security',
+    says: [/runAsUser: 101/, /"add":\["NET_BIND_SERVICE"\]/],
+    never: [/65532/],
     cured: true
   },
   {

@@ -1,0 +1,14 @@
+import { expect, test } from 'vitest'
+import { isMisspelling } from '../src/causes/misspelling.js'
+
+test.for([
+  ['log-level', 'LOG_LEVEL', true],
+  ['app-confg', 'app-config', true],
+  ['app-cofnig', 'app-config', true],
+  ['DB_PORT', 'DB_HOST', false],
+  ['data-0', 'data-1', false],
+  ['config-eu', 'config-us', false],
+  ['app-config', 'app-config', false]
+])('%s is a slip for %s: %s', ([wrong, right, expected]) => {
+  expect(isMisspelling(wrong, right)).toBe(expected)
+})
