@@ -25,7 +25,10 @@ const REPEATED = [
     "password '",
     'cookie: a',
     'key: |\n ',
-    'name: a '
+    'name: a ',
+    "('token', '",
+    'token\n  ',
+    'input_value={'
   ],
   ...['\u001b[', '\u001b]', '\u001b];', '\u001b]a', pem('BEGIN'), pem('END'), 'GET /health 200 took=3ms\n']
 ]

@@ -5,11 +5,16 @@ import { isPlainlyHarmless, isProse, isUuid, looksRandom } from './values.js'
 const NAME_THEN_SEPARATOR =
   /(?<![\w.-])(?<name>[\w.-]+)(?<quote>\\{0,7}["'])?\]?(?<separator>[ \t]{0,40}(?:=>|:=|=(?!=)|:(?!:|\/\/))[ \t]*)/g
 const FLAG_THEN_SPACE = /(?<![\w.-])(?<name>--?[a-z][\w.-]*)(?<quote>\\{0,7}["'])?(?<separator>,?[ \t]+|,)(?![ \t-])/gi
-/** As Kubernetes writes env and headers, in JSON or YAML, and as XML writes settings. */
+/** As Kubernetes writes env and headers, in JSON or YAML, and as XML and Spring Boot write settings. */
 const NAME_THEN_VALUE_FIELD =
-  /\b(?:name|key)[\\"']{0,4} ?[:=] ?[\\"']{0,4}(?<name>[\w.-]{1,100})[\\"',\s]{1,60}value(?<quote>[\\"']{0,4})(?<separator> ?[:=] ?)/gi
+  /\b(?:name|key|property)[\\"']{0,4} ?[:=] ?[\\"']{0,4}(?<name>[\w.-]{1,100})[\\"',\s]{1,60}value(?<quote>[\\"']{0,4})(?<separator> ?[:=] ?)/gi
+/** A tuple, as Python prints env and headers. Two names of variables are a list of what is missing. */
+const PAIR = /\(b?["'](?<name>[\w.-]{1,100})(?<quote>["'])(?<separator>, ?)(?=b?["'](?![A-Z]{1,40}_[A-Z_]{1,60}["']))/g
+/** Pydantic names a field on one line and quotes its value on the next. */
+const FIELD_THEN_INPUT = /^(?<name>[\w.-]{1,100})\r?\n {2}.{0,300}?input_value(?<separator>=)/gm
+const ASSIGNMENTS = [NAME_THEN_SEPARATOR, FLAG_THEN_SPACE, NAME_THEN_VALUE_FIELD, PAIR, FIELD_THEN_INPUT]
 
-const OPENING_QUOTE = /^(?:\[ ?|Some\(|[bu])?(?<quote>\\{0,7}["'`])/
+const OPENING_QUOTE = /^(?:\[ ?|(?:Some|Optional)\(|[bu])?(?<quote>\\{0,7}["'`])/
 const END_OF_BARE_VALUE = /\s|\\+[nr"]|[&;,](?=[\\"']{0,4}[\w.-]{1,40}[\\"']{0,4}[=:])|["'](?=[\s,;:)}\]]|$)|$/g
 const END_OF_LINE = /[\r\n]|\\+[nr"]|$/g
 const END_OF_CONNECTION_FIELD = /[;\r\n"]|$/g
@@ -35,7 +40,7 @@ interface Assignment {
 
 /** Values under credential-like names: `key=value`, `key: value`, JSON at any depth of escaping, and flags. */
 export function assignedSecrets(text: string): Span[] {
-  return [NAME_THEN_SEPARATOR, FLAG_THEN_SPACE, NAME_THEN_VALUE_FIELD].flatMap((pattern) => scan(text, pattern))
+  return ASSIGNMENTS.flatMap((pattern) => scan(text, pattern))
 }
 
 function scan(text: string, pattern: RegExp): Span[] {

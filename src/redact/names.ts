@@ -39,7 +39,7 @@ export function kindOfName(name: string): NameKind {
   if (words.some((word) => TOKEN.test(word) || OTHER_TOKENS.has(word))) return 'token'
   if (/(?:api|access|private|encryption|signing|master)keys?/.test(words.join(''))) return 'token'
   if (previous && (last === 'key' || last === 'pat' || last === 'auth')) return 'token'
-  return HINTS.has(last) ? 'hint' : 'harmless'
+  return HINTS.has(last) || words.includes('key') ? 'hint' : 'harmless'
 }
 
 export function isCredentialName(name: string): boolean {

@@ -58,6 +58,11 @@ const SHAPES: Record<string, Shape> = {
     pattern: /\b(?:password(?: is)?|requirepass|masterauth) (?<secret>[^\s"'(:=[][^\s"']{5,})/dgi,
     accepts: (secret) => /\d/.test(secret) && /[a-z]/i.test(secret) && !secret.includes('=')
   },
+  // Pydantic prints every setting and cuts out the middle, which can take a password's name and leave its end.
+  shortenedSettings: {
+    pattern: /input_value=\{(?<secret>.{1,200}?)\}, input_type=/dg,
+    accepts: (secret) => secret.includes('...')
+  },
   yamlBlock: { pattern: /(?:password|secret|token|key): [|>][+-]?\r?\n(?<secret>( {1,40})\S.*(?:\r?\n\2.*){0,200})/dgi }
 }
 
