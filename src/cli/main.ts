@@ -1,4 +1,5 @@
 import { appendFile, readFile, writeFile } from 'node:fs/promises'
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
 import { examineLive, examineRecording, failureReport, type Invocation, passes, type Result } from '../doctor.js'
 import { say, words } from '../prose.js'
 import { formatRecording, parseRecording } from '../recording/format.js'
@@ -71,7 +72,7 @@ async function followLive(file: string | undefined, invocation: Invocation): Pro
 
 async function replayFile(file: string, invocation: Invocation): Promise<Result> {
   const bytes = await readFile(file).catch(fileRefusal('--replay', file, 'read'))
-  const recording = parseRecording(new TextDecoder().decode(bytes), file)
+  const recording = parseRecording(legacyHookDecode(bytes), file)
   invocation.listener.line(say`Replaying a recording; no cluster is contacted. ${recording.note}`)
   return examineRecording(recording, invocation)
 }

@@ -11,12 +11,19 @@ describe('finding it', () => {
   test.each([
     ['text', text],
     ['text with a BOM and CRLF', windowsText],
+    ['text between empty documents', `---\n# staging\n---\n${text}---\n`],
     ['base64', base64(text)],
+    ['base64 of UTF-16', base64(Buffer.from(windowsText, 'utf16le'))],
     ['wrapped base64 of a Windows file', `${base64(windowsText).replace(/.{76}/g, '$&\r\n')}\n`]
   ])('reads %s', async (_, given) => {
     const connection = await open({ kubeconfig: given })
     expect(connection).toMatchObject({ context: 'test', namespace: 'shop', server: 'https://api.cluster.test' })
     expect(connection.secrets()).toEqual([TOKEN])
+  })
+
+  test('reads a file that Windows PowerShell wrote, in UTF-16', async () => {
+    const folder = folderWith({ config: Buffer.from(windowsText, 'utf16le') })
+    expect((await open({ kubeconfig: joined(folder, 'config') })).namespace).toBe('shop')
   })
 
   test('prefers the setting, then KUBECONFIG, then the home file', async () => {
@@ -75,7 +82,6 @@ describe('a broken kubeconfig is never quoted', () => {
     ['base64 twice', base64(base64(text)), /not the path of a file/],
     ['base64 without its start', base64(text).slice(1), /not the path of a file/],
     ['a scrap of base64 that starts like a path', '/Q3xk9Zb/7Hq2LmN8pR4sT6vW/0yA1cE5gI', /not the path of a file/],
-    ['UTF-16', Buffer.from(windowsText, 'utf16le').toString('base64'), /UTF-8/],
     ['a list of the wrong type', `contexts: ${TOKEN}`, /contexts must be a list/],
     ['a token of the wrong type', kubeconfig({ user: { token: [TOKEN] } }), /users\[0\].user.token must be a string/],
     ['a token on two lines', kubeconfig({ user: { token: `${TOKEN}\nmore` } }), /one line/],

@@ -93,6 +93,15 @@ test('checks the certificate against the authority and tls-server-name, in a con
   }
 })
 
+test('trusts an intermediate authority without its root, and not its sibling', async () => {
+  const [issuer, sibling] = await Promise.all(['issuer', 'sibling'].map((name) => createAuthority(name, authority)))
+  const { server, requests } = await serve([page()], { tls: await issuer.issue('127.0.0.1') })
+  const trusting = ({ cert }) => listWith({ cluster: { server, 'certificate-authority-data': base64(cert) } })
+  await trusting(issuer)
+  expect((await failureOf(trusting(sibling))).failure).toBe('misconfigured')
+  expect(requests).toHaveLength(1)
+})
+
 test('speaks plain http when told to, and says so when the scheme is wrong', async () => {
   const { server, requests } = await serve([page()], { plain: true })
   await listWith({ cluster: { server }, user: { token: 'plum' } })

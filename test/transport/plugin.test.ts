@@ -57,6 +57,13 @@ test('concurrent requests share one run, and one more after a 401', async () => 
   expect(secrets()).toEqual(['sloe', 'token-1', 'token-2'])
 })
 
+test('takes the token of a plugin that leaves a helper running', async () => {
+  const { user, runs } = plugin('leave-helper')
+  const { api, requests } = await connected([page()], { user })
+  await list(api).finally(() => process.kill(runs()[0].helper))
+  expect(requests[0].headers.authorization).toBe('Bearer token-1')
+})
+
 test('a second 401 is final', async () => {
   const { api, requests } = await connected([status(401, 'Unauthorized')], plugin('answer'))
   expect((await failureOf(list(api))).failure).toBe('unauthorized')

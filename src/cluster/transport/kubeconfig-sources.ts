@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs'
 import path from 'node:path'
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
 import { type Prose, say } from '../../prose.js'
 import { Refusal } from '../../refusal.js'
 
@@ -40,13 +41,13 @@ function interpret(value: string, label: Prose, home: string | undefined): Kubec
   const files = paths.map((each) => expandHome(each, home)).filter((file) => existsSync(file))
   if (files.length > 0) return files.map(fromFile)
 
-  const decoded = BASE64.test(value) ? new TextDecoder().decode(Buffer.from(value, 'base64')) : ''
+  const decoded = BASE64.test(value) ? legacyHookDecode(Buffer.from(value, 'base64')) : ''
   if (TOP_LEVEL_KEY.test(decoded)) return [{ text: decoded, label, folder: process.cwd() }]
 
   if (paths.every(isSurelyPath)) throw noKubeconfig(say`There is no file at ${value.trim()}, which ${label} names.`)
   throw new Refusal(
     'input/invalid',
-    say`The value of ${label} is not the path of a file, a kubeconfig's text, or that text (UTF-8) in base64; it is not shown, as it may hold a credential.`
+    say`The value of ${label} is not the path of a file, a kubeconfig's text, or that text in base64; it is not shown, as it may hold a credential.`
   )
 }
 
@@ -63,7 +64,7 @@ function isSurelyPath(value: string): boolean {
 
 function fromFile(file: string): KubeconfigSource {
   try {
-    const text = new TextDecoder().decode(readFileSync(file))
+    const text = legacyHookDecode(readFileSync(file))
     return { text, label: say`${file}`, folder: path.dirname(path.resolve(file)) }
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException

@@ -1,4 +1,4 @@
-import { parse, YAMLError } from 'yaml'
+import { parseAllDocuments, YAMLError } from 'yaml'
 import { join, type Prose, say } from '../../prose.js'
 import { Refusal } from '../../refusal.js'
 import { type KubeconfigSource, noKubeconfig } from './kubeconfig-sources.js'
@@ -38,13 +38,20 @@ export function selectContext(sources: readonly KubeconfigSource[], wanted: stri
 }
 
 function parseKubeconfig(source: KubeconfigSource): Section {
-  return new Section(parseYaml(source), source)
+  // kubectl reads only the first document.
+  return new Section(
+    parseYaml(source).find((document) => document !== null),
+    source
+  )
 }
 
-function parseYaml({ text, label }: KubeconfigSource): unknown {
+function parseYaml({ text, label }: KubeconfigSource): unknown[] {
   try {
     // The parser's warnings and error messages both quote the text, so only a line number is passed on.
-    return parse(text, { logLevel: 'error', merge: true, uniqueKeys: false })
+    return parseAllDocuments(text, { logLevel: 'error', merge: true, uniqueKeys: false }).map((document) => {
+      if (document.errors[0]) throw document.errors[0]
+      return document.toJS()
+    })
   } catch (error) {
     const line = error instanceof YAMLError ? error.linePos?.[0].line : undefined
     throw new Refusal(

@@ -20,6 +20,8 @@ export interface ProgramRun {
 }
 
 const MOST_OUTPUT_CHARACTERS = 1_000_000
+/** A helper that the program leaves running inherits the pipes, and they never close. */
+const LAST_OUTPUT_MS = 500
 
 /** Runs a program with no shell and no input. */
 export function runProgram(program: Program, timeoutMs: number, signal: AbortSignal): Promise<ProgramRun> {
@@ -41,7 +43,7 @@ export function runProgram(program: Program, timeoutMs: number, signal: AbortSig
       resolve({ ending, ...output })
     }
     const abort = (): void => end({ how: 'aborted' })
-    const timer = setTimeout(() => end({ how: 'timed-out' }), timeoutMs)
+    let timer = setTimeout(() => end({ how: 'timed-out' }), timeoutMs)
     signal.addEventListener('abort', abort)
 
     for (const stream of ['stdout', 'stderr'] as const) {
@@ -51,6 +53,10 @@ export function runProgram(program: Program, timeoutMs: number, signal: AbortSig
       })
     }
     child.on('error', ({ code }: NodeJS.ErrnoException) => end({ how: 'not-started', code }))
+    child.on('exit', (code) => {
+      clearTimeout(timer)
+      timer = setTimeout(() => end({ how: 'exited', code }), LAST_OUTPUT_MS).unref()
+    })
     child.on('close', (code) => end({ how: 'exited', code }))
   })
 }

@@ -1,14 +1,17 @@
 import { X509Certificate } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import type { RequestOptions } from 'node:https'
-import { createSecureContext } from 'node:tls'
+import { createSecureContext, type SecureContextOptions } from 'node:tls'
 import type { Section } from './section.js'
 
-export type TlsOptions = Pick<RequestOptions, 'ca' | 'cert' | 'key' | 'rejectUnauthorized' | 'servername'>
+export type TlsOptions = Pick<RequestOptions, 'ca' | 'cert' | 'key' | 'rejectUnauthorized' | 'servername'> &
+  Pick<SecureContextOptions, 'allowPartialTrustChain'>
 
 export function readTlsOptions(cluster: Section, user: Section | undefined): TlsOptions {
   const stated: TlsOptions = {
     ca: readPem(cluster, 'certificate-authority'),
+    // Go trusts the authority that it is given, even one that is not a root.
+    allowPartialTrustChain: true,
     cert: user && readPem(user, 'client-certificate'),
     key: user && readPem(user, 'client-key'),
     rejectUnauthorized: !cluster.flag('insecure-skip-tls-verify'),
