@@ -33,7 +33,7 @@ export interface Result {
   /** Absent if the inputs were refused. */
   settings?: Settings
   /** Absent if no cluster was chosen. */
-  place?: { context: string; server: string; namespace: string }
+  place?: { context: string; server: string }
   recording?: Recording
 }
 
@@ -74,7 +74,7 @@ export function examineLive(invocation: Invocation): Promise<Result> {
       : []
     const connection = await connect({ kubeconfig, context, env: process.env, signal })
     const namespace = selection.namespace ?? connection.namespace
-    result.place = { context: connection.context, server: connection.server, namespace }
+    result.place = { context: connection.context, server: connection.server }
     // Plugins hand out new credentials as the wait goes on.
     const hideCredentials = (): void => redactor.hide(connection.secrets())
     hideCredentials()
@@ -88,6 +88,7 @@ export function examineLive(invocation: Invocation): Promise<Result> {
       namespace,
       manifests,
       awaiting: expectsSomething(policy),
+      afterFailedDeploy: !policy.wait,
       now: clock.now
     }
     try {

@@ -1,5 +1,7 @@
 // What earlier deploys left in the cluster, constructed from recordings, is not held against this one.
 import { describe, expect, test } from 'vitest'
+import { readSettings } from '../src/settings/settings.js'
+import { resolveTargets } from '../src/targets/resolve.js'
 import { startKubernetes, stateOf } from './support/kubernetes.js'
 import { runCli } from './support/process.js'
 import { recorded } from './support/recordings.js'
@@ -77,10 +79,10 @@ describe.concurrent('a Job that a selector matches', () => {
     const state = stateOf(recorded('three-replicas'))
     const { metadata } = state.objects.find(({ kind }) => kind === 'Deployment')
     metadata.labels = { part: 'shop' }
-    const job = ([type, age], index) => ({
+    const job = ([type, age, name = 'migrate'], index) => ({
       kind: 'Job',
       metadata: {
-        name: `migrate-${index}`,
+        name: `${name}-${index}`,
         uid: `job-${index}`,
         namespace: metadata.namespace,
         labels: metadata.labels,
@@ -114,16 +116,29 @@ describe.concurrent('a Job that a selector matches', () => {
     expect(await follow(onTestFinished, [['Failed', MINUTE]])).toMatchObject({ status: 'failed', skipped: [] })
   })
 
+  test('fails the step though a different Job was made afterwards', async ({ expect, onTestFinished }) => {
+    const jobs = [
+      ['Failed', 10 * MINUTE, 'db-migrate'],
+      ['Complete', 0, 'db-seed']
+    ]
+    expect(await follow(onTestFinished, jobs)).toMatchObject({ status: 'failed', skipped: [] })
+  })
+
+  test('is followed while it runs', async ({ expect, onTestFinished }) => {
+    expect((await follow(onTestFinished, [['Running', 10 * MINUTE]])).followed).toEqual(['migrate-0', 'web'])
+  })
+
   test.for([
-    ['days ago', [['Failed', 3 * DAY]]],
+    ['has been stuck for days', [['Running', 3 * DAY]]],
+    ['failed days ago', [['Failed', 3 * DAY]]],
     [
-      'before the next was made',
+      'failed before the next was made',
       [
         ['Failed', 10 * MINUTE],
         ['Complete', 0]
       ]
     ]
-  ])('is skipped if it failed %s', async ([, jobs], { expect, onTestFinished }) => {
+  ])('is skipped if it %s', async ([, jobs], { expect, onTestFinished }) => {
     expect(await follow(onTestFinished, jobs)).toMatchObject({ status: 'succeeded', skipped: ['migrate-0'] })
   })
 
@@ -136,4 +151,73 @@ describe.concurrent('a Job that a selector matches', () => {
       })
     }
   )
+})
+
+describe('a hook of a Helm release', () => {
+  const NOW = Date.parse('2026-03-01T12:00:00Z')
+  const member = (release) => ({
+    kind: 'Deployment',
+    metadata: {
+      name: release,
+      namespace: 'shop',
+      annotations: { 'meta.helm.sh/release-name': release },
+      managedFields: [{ manager: 'helm', time: iso(NOW - 10 * MINUTE) }]
+    }
+  })
+  const unfinished = (age) => ({
+    kind: 'Job',
+    metadata: {
+      name: 'store-migrate',
+      namespace: 'shop',
+      annotations: { 'helm.sh/hook': 'pre-upgrade' },
+      creationTimestamp: iso(NOW - age)
+    },
+    spec: { template: {} }
+  })
+  const ended = (reason, age, name = 'store-migrate') => ({
+    kind: 'Event',
+    metadata: {},
+    involvedObject: { kind: 'Job', name, uid: name },
+    reason,
+    lastTimestamp: iso(NOW - age)
+  })
+  const failed = (...rest) => ended('BackoffLimitExceeded', ...rest)
+  const manifests = [
+    { kind: 'Deployment', name: 'store', followable: true },
+    { kind: 'Job', name: 'store-migrate', followable: true, helmHook: 'pre-upgrade' }
+  ]
+  const WAYS = {
+    release: { selection: readSettings({ 'helm-release': 'store' }).selection, manifests: [] },
+    manifests: { selection: readSettings({ manifests: 'rendered.yaml' }).selection, manifests }
+  }
+  async function followsHook(way, object, afterFailedDeploy = true) {
+    const objects = [member('store'), member('store-admin'), object]
+    const cluster = { list: async (wanted) => objects.filter(({ kind }) => kind === wanted) }
+    const { followed } = await resolveTargets({
+      ...WAYS[way],
+      cluster,
+      namespace: 'shop',
+      afterFailedDeploy,
+      now: () => NOW
+    })
+    return followed.some(({ kind }) => kind === 'Job')
+  }
+
+  test.for([
+    [true, 'is running', unfinished(MINUTE)],
+    [false, 'has been stuck for days', unfinished(3 * DAY)],
+    [true, 'failed and was deleted', failed(MINUTE)],
+    [false, 'completed and was deleted', ended('Completed', MINUTE)],
+    [false, "failed before Helm's last write", failed(20 * MINUTE)],
+    [false, "was another release's", failed(MINUTE, 'store-admin-migrate')],
+    [false, "was a CronJob's run", failed(MINUTE, 'store-report-29538000')]
+  ])('is followed (%s) if it %s', async ([expected, , object]) => {
+    expect(await followsHook('release', object)).toBe(expected)
+  })
+
+  test('once deleted, fails a step that waits only if a manifest names it', async () => {
+    expect(await followsHook('release', failed(MINUTE), false)).toBe(false)
+    expect(await followsHook('manifests', failed(MINUTE), false)).toBe(true)
+    expect(await followsHook('manifests', failed(20 * MINUTE), false)).toBe(false)
+  })
 })

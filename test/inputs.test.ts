@@ -78,6 +78,10 @@ describe('workloads', () => {
     ['- web\n- "api"', ['*/web', '*/api']],
     ['["web","api"]', ['*/web', '*/api']],
     ['service/web\ndeployment.apps/web', ['Deployment/web']],
+    [
+      'deployment.apps/web ingress.networking.k8s.io/web poddisruptionbudget.policy/web certificate.cert-manager.io/web',
+      ['Deployment/web']
+    ],
     ['service/web unchanged deployment.apps/web configured', ['Deployment/web']],
     ['deployment.apps/web image updated', ['Deployment/web']]
   ])('%j', ([text, names]) => {
@@ -102,6 +106,9 @@ describe('workloads', () => {
     'rollout.argoproj.io/web',
     'deploy/web cronjob/x',
     'shop/deploy/web',
+    'deployment.apps/web deploymnet.apps/api',
+    'deployment.apps/web statefulsets.app/db',
+    'deployment.apps/web shop/worker',
     'web_1',
     'service/web unchanged'
   ])('refuses %s', (text) => {

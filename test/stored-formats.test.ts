@@ -23,12 +23,13 @@ test('a version 1 recording replays, to a report with every field of version 1',
 test.for([
   [
     'https://api.example.com:6443',
-    '["deploy","verify","leg","api.example.com:6443/","shop",["api","web"],["k8s/"],"",""]'
+    '["deploy","verify","leg","api.example.com:6443/",["jobs","shop"],["api","web"],["k8s/"],"",""]'
   ],
-  ['https://127.0.0.1:40123', '["deploy","verify","leg","kind-ci","shop",["api","web"],["k8s/"],"",""]']
+  ['https://127.0.0.1:40123', '["deploy","verify","leg","kind-ci",["jobs","shop"],["api","web"],["k8s/"],"",""]']
 ])("a comment's derived key for %s", ([server, key]) => {
   const settings = readSettings({ workloads: 'web deploy/api', manifests: 'k8s/', 'matrix-leg': 'leg' })
-  expect(
-    derivedKey({ workflow: 'deploy', job: 'verify' }, settings, { context: 'kind-ci', server, namespace: 'shop' })
-  ).toBe(key)
+  const workloads = ['shop', 'jobs', 'shop'].map((namespace) => ({ namespace }))
+  expect(derivedKey({ workflow: 'deploy', job: 'verify' }, settings, { context: 'kind-ci', server }, workloads)).toBe(
+    key
+  )
 })

@@ -1,6 +1,7 @@
 import type { Result } from '../doctor.js'
 import { type CommentOutcome, keepComment } from '../github/comment.js'
 import type { Run } from '../github/run.js'
+import { unique } from '../lists.js'
 import { COMMENT_BYTES, type MarkdownOptions, renderFixed, renderMarkdown } from '../report/markdown.js'
 import type { Settings } from '../settings/settings.js'
 
@@ -10,7 +11,13 @@ export async function comment(
   signal: AbortSignal
 ): Promise<CommentOutcome> {
   if (!settings || !place || settings.comment.when === 'never') return {}
-  const { when, logs, token = '', prNumber, key = derivedKey(run, settings, place) } = settings.comment
+  const {
+    when,
+    logs,
+    token = '',
+    prNumber,
+    key = derivedKey(run, settings, place, report.workloads)
+  } = settings.comment
   const passed = report.status === 'succeeded'
   const create =
     when === 'always' ? !/^(superseded|cancelled)$/.test(report.status) : /^(failed|timed-out)$/.test(report.status)
@@ -33,7 +40,8 @@ function linksOf({ commit, url }: Run): MarkdownOptions['links'] {
 export function derivedKey(
   { workflow, job }: Run,
   { selection, comment }: Settings,
-  { context, server, namespace }: NonNullable<Result['place']>
+  { context, server }: NonNullable<Result['place']>,
+  workloads: readonly { namespace: string }[]
 ): string {
   const { names, manifests, selector = '', helmRelease = '' } = selection
   const { hostname, host, pathname } = new URL(server)
@@ -44,7 +52,7 @@ export function derivedKey(
     job,
     comment.matrixLeg ?? '',
     cluster,
-    namespace,
+    unique(workloads.map(({ namespace }) => namespace)).sort(),
     names.wanted.map(({ name }) => name).sort(),
     manifests.toSorted(),
     selector,

@@ -6,7 +6,6 @@ export interface Run {
   url?: string
   workflow: string
   job: string
-  step: string
   /** When the triggering event happened, in epoch milliseconds. A re-run has none. */
   triggeredAt?: number
   order: RunOrder
@@ -51,7 +50,6 @@ export function readRun(env: NodeJS.ProcessEnv): Run {
     url: home && order.id ? `${home}/actions/runs/${order.id}/attempts/${order.attempt}` : undefined,
     workflow: env.GITHUB_WORKFLOW ?? '',
     job: env.GITHUB_JOB ?? '',
-    step: env.GITHUB_ACTION ?? '',
     triggeredAt: order.attempt === 1 ? eventTime(payload, env) : undefined,
     order,
     apiUrl: baseUrl(env.GITHUB_API_URL, 'https://api.github.com'),

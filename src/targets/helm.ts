@@ -1,8 +1,12 @@
+import { Events, lastSeen } from '../kube/events.js'
 import { helmReleaseOf } from '../kube/manager.js'
-import { type Job, specWrittenAt, timeOf, type Workload } from '../kube/objects.js'
-import { greatest } from '../lists.js'
+import { type Event, type Job, specWrittenAt, timeOf, type Workload } from '../kube/objects.js'
+import { greatest, unique } from '../lists.js'
 import { HOUR, MINUTE } from '../time.js'
-import { jobFailure, jobLooksDone } from '../workloads/job.js'
+import { jobEnding, jobFailure, jobLooksDone } from '../workloads/job.js'
+
+/** A CronJob names each run by its minute since 1970. */
+const SCHEDULED_RUN = /-[2-9]\d{7}$/
 
 /** Hooks that run for `helm test` or `helm uninstall` are no part of a deploy. */
 export function isDeployHook(hooks: string): boolean {
@@ -11,7 +15,7 @@ export function isDeployHook(hooks: string): boolean {
 
 /** Helm's own record is a Secret, which is never read, so the objects must tell. */
 export function releaseWorkloads(release: string, workloads: readonly Workload[], now: number): Workload[] {
-  const members = workloads.filter((workload) => helmReleaseOf(workload) === release && !hookOf(workload))
+  const members = releaseMembers(release, workloads)
   const releases = workloads.flatMap((workload) => helmReleaseOf(workload) ?? [])
   const hooks = workloads.filter(
     (workload): workload is Job =>
@@ -26,6 +30,29 @@ export function releaseWorkloads(release: string, workloads: readonly Workload[]
   return [...members, ...hooks.filter((hook) => isCurrent(hook, lastStep, now))]
 }
 
+export function releaseMembers(release: string, workloads: readonly Workload[]): Workload[] {
+  return workloads.filter((workload) => helmReleaseOf(workload) === release && !hookOf(workload))
+}
+
+/** The `hook-failed` policy deletes a Job, so only events name those that failed since Helm last wrote the members. */
+export function deletedFailures(events: readonly Event[], members: readonly Workload[]): string[] {
+  const lastStep = greatest(members.map(helmWroteAt))
+  const aboutJobs = events.filter(({ involvedObject }) => involvedObject.kind === 'Job')
+  const index = new Events(aboutJobs)
+  return unique(aboutJobs.flatMap(({ involvedObject }) => involvedObject.name ?? [])).filter((name) => {
+    const ending = jobEnding(index.aboutNamed('Job', name))
+    return ending && ending.reason !== 'Completed' && lastSeen(ending) >= lastStep && !SCHEDULED_RUN.test(name)
+  })
+}
+
+export function isNamedAfter(release: string, name: string, workloads: readonly Workload[]): boolean {
+  return releaseIn(name, [release, ...workloads.flatMap((workload) => helmReleaseOf(workload) ?? [])]) === release
+}
+
+function releaseIn(name: string, releases: readonly string[]): string | undefined {
+  return releases.filter((release) => name.startsWith(`${release}-`)).sort((one, other) => other.length - one.length)[0]
+}
+
 function hookOf({ metadata }: Workload): string | undefined {
   return metadata.annotations?.['helm.sh/hook']
 }
@@ -33,11 +60,9 @@ function hookOf({ metadata }: Workload): string | undefined {
 /** Helm doesn't annotate hooks with their release, so this goes by the labels and names that charts give them. */
 function ownerOf(hook: Job, releases: readonly string[]): string | undefined {
   const labels = { ...hook.spec.template.metadata?.labels, ...hook.metadata.labels }
-  const byName = releases
-    .filter((release) => hook.metadata.name.startsWith(`${release}-`))
-    .sort((one, other) => other.length - one.length)
+  const byName = releaseIn(hook.metadata.name, releases)
   const onlyRelease = new Set(releases).size === 1 && releases.length > 1 ? releases[0] : undefined
-  return helmReleaseOf(hook) ?? labels['app.kubernetes.io/instance'] ?? labels.release ?? byName[0] ?? onlyRelease
+  return helmReleaseOf(hook) ?? labels['app.kubernetes.io/instance'] ?? labels.release ?? byName ?? onlyRelease
 }
 
 function helmWroteAt(workload: Workload): number {
@@ -49,5 +74,6 @@ function helmWroteAt(workload: Workload): number {
 function isCurrent(hook: Job, lastStep: number, now: number): boolean {
   const failedAt = timeOf(jobFailure(hook)?.lastTransitionTime)
   if (failedAt) return failedAt >= lastStep && now - failedAt < HOUR
-  return !jobLooksDone(hook) || timeOf(hook.status?.completionTime) > lastStep - 10 * MINUTE
+  if (!jobLooksDone(hook)) return timeOf(hook.metadata.creationTimestamp) > lastStep - HOUR
+  return timeOf(hook.status?.completionTime) > lastStep - 10 * MINUTE
 }

@@ -22,6 +22,12 @@ const KUBECTL_VERB =
   /^(created|configured|unchanged|serverside-applied|replaced|patched|restarted|scaled|annotated|labeled|updated|pruned|deleted)$/
 const RUNS_PODS =
   /^(cronjob|pod|replicaset|replicationcontroller|rollout|deploymentconfig|helmrelease|service\.serving|deployment|statefulset|daemonset|job)\b/
+/** As `kubectl -o name` prints the kinds that aren't followed: core ones, other built-in ones, and those of a domain. */
+const PRINTED_KINDS = [
+  /^(service|configmap|secret|serviceaccount|persistentvolume(claim)?|namespace|endpoints|limitrange|resourcequota)$/,
+  /^(pod|podtemplate|replicationcontroller|node|(replicaset|controllerrevision)\.apps|cronjob\.batch)$/,
+  /^[a-z\d]+\.(autoscaling|policy|extensions|(?!v1\.)[a-z\d-]+\.[a-z\d.-]+)$/
+]
 
 function kindOf(word: string): WorkloadKind | undefined {
   return WORKLOAD_KINDS.find((kind) => {
@@ -62,9 +68,9 @@ function addName(names: Names, token: string, hasVerb: boolean, printed: boolean
   const [, word, name = ''] = /^(?:([^/]+)\/)?([^/]+)$/.exec(token) ?? []
   const kind = word === undefined ? undefined : kindOf(word)
   if (word !== undefined && !kind) {
-    const runsPods = RUNS_PODS.test(word)
-    if ((hasVerb || printed) && runsPods) names.skipped.push({ kind: word, name, reason: CANNOT_FOLLOW })
-    if (hasVerb || printed) return
+    const fromKubectl = hasVerb || (printed && PRINTED_KINDS.some((pattern) => pattern.test(word)))
+    if (fromKubectl && RUNS_PODS.test(word)) names.skipped.push({ kind: word, name, reason: CANNOT_FOLLOW })
+    if (fromKubectl) return
     throw new Refusal(
       'input/invalid',
       say`${'workloads'} names ${token}, but ${CANNOT_FOLLOW}, by ${FORM}. A namespace goes in ${'namespace'}.`

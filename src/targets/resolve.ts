@@ -5,21 +5,21 @@ import { Events } from '../kube/events.js'
 import { helmReleaseOf } from '../kube/manager.js'
 import {
   controllerUid,
+  type Event,
   keyOf,
   refOf,
-  timeOf,
   WORKLOAD_KINDS,
   type Workload,
   type WorkloadKind
 } from '../kube/objects.js'
-import { greatest, groupBy, nearMisses, unique } from '../lists.js'
+import { groupBy, nearMisses, unique } from '../lists.js'
 import { join, type Prose, say, words } from '../prose.js'
 import { Refusal } from '../refusal.js'
 import type { Selection } from '../settings/settings.js'
 import { invalid } from '../settings/values.js'
-import { HOUR } from '../time.js'
-import { jobEnding, jobFailure } from '../workloads/job.js'
-import { isDeployHook, releaseWorkloads } from './helm.js'
+import { jobEnding } from '../workloads/job.js'
+import { deletedFailures, isDeployHook, isNamedAfter, releaseMembers, releaseWorkloads } from './helm.js'
+import { leftoverJobs } from './leftover-jobs.js'
 import type { ManifestObject } from './manifests.js'
 import { CANNOT_FOLLOW, type Name } from './names.js'
 import type { Skipped, Target, Targets } from './target.js'
@@ -34,6 +34,7 @@ export interface Search {
   manifests: readonly ManifestObject[]
   /** What is missing may yet be applied. */
   awaiting: boolean
+  afterFailedDeploy: boolean
   now(): number
 }
 
@@ -118,9 +119,12 @@ async function byName(search: Search): Promise<Target[]> {
   return wanted.flatMap((each) => found.get(each) ?? [])
 }
 
-async function jobRanAndWent({ cluster }: Search, { kind, namespace, name }: Target): Promise<boolean> {
-  if (kind !== 'Job') return false
-  return Boolean(jobEnding(new Events(await cluster.list('Event', namespace).catch(() => [])).aboutNamed('Job', name)))
+function eventsIn({ cluster }: Search, namespace: string): Promise<Event[]> {
+  return cluster.list('Event', namespace).catch(() => [])
+}
+
+async function jobRanAndWent(search: Search, { kind, namespace, name }: Target): Promise<boolean> {
+  return kind === 'Job' && Boolean(jobEnding(new Events(await eventsIn(search, namespace)).aboutNamed('Job', name)))
 }
 
 async function fromManifests(search: Search): Promise<Targets> {
@@ -134,13 +138,17 @@ async function fromManifests(search: Search): Promise<Targets> {
   const lists = await Promise.all(
     listingsOf(stated).map(({ kind, namespace, filter }) => search.cluster.list(kind, namespace, filter))
   )
-  const existing = new Set(lists.flat().map((workload) => keyOf(refOf(workload))))
+  const statedKeys = new Set(stated.map(keyOf))
+  const present = lists.flat().filter((workload) => statedKeys.has(keyOf(refOf(workload))))
+  const existing = new Set(present.map((workload) => keyOf(refOf(workload))))
   const followed: Target[] = []
   for (const { hook, ...target } of stated) {
     const absent = !existing.has(keyOf(target))
-    if (absent && hook)
-      skipped.push({ kind: target.kind, name: target.name, reason: say`it is a Helm hook that is not in the cluster` })
-    else if (!absent || search.awaiting || (await jobRanAndWent(search, target))) followed.push(target)
+    if (absent && hook) {
+      const { kind, namespace, name } = target
+      if (deletedFailures(await eventsIn(search, namespace), present).includes(name)) followed.push(target)
+      else skipped.push({ kind, name, reason: say`it is a Helm hook that is not in the cluster` })
+    } else if (!absent || search.awaiting || (await jobRanAndWent(search, target))) followed.push(target)
     else {
       const origin = say`, though ${`${target.source?.file}:${target.source?.line}`} defines one`
       throw await noSuchWorkload({ ...search, namespace: target.namespace }, target, origin)
@@ -151,17 +159,6 @@ async function fromManifests(search: Search): Promise<Targets> {
 
 function asMatched(workload: Workload): Target {
   return { ...refOf(workload), matched: true }
-}
-
-/** A Job that failed an hour ago, or before another was made, belongs to an earlier deploy. */
-function leftoverJobs(workloads: readonly Workload[], now: number): Workload[] {
-  const jobs = workloads.filter((workload) => workload.kind === 'Job')
-  const latestStart = greatest(jobs.map(({ metadata }) => timeOf(metadata.creationTimestamp)))
-  const leftovers = jobs.filter((job) => {
-    const failedAt = timeOf(jobFailure(job)?.lastTransitionTime)
-    return failedAt > 0 && failedAt < Math.max(latestStart, now - HOUR)
-  })
-  return leftovers.length < workloads.length ? leftovers : []
 }
 
 async function bySelector(search: Search, selector: string): Promise<Targets> {
@@ -179,7 +176,7 @@ async function bySelector(search: Search, selector: string): Promise<Targets> {
       skipped: leftovers.map(({ kind, metadata }) => ({
         kind,
         name: metadata.name,
-        reason: say`it failed in an earlier deploy`
+        reason: say`an earlier deploy left it`
       }))
     }
   const labels = (await whatExists(search)).flatMap(({ metadata }) =>
@@ -193,8 +190,15 @@ async function bySelector(search: Search, selector: string): Promise<Targets> {
 
 async function byRelease(search: Search, release: string): Promise<Target[]> {
   const workloads = await list(search, WORKLOAD_KINDS)
-  const members = releaseWorkloads(release, workloads, search.now())
-  if (members.length) return members.map(asMatched)
+  const { namespace, afterFailedDeploy } = search
+  // Only its name says that a deleted Job was a hook, which is too little to fail a deploy on.
+  const events = afterFailedDeploy ? await eventsIn(search, namespace) : []
+  const deletedHooks = deletedFailures(events, releaseMembers(release, workloads))
+    .filter((name) => isNamedAfter(release, name, workloads))
+    .filter((name) => !workloads.some(({ kind, metadata }) => kind === 'Job' && metadata.name === name))
+    .map((name): Target => ({ kind: 'Job', namespace, name }))
+  const targets = [...releaseWorkloads(release, workloads, search.now()).map(asMatched), ...deletedHooks]
+  if (targets.length) return targets
   const releases = unique(workloads.flatMap((workload) => helmReleaseOf(workload) ?? []))
   throw new Refusal(
     'input/no-match',

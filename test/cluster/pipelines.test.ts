@@ -135,9 +135,12 @@ describe.concurrent('pipelines', () => {
     async ({ expect, onTestFinished }) => {
       const space = await openSpace(onTestFinished)
       await space.grant('edit')
-      const [web, hook] = [workload(), workload('Job', 'migrate-{{ .Release.Revision }}')]
+      const [web, hook] = [workload(), workload('Job', 'shop-migrate-{{ .Release.Revision }}')]
       editor(web).app({ image: 'registry.test/app:{{ .Values.tag }}' })
-      hook.metadata.annotations = { 'helm.sh/hook': 'pre-upgrade' }
+      hook.metadata.annotations = {
+        'helm.sh/hook': 'pre-upgrade',
+        'helm.sh/hook-delete-policy': '{{ .Values.policy | default "before-hook-creation" }}'
+      }
       hook.spec.backoffLimit = 0
       editor(hook).run('echo "error: migration $((6*7)) failed"; exit {{ .Values.exit }}')
       write(space, {
@@ -170,7 +173,7 @@ describe.concurrent('pipelines', () => {
 
       expect(await upgrade('v2', 1)).toBe(1)
       expect((await follow('--wait=false')).workloads[0]).toMatchObject({
-        name: 'migrate-2',
+        name: 'shop-migrate-2',
         status: 'failed',
         findings: [
           {
@@ -184,7 +187,7 @@ describe.concurrent('pipelines', () => {
       expect(await upgrade('v2', 0)).toBe(0)
       expect((await follow()).workloads.map(({ name, status }) => `${name} ${status}`)).toEqual([
         'web succeeded',
-        'migrate-3 succeeded'
+        'shop-migrate-3 succeeded'
       ])
 
       expect(await upgrade('v8', 0, '--atomic', '--timeout=20s')).toBe(1)
@@ -198,6 +201,12 @@ describe.concurrent('pipelines', () => {
       expect(failed).toMatchObject({ managedBy: 'Helm', rollback: { written: false } })
       await space.paste(failed.findings[0].commands.find(({ purpose }) => purpose === 'rollback').run)
       expect(await imageOf(space)).toBe('registry.test/app:v2')
+
+      expect(await upgrade('v2', 1, '--set=policy=hook-failed')).toBe(1)
+      expect(await follow('--wait=false')).toMatchObject({
+        status: 'failed',
+        headline: expect.stringContaining('shop-migrate-')
+      })
     }
   )
 

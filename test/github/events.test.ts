@@ -7,14 +7,13 @@ const LOOK_UP = /commits/
 
 describe('the run', () => {
   test('links the commit and the attempt on the server it runs on', () => {
-    const env = { GITHUB_WORKFLOW: 'deploy', GITHUB_JOB: 'verify', GITHUB_ACTION: '__self_2', GITHUB_RUN_ATTEMPT: '2' }
+    const env = { GITHUB_WORKFLOW: 'deploy', GITHUB_JOB: 'verify', GITHUB_RUN_ATTEMPT: '2' }
     const payload = { repository: { pushed_at: 1 } }
     expect(runOf('push', payload, { ...env, GITHUB_SERVER_URL: 'https://git.example/' })).toMatchObject({
       commit: { sha: SHA, url: `https://git.example/acme/shop/commit/${SHA}` },
       url: 'https://git.example/acme/shop/actions/runs/100/attempts/2',
       workflow: 'deploy',
       job: 'verify',
-      step: '__self_2',
       triggeredAt: undefined
     })
   })

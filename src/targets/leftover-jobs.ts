@@ -1,0 +1,31 @@
+import { type Job, specWrittenAt, timeOf, type Workload } from '../kube/objects.js'
+import { greatest } from '../lists.js'
+import { HOUR } from '../time.js'
+import { jobFailure, jobLooksDone } from '../workloads/job.js'
+
+/** Of the workloads that a selector matches, the failed or stuck Jobs of earlier deploys. */
+export function leftoverJobs(workloads: readonly Workload[], now: number): Workload[] {
+  const jobs = workloads.filter((workload) => workload.kind === 'Job')
+  const lastWrite = greatest(
+    workloads.map((workload) => (workload.kind === 'Job' ? madeAt(workload) : (specWrittenAt(workload) ?? 0)))
+  )
+  const leftovers = jobs.filter((job) => {
+    const failedAt = timeOf(jobFailure(job)?.lastTransitionTime)
+    if (!failedAt) return !jobLooksDone(job) && madeAt(job) < lastWrite - HOUR
+    const lastRun = greatest(jobs.filter((other) => taskOf(other) === taskOf(job)).map(madeAt))
+    return failedAt < Math.max(lastRun, now - HOUR)
+  })
+  return leftovers.length < workloads.length ? leftovers : []
+}
+
+function madeAt({ metadata }: Job): number {
+  return timeOf(metadata.creationTimestamp)
+}
+
+/** The name without the numbers and hashes that tell one run from the next. */
+function taskOf({ metadata }: Job): string {
+  return (metadata.generateName ?? metadata.name)
+    .split(/[-.]/)
+    .filter((word) => word && !/\d|^[a-f]{7,}$/.test(word))
+    .join('-')
+}
