@@ -1,6 +1,7 @@
 // What earlier deploys left in the cluster, constructed from recordings, is not held against this one.
-import { describe, expect, test } from 'vitest'
+import { describe, expect, test, vi } from 'vitest'
 import { readSettings } from '../src/settings/settings.js'
+import { releaseWorkloads } from '../src/targets/helm.js'
 import { resolveTargets } from '../src/targets/resolve.js'
 import { startKubernetes, stateOf } from './support/kubernetes.js'
 import { runCli } from './support/process.js'
@@ -213,6 +214,20 @@ describe('a hook of a Helm release', () => {
     [false, "was a CronJob's run", failed(MINUTE, 'store-report-29538000')]
   ])('is followed (%s) if it %s', async ([expected, , object]) => {
     expect(await followsHook('release', object)).toBe(expected)
+  })
+
+  test("belongs to the namespace's only release, whatever its name", () => {
+    const hook = unfinished(MINUTE)
+    hook.metadata.name = 'migrate'
+    expect(releaseWorkloads('store', [member('store'), hook], NOW)).toContain(hook)
+    expect(releaseWorkloads('store', [member('store'), member('other'), hook], NOW)).not.toContain(hook)
+  })
+
+  test('costs one list of events, however many are deleted', async () => {
+    const list = vi.fn(async (kind) => (kind === 'Deployment' ? [member('store')] : []))
+    const twoHooks = [...manifests, { ...manifests[1], name: 'store-seed' }]
+    await resolveTargets({ ...WAYS.manifests, manifests: twoHooks, cluster: { list }, namespace: 'shop' })
+    expect(list.mock.calls.filter(([kind]) => kind === 'Event')).toHaveLength(1)
   })
 
   test('once deleted, fails a step that waits only if a manifest names it', async () => {

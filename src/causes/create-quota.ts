@@ -52,10 +52,11 @@ function remedyForGrowth(
   const { desired, oldPods } = scene.rollout
   const fitsAlone = (charge: 'now' | 'restored'): boolean =>
     shortages.every((each) => fits(desired * each[charge], each.free + countLive(oldPods) * each.good))
-  const restored = shortages.some((each) => each.restored < each.now) ? earlierResources(scene) : undefined
-  if (restored && fitsAlone('restored') && shortages.every((each) => fits(each.restored, each.free))) return restored
+  const restoringHelps = shortages.some((each) => each.restored < each.now) && fitsAlone('restored')
+  const restored = restoringHelps ? earlierResources(scene) : undefined
+  if (restored && shortages.every((each) => fits(each.restored, each.free))) return restored
   if (inPlace && fitsAlone('now')) return inPlace
-  if (!restored || !fitsAlone('restored')) return undefined
+  if (!restored) return undefined
   const [first, second] = [restored.commands?.[0], inPlace?.commands?.[0]]
   if (!first || !second) return restored
   return {

@@ -1,6 +1,6 @@
 import { latest, messageOf } from '../kube/events.js'
-import { conditionOf, type Pod, specWrittenAt, timeOf } from '../kube/objects.js'
-import { createdAt, isLive, isReady, statusesOf } from '../kube/pods.js'
+import { conditionOf, createdAt, type Pod, specWrittenAt, timeOf } from '../kube/objects.js'
+import { isLive, isReady, statusesOf } from '../kube/pods.js'
 import { greatest } from '../lists.js'
 import { say } from '../prose.js'
 import { SECOND } from '../time.js'
@@ -68,15 +68,15 @@ export function lostPodsFault(scene: Scene): Fault | undefined {
     .sort((one, other) => createdAt(one) - createdAt(other))
   const last = lost.at(-1)
   if (!last) return undefined
+  // Dead pods linger for days, and say nothing about a rollout that has since moved on.
+  const replaced = rollout.newPods.some((pod) => isReady(pod) && createdAt(pod) >= createdAt(last))
+  if (replaced) return undefined
   const longestLife = greatest(lost.map(lifeOf))
   const followsThem = (pod: Pod): boolean =>
     scene.now - createdAt(pod) <= 2 * longestLife + KUBELET_SILENCE &&
     (brokeOwnLimit(last) || lost.some(({ spec }) => spec.nodeName === pod.spec.nodeName))
   const doomed = rollout.newPods.filter((pod) => isLive(pod) && !isReady(pod) && followsThem(pod))
-  // Dead pods linger for days, and say nothing about a rollout that has since moved on.
-  const replaced = rollout.newPods.some((pod) => isReady(pod) && createdAt(pod) >= createdAt(last))
   const pattern = lost.length >= LOSSES_OF_A_PATTERN
-  if (replaced) return undefined
   return {
     ...(last.status?.reason === 'Evicted' ? evicted(scene, last) : rejected(scene, last)),
     evidence: quoteText(`${last.status?.reason}: ${last.status?.message ?? ''}`).map((quote) => ({

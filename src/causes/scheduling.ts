@@ -1,6 +1,6 @@
 import { latest } from '../kube/events.js'
-import { conditionOf, timeOf } from '../kube/objects.js'
-import { createdAt, isLive } from '../kube/pods.js'
+import { conditionOf, createdAt, timeOf } from '../kube/objects.js'
+import { isLive } from '../kube/pods.js'
 import { formatAmount, podRequest } from '../kube/quantity.js'
 import { selects } from '../kube/selector.js'
 import { unique } from '../lists.js'

@@ -1,5 +1,5 @@
-import { specWrittenAt } from '../kube/objects.js'
-import { createdAt, isLive, readinessChangedAt } from '../kube/pods.js'
+import { createdAt, specWrittenAt } from '../kube/objects.js'
+import { isLive, readinessChangedAt } from '../kube/pods.js'
 import { greatest } from '../lists.js'
 import { MINUTE, SECOND } from '../time.js'
 import type { Outcome } from './outcome.js'

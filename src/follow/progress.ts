@@ -1,8 +1,7 @@
 import { EXITS_OF_A_LOOP } from '../causes/crash.js'
 import type { Events } from '../kube/events.js'
-import { conditionOf, type Pod, timeOf } from '../kube/objects.js'
+import { conditionOf, createdAt, type Pod, timeOf } from '../kube/objects.js'
 import {
-  createdAt,
   isLive,
   isReady,
   isTerminating,

@@ -3,10 +3,9 @@ import { EXITS_OF_A_LOOP } from '../causes/crash.js'
 import { LONGEST_PULL } from '../causes/image.js'
 import { containerScenes, podScene, type Scene } from '../causes/scene.js'
 import { firstSeen, latest } from '../kube/events.js'
-import { type Pod, timeOf } from '../kube/objects.js'
+import { createdAt, type Pod, timeOf } from '../kube/objects.js'
 import {
   containersOf,
-  createdAt,
   isLive,
   isReady,
   isTerminating,

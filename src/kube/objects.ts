@@ -90,3 +90,7 @@ export function specWrittenAt(workload: Workload): number | undefined {
   const writes = (workload.metadata.managedFields ?? []).filter((entry) => entry.fieldsV1 && 'f:spec' in entry.fieldsV1)
   return Math.max(0, ...writes.map((entry) => timeOf(entry.time))) || undefined
 }
+
+export function createdAt({ metadata }: { metadata: Metadata }): number {
+  return timeOf(metadata.creationTimestamp)
+}

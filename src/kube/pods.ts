@@ -72,10 +72,6 @@ export function isReady(pod: Pod): boolean {
   return isLive(pod) && conditionOf(pod, 'Ready')?.status === 'True'
 }
 
-export function createdAt(pod: Pod): number {
-  return timeOf(pod.metadata.creationTimestamp)
-}
-
 export function readinessChangedAt(pod: Pod): number {
   return timeOf(conditionOf(pod, 'Ready')?.lastTransitionTime)
 }

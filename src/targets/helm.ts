@@ -1,6 +1,6 @@
 import { Events, lastSeen } from '../kube/events.js'
 import { helmReleaseOf } from '../kube/manager.js'
-import { type Event, type Job, specWrittenAt, timeOf, type Workload } from '../kube/objects.js'
+import { createdAt, type Event, type Job, specWrittenAt, timeOf, type Workload } from '../kube/objects.js'
 import { greatest, unique } from '../lists.js'
 import { HOUR, MINUTE } from '../time.js'
 import { jobEnding, jobFailure, jobLooksDone } from '../workloads/job.js'
@@ -16,21 +16,18 @@ export function isDeployHook(hooks: string): boolean {
 /** Helm's own record is a Secret, which is never read, so the objects must tell. */
 export function releaseWorkloads(release: string, workloads: readonly Workload[], now: number): Workload[] {
   const members = releaseMembers(release, workloads)
-  const releases = workloads.flatMap((workload) => helmReleaseOf(workload) ?? [])
+  const releases = releasesOf(workloads)
   const hooks = workloads.filter(
     (workload): workload is Job =>
       workload.kind === 'Job' &&
       isDeployHook(hookOf(workload) ?? '') &&
       ownerOf(workload, [release, ...releases]) === release
   )
-  const lastStep = greatest([
-    ...members.map(helmWroteAt),
-    ...hooks.map(({ metadata }) => timeOf(metadata.creationTimestamp))
-  ])
+  const lastStep = greatest([...members.map(helmWroteAt), ...hooks.map(createdAt)])
   return [...members, ...hooks.filter((hook) => isCurrent(hook, lastStep, now))]
 }
 
-export function releaseMembers(release: string, workloads: readonly Workload[]): Workload[] {
+function releaseMembers(release: string, workloads: readonly Workload[]): Workload[] {
   return workloads.filter((workload) => helmReleaseOf(workload) === release && !hookOf(workload))
 }
 
@@ -45,8 +42,18 @@ export function deletedFailures(events: readonly Event[], members: readonly Work
   })
 }
 
-export function isNamedAfter(release: string, name: string, workloads: readonly Workload[]): boolean {
-  return releaseIn(name, [release, ...workloads.flatMap((workload) => helmReleaseOf(workload) ?? [])]) === release
+/** The failed Jobs that are gone and were named after the release. */
+export function deletedHooks(release: string, workloads: readonly Workload[], events: readonly Event[]): string[] {
+  const releases = [release, ...releasesOf(workloads)]
+  return deletedFailures(events, releaseMembers(release, workloads)).filter(
+    (name) =>
+      releaseIn(name, releases) === release &&
+      !workloads.some(({ kind, metadata }) => kind === 'Job' && metadata.name === name)
+  )
+}
+
+export function releasesOf(workloads: readonly Workload[]): string[] {
+  return workloads.flatMap((workload) => helmReleaseOf(workload) ?? [])
 }
 
 function releaseIn(name: string, releases: readonly string[]): string | undefined {
@@ -74,6 +81,6 @@ function helmWroteAt(workload: Workload): number {
 function isCurrent(hook: Job, lastStep: number, now: number): boolean {
   const failedAt = timeOf(jobFailure(hook)?.lastTransitionTime)
   if (failedAt) return failedAt >= lastStep && now - failedAt < HOUR
-  if (!jobLooksDone(hook)) return timeOf(hook.metadata.creationTimestamp) > lastStep - HOUR
+  if (!jobLooksDone(hook)) return createdAt(hook) > lastStep - HOUR
   return timeOf(hook.status?.completionTime) > lastStep - 10 * MINUTE
 }

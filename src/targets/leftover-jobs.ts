@@ -1,5 +1,5 @@
-import { type Job, specWrittenAt, timeOf, type Workload } from '../kube/objects.js'
-import { greatest } from '../lists.js'
+import { createdAt, type Job, specWrittenAt, timeOf, type Workload } from '../kube/objects.js'
+import { greatest, groupBy } from '../lists.js'
 import { HOUR } from '../time.js'
 import { jobFailure, jobLooksDone } from '../workloads/job.js'
 
@@ -7,19 +7,16 @@ import { jobFailure, jobLooksDone } from '../workloads/job.js'
 export function leftoverJobs(workloads: readonly Workload[], now: number): Workload[] {
   const jobs = workloads.filter((workload) => workload.kind === 'Job')
   const lastWrite = greatest(
-    workloads.map((workload) => (workload.kind === 'Job' ? madeAt(workload) : (specWrittenAt(workload) ?? 0)))
+    workloads.map((workload) => (workload.kind === 'Job' ? createdAt(workload) : (specWrittenAt(workload) ?? 0)))
   )
+  const runs = groupBy(jobs, taskOf)
   const leftovers = jobs.filter((job) => {
     const failedAt = timeOf(jobFailure(job)?.lastTransitionTime)
-    if (!failedAt) return !jobLooksDone(job) && madeAt(job) < lastWrite - HOUR
-    const lastRun = greatest(jobs.filter((other) => taskOf(other) === taskOf(job)).map(madeAt))
+    if (!failedAt) return !jobLooksDone(job) && createdAt(job) < lastWrite - HOUR
+    const lastRun = greatest(runs.get(taskOf(job))?.map(createdAt) ?? [])
     return failedAt < Math.max(lastRun, now - HOUR)
   })
   return leftovers.length < workloads.length ? leftovers : []
-}
-
-function madeAt({ metadata }: Job): number {
-  return timeOf(metadata.creationTimestamp)
 }
 
 /** The name without the numbers and hashes that tell one run from the next. */

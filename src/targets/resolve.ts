@@ -2,7 +2,6 @@ import { ApiError } from '../cluster/api.js'
 import type { Cluster, Filter } from '../cluster/cluster.js'
 import { listingsOf } from '../cluster/snapshot.js'
 import { Events } from '../kube/events.js'
-import { helmReleaseOf } from '../kube/manager.js'
 import {
   controllerUid,
   type Event,
@@ -18,7 +17,7 @@ import { Refusal } from '../refusal.js'
 import type { Selection } from '../settings/settings.js'
 import { invalid } from '../settings/values.js'
 import { jobEnding } from '../workloads/job.js'
-import { deletedFailures, isDeployHook, isNamedAfter, releaseMembers, releaseWorkloads } from './helm.js'
+import { deletedFailures, deletedHooks, isDeployHook, releasesOf, releaseWorkloads } from './helm.js'
 import { leftoverJobs } from './leftover-jobs.js'
 import type { ManifestObject } from './manifests.js'
 import { CANNOT_FOLLOW, type Name } from './names.js'
@@ -142,11 +141,14 @@ async function fromManifests(search: Search): Promise<Targets> {
   const present = lists.flat().filter((workload) => statedKeys.has(keyOf(refOf(workload))))
   const existing = new Set(present.map((workload) => keyOf(refOf(workload))))
   const followed: Target[] = []
+  const failedIn = new Map<string, string[]>()
   for (const { hook, ...target } of stated) {
     const absent = !existing.has(keyOf(target))
     if (absent && hook) {
       const { kind, namespace, name } = target
-      if (deletedFailures(await eventsIn(search, namespace), present).includes(name)) followed.push(target)
+      const failed = failedIn.get(namespace) ?? deletedFailures(await eventsIn(search, namespace), present)
+      failedIn.set(namespace, failed)
+      if (failed.includes(name)) followed.push(target)
       else skipped.push({ kind, name, reason: say`it is a Helm hook that is not in the cluster` })
     } else if (!absent || search.awaiting || (await jobRanAndWent(search, target))) followed.push(target)
     else {
@@ -193,13 +195,12 @@ async function byRelease(search: Search, release: string): Promise<Target[]> {
   const { namespace, afterFailedDeploy } = search
   // Only its name says that a deleted Job was a hook, which is too little to fail a deploy on.
   const events = afterFailedDeploy ? await eventsIn(search, namespace) : []
-  const deletedHooks = deletedFailures(events, releaseMembers(release, workloads))
-    .filter((name) => isNamedAfter(release, name, workloads))
-    .filter((name) => !workloads.some(({ kind, metadata }) => kind === 'Job' && metadata.name === name))
-    .map((name): Target => ({ kind: 'Job', namespace, name }))
-  const targets = [...releaseWorkloads(release, workloads, search.now()).map(asMatched), ...deletedHooks]
+  const targets = [
+    ...releaseWorkloads(release, workloads, search.now()).map(asMatched),
+    ...deletedHooks(release, workloads, events).map((name): Target => ({ kind: 'Job', namespace, name }))
+  ]
   if (targets.length) return targets
-  const releases = unique(workloads.flatMap((workload) => helmReleaseOf(workload) ?? []))
+  const releases = unique(releasesOf(workloads))
   throw new Refusal(
     'input/no-match',
     say`Namespace ${search.namespace} has no workload of Helm release ${release}. ${suggest(release, releases)}`

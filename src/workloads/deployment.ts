@@ -1,4 +1,4 @@
-import { conditionOf, type Deployment, type ReplicaSet, refOf, timeOf } from '../kube/objects.js'
+import { conditionOf, createdAt, type Deployment, type ReplicaSet, refOf, timeOf } from '../kube/objects.js'
 import { isLive } from '../kube/pods.js'
 import { ownTemplate, sameTemplate } from '../kube/template.js'
 import { SECOND } from '../time.js'
@@ -68,7 +68,7 @@ export function deploymentRollout(deployment: Deployment, owned: Owned): Rollout
 function targetOf(deployment: Deployment, sets: readonly ReplicaSet[]): ReplicaSet | undefined {
   const [oldest] = sets
     .filter((set) => sameTemplate(set.spec.template, deployment.spec.template))
-    .sort((one, other) => timeOf(one.metadata.creationTimestamp) - timeOf(other.metadata.creationTimestamp))
+    .sort((one, other) => createdAt(one) - createdAt(other))
   if (oldest || !isObserved(deployment) || !deployment.status?.updatedReplicas) return oldest
   // The controller counts pods as updated, so it sees an equality that text hides, such as 1Ki and 1024.
   return sets.find(({ metadata }) => metadata.annotations?.[REVISION] === deployment.metadata.annotations?.[REVISION])
@@ -81,8 +81,8 @@ function revisionOf({ metadata, spec }: ReplicaSet, owned: Owned): Revision {
     name: metadata.name,
     uid: metadata.uid,
     template: ownTemplate(spec.template),
-    createdAt: timeOf(metadata.creationTimestamp),
-    startedAt: reused ? undefined : timeOf(metadata.creationTimestamp),
+    createdAt: createdAt({ metadata }),
+    startedAt: reused ? undefined : createdAt({ metadata }),
     pods: owned.pods(metadata.uid)
   }
 }

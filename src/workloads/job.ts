@@ -1,4 +1,4 @@
-import { conditionOf, type Event, type Job, refOf, timeOf } from '../kube/objects.js'
+import { conditionOf, createdAt, type Event, type Job, refOf, timeOf } from '../kube/objects.js'
 import { SECOND } from '../time.js'
 import { DEFAULT_PROGRESS_DEADLINE, type Owned, type Rollout } from './rollout.js'
 
@@ -21,7 +21,7 @@ export function jobRollout(job: Job, owned: Owned): Rollout {
   const { spec, status, metadata } = job
   const pods = owned.pods(metadata.uid)
   const failure = jobFailure(job)
-  const created = timeOf(metadata.creationTimestamp)
+  const created = createdAt(job)
   return {
     ...refOf(job),
     workload: job,

@@ -1,6 +1,6 @@
 import { type Events, firstSeen, lastSeen, latest, messageOf, timesSeen } from '../kube/events.js'
-import type { Event } from '../kube/objects.js'
-import { createdAt, isLive, isReady, readinessChangedAt, restartsOf } from '../kube/pods.js'
+import { createdAt, type Event } from '../kube/objects.js'
+import { isLive, isReady, readinessChangedAt, restartsOf } from '../kube/pods.js'
 import { greatest, groupBy } from '../lists.js'
 import { MINUTE, SECOND } from '../time.js'
 import type { Revision, Rollout } from './rollout.js'

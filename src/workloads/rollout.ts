@@ -1,9 +1,9 @@
 import {
   type ControllerRevision,
+  createdAt,
   type Pod,
   type ReplicaSet,
   type Template,
-  timeOf,
   type Workload,
   type WorkloadRef
 } from '../kube/objects.js'
@@ -94,7 +94,7 @@ export function mostReady(revisions: readonly Revision[]): Revision | undefined 
 export function controllerRevisions(workload: Workload, owned: Owned): Revision[] {
   const pods = owned.pods(workload.metadata.uid)
   const history = owned.controllerRevisions(workload.metadata.uid)
-  const newest = Math.max(...history.map(({ metadata }) => timeOf(metadata.creationTimestamp)))
+  const newest = Math.max(...history.map(createdAt))
   return history
     .map(({ metadata, revision, data }): Revision => {
       const hash = metadata.labels?.['controller-revision-hash'] ?? metadata.name
@@ -104,8 +104,8 @@ export function controllerRevisions(workload: Workload, owned: Owned): Revision[
         name: metadata.name,
         uid: metadata.uid,
         template: { metadata: podMetadata, spec },
-        createdAt: timeOf(metadata.creationTimestamp),
-        startedAt: timeOf(metadata.creationTimestamp) === newest ? newest : undefined,
+        createdAt: createdAt({ metadata }),
+        startedAt: createdAt({ metadata }) === newest ? newest : undefined,
         pods: pods.filter((pod) => pod.metadata.labels?.['controller-revision-hash'] === hash)
       }
     })
