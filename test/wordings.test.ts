@@ -97,6 +97,15 @@ describe('pull errors', () => {
     })
   })
 
+  test('puts the old pull secret back only where the registry is the same', async () => {
+    const same = recorded('image-pull-secret-dropped')
+    const moved = edited(same, 'ReplicaSet', ({ spec: { template } }) => {
+      if (template.spec.imagePullSecrets[0].name === 'pull') template.spec.containers[0].image = REF
+    })
+    expect((await diagnose(same)).fix).toMatch(/imagePullSecrets/)
+    expect(await diagnose(moved)).toMatchObject({ fix: undefined, report: { cause: 'image/unauthorized' } })
+  })
+
   test('finds the error in the events where the back-off message lacks it, as up to 1.31', async () => {
     const terse = edited(recorded('image-not-found'), 'Pod', ({ status }) => {
       const waiting = status.containerStatuses?.[0].state.waiting
