@@ -52,7 +52,7 @@ function noReadinessProbe({ rollout }: Scene): Fault | undefined {
   if (rollout.job || !rollout.desired || !lacksReadinessProbe(rollout.template.spec)) return undefined
   return {
     cause: 'advice/no-readiness-probe',
-    title: say`No container has a ${'readinessProbe'}, so Kubernetes stops the old pods as soon as the new ones start, working or not.`
+    title: say`No container has a ${'readinessProbe'}, so Kubernetes counts a pod as ready as soon as it starts, working or not.`
   }
 }
 

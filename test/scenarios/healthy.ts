@@ -57,6 +57,7 @@ export default [
     name: 'no-readiness-probe',
     change: (edit) => edit.app({ readinessProbe: undefined }),
     warning: 'advice/no-readiness-probe',
+    says: [/counts a pod as ready as soon as it starts/],
     atLeast: 20
   },
   {
