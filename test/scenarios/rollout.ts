@@ -1,7 +1,18 @@
+import { vi } from 'vitest'
 import { check, deadline, fromKey, SERVE, shell } from './build.js'
 
 const slow = (seconds) => (edit) => edit.run(`sleep ${seconds}; ${SERVE}`)
 const undoLater = (seconds) => (k) => k.sleep(seconds).then(() => k.kubectl('rollout', 'undo', 'deploy/web'))
+
+// Events are all that outlives the undo, and a busy node is late with them.
+const undoAfterBackOff = async (k) => {
+  await vi.waitUntil(async () => (await k.get('events', '--field-selector=reason=BackOff')).items.length, {
+    timeout: 120_000,
+    interval: 1000
+  })
+  await undoLater(2)(k)
+  await k.sleep(8)
+}
 
 export const expired = (k) => k.kubectl('wait', '--for=condition=Progressing=false', '--timeout=120s', 'deploy/web')
 
@@ -101,7 +112,7 @@ export default [
   {
     name: 'missing-image-rolled-back-before-the-step',
     change: (edit) => edit.app({ image: 'registry.test/app:4f2a91c' }),
-    beforeStep: (k) => undoLater(12)(k).then(() => k.sleep(8)),
+    beforeStep: undoAfterBackOff,
     inputs: { 'expect-image': '4f2a91c' },
     cause: 'rollout/rolled-back',
     says: [/is not in the registry/, /Still serving/]
@@ -109,7 +120,7 @@ export default [
   {
     name: 'crash-rolled-back-before-the-step',
     change: (edit) => edit.run('exit 1'),
-    beforeStep: (k) => undoLater(15)(k).then(() => k.sleep(8)),
+    beforeStep: undoAfterBackOff,
     inputs: { 'expect-image': 'app:v2' },
     cause: 'rollout/rolled-back',
     says: [/kept crashing/]
