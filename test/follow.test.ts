@@ -223,6 +223,16 @@ describe('several workloads', () => {
       timeout: '60s'
     })
     expect(report.cause).toBe('rollout/not-deployed')
+    expect(report.headline).toMatch(/app:v1.* was in revision 1, which was replaced/)
+  })
+
+  test('an image that the current revision still has is not called rolled back', async () => {
+    const { report } = await diagnose(recorded('crash-rolled-back-before-the-step'), {
+      'expect-image': 'app:v',
+      'expect-annotation': 'commit=abc',
+      timeout: '60s'
+    })
+    expect(report).toMatchObject({ cause: 'rollout/not-deployed', headline: expect.stringMatching(/never arrived/) })
   })
 })
 

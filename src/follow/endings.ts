@@ -12,7 +12,7 @@ import { duration, join, say } from '../prose.js'
 import type { Policy } from '../settings/settings.js'
 import type { Target } from '../targets/target.js'
 import { failureEvents } from '../workloads/last-good.js'
-import type { Rollout } from '../workloads/rollout.js'
+import type { Revision, Rollout } from '../workloads/rollout.js'
 import type { Course } from './course.js'
 import { deadlineName, neededBySpec, wholeMinutes } from './deadline.js'
 import { describeExpected, expectedImages } from './expectation.js'
@@ -140,6 +140,13 @@ export function notDeployed(rollout: Rollout | undefined, policy: Policy): Fault
   const instead = rollout
     ? say`it still runs ${join(imagesOf(rollout.template.spec).map(shortImage))}`
     : say`the workload doesn't exist`
+  const replaced = rollout && replacedCarrier(rollout, policy)
+  if (replaced)
+    return {
+      cause: 'rollout/not-deployed',
+      title: say`${shortImage(replaced.image)} was in revision ${replaced.revision.number}, which was replaced, and it has not come back; ${instead}`,
+      advice: say`No event that remains says that it failed. Find what rolled it back or deployed over it. If this commit returns to that image, check that the tool that should apply it has synced.`
+    }
   return {
     cause: 'rollout/not-deployed',
     title: say`${describeExpected(policy)} never arrived; ${instead}`,
@@ -147,14 +154,23 @@ export function notDeployed(rollout: Rollout | undefined, policy: Policy): Fault
   }
 }
 
+/** The revision before the current one, if it has the expected image and the current one does not. */
+function replacedCarrier(rollout: Rollout, policy: Policy): { revision: Revision; image: string } | undefined {
+  const [revision] = rollout.older
+  if (!revision || !rollout.target || expectedImages(rollout.template, policy).length) return undefined
+  const [image] = expectedImages(revision.template, policy)
+  return image ? { revision, image } : undefined
+}
+
 /** If the expected image came, failed and was taken back before this step could see it. */
 export function rolledBack(scene: Scene, policy: Policy): Fault[] {
   const { rollout, events } = scene
-  const [previous] = rollout.older
-  const [image] = previous ? expectedImages(previous.template, policy) : []
-  const failures = previous && image && rollout.target ? failureEvents(rollout, previous, events) : []
-  if (!previous || !image || !failures.length) return []
-  const why = explainFromEvents({ ...scene, good: { template: rollout.template, timeToReady: 0 } }, previous, failures)
+  const replaced = replacedCarrier(rollout, policy)
+  if (!replaced) return []
+  const { revision, image } = replaced
+  const failures = failureEvents(rollout, revision, events)
+  if (!failures.length) return []
+  const why = explainFromEvents({ ...scene, good: { template: rollout.template, timeToReady: 0 } }, revision, failures)
   const fault: Fault = {
     cause: 'rollout/rolled-back',
     title: say`${shortImage(image)} was deployed and then rolled back${why && say`, because ${why.title}`}`,
