@@ -1,6 +1,7 @@
+import { untilAborted } from './cluster/abort.js'
+import { connect } from './cluster/connect.js'
 import { liveClock, liveCluster } from './cluster/live.js'
-import { untilAborted } from './cluster/transport/abort.js'
-import { connect } from './cluster/transport/connect.js'
+import { UserError } from './errors.js'
 import { examine } from './examine.js'
 import { expectsSomething } from './follow/expectation.js'
 import type { Listener } from './follow/narrator.js'
@@ -11,7 +12,6 @@ import { Recorder } from './recording/recorder.js'
 import { replay } from './recording/replay.js'
 import { scrubRecording } from './recording/scrub.js'
 import { Redactor } from './redact/redactor.js'
-import { Refusal } from './refusal.js'
 import { bareReport } from './report/build.js'
 import type { Report } from './report/model.js'
 import { redactProse } from './report/redact.js'
@@ -50,11 +50,11 @@ async function reporting(
 }
 
 export function failureReport(error: unknown, redactor: Redactor, signal?: AbortSignal): Report {
-  if (signal?.aborted && error instanceof Refusal)
+  if (signal?.aborted && error instanceof UserError)
     return bareReport('cancelled', say`The job was cancelled. ${error.sentence}`, redactor)
   if (signal?.aborted)
     return bareReport('cancelled', say`The job was cancelled before the first look at the cluster`, redactor)
-  if (error instanceof Refusal) return bareReport('error', error.sentence, redactor, error)
+  if (error instanceof UserError) return bareReport('error', error.sentence, redactor, error)
   const message = error instanceof Error ? error.message : String(error)
   return bareReport(
     'error',

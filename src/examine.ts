@@ -1,20 +1,20 @@
 import type { Clock, Cluster } from './cluster/cluster.js'
+import { UserError } from './errors.js'
 import { Evidence } from './follow/evidence.js'
 import { expectsSomething } from './follow/expectation.js'
 import { follow, type Means } from './follow/follow.js'
 import type { Listener } from './follow/narrator.js'
 import { rollBack } from './follow/rollback.js'
 import { Sight } from './follow/sight.js'
+import { DEFAULT_PROGRESS_DEADLINE } from './kinds/rollout.js'
 import { say } from './prose.js'
 import type { Redactor } from './redact/redactor.js'
-import { Refusal } from './refusal.js'
 import { buildReport } from './report/build.js'
 import type { Report } from './report/model.js'
 import { redactProse } from './report/redact.js'
 import type { Policy } from './settings/settings.js'
 import type { Target, Targets } from './targets/target.js'
 import { SECOND } from './time.js'
-import { DEFAULT_PROGRESS_DEADLINE } from './workloads/rollout.js'
 
 const SEARCH_INTERVAL = 3 * SECOND
 
@@ -59,8 +59,8 @@ export async function examine(examination: Examination): Promise<Report> {
   )
 }
 
-function isNoMatch(error: unknown): error is Refusal {
-  return error instanceof Refusal && error.id === 'input/no-match'
+function isNoMatch(error: unknown): error is UserError {
+  return error instanceof UserError && error.id === 'input/no-match'
 }
 
 /** Where a commit is awaited, it may be the one that creates the workloads. */

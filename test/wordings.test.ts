@@ -1,6 +1,6 @@
 // Constructed: recordings with the words of other runtimes, registries, versions and autoscalers put in.
 import { describe, expect, test } from 'vitest'
-import { listeningAddresses } from '../src/causes/listening.js'
+import { listeningAddresses } from '../src/logs/listening.js'
 import { edited, objectsOf, recorded, reworded, withLog } from './support/recordings.js'
 import { diagnose } from './support/replay.js'
 

@@ -1,11 +1,11 @@
 import * as core from '@actions/core'
+import { comment } from '../channels/comment.js'
+import { readRun } from '../channels/github/run.js'
+import { publish, setOutput } from '../channels/publish.js'
 import { examineLive, passes } from '../doctor.js'
-import { readRun } from '../github/run.js'
 import { renderLine } from '../report/text.js'
 import { INPUT_LIST } from '../settings/inputs.js'
 import { secretInputs } from '../settings/settings.js'
-import { comment } from './comment.js'
-import { publish, setOutput } from './publish.js'
 
 /** Resolves to the exit code. */
 export async function runAction(signal: AbortSignal): Promise<number> {

@@ -1,10 +1,10 @@
+import type { Rollout } from '../kinds/rollout.js'
 import type { Template } from '../kube/objects.js'
 import { isLive, isReady } from '../kube/pods.js'
 import { type FieldPath, locate, sameValue, valueAt } from '../kube/template.js'
 import { type Prose, say } from '../prose.js'
-import type { Rollout } from '../workloads/rollout.js'
+import type { Scene } from './evidence.js'
 import type { Command, Fault, Invocation } from './fault.js'
-import type { Scene } from './scene.js'
 
 export interface Edit {
   path: FieldPath
@@ -12,7 +12,7 @@ export interface Edit {
   value: unknown
 }
 
-export type Remedy = Pick<Fault, 'advice' | 'commands' | 'fields'>
+export type Fix = Pick<Fault, 'advice' | 'commands' | 'fields'>
 
 export function kubectl({ namespace }: { namespace: string }, ...args: (string | object)[]): Invocation {
   return ['kubectl', '-n', namespace, ...args]
@@ -42,15 +42,15 @@ export function restore(scene: Scene, paths: readonly FieldPath[]): Edit[] {
 }
 
 /** The advice with its patch, or nothing if there is nothing to edit. */
-export function amend(scene: Scene, edits: readonly Edit[], advice: Prose, explanation: Prose): Remedy | undefined {
+export function patch(scene: Scene, edits: readonly Edit[], advice: Prose, explanation: Prose): Fix | undefined {
   if (!edits.length) return undefined
   return { advice, commands: patchTemplate(scene.rollout, edits, explanation), fields: edits.map(({ path }) => path) }
 }
 
 /** The commonest remedy: the fields that changed go back to what last worked. `what` names them. */
-export function putBack(scene: Scene, paths: readonly FieldPath[], what: Prose): Remedy | undefined {
+export function restoreFields(scene: Scene, paths: readonly FieldPath[], what: Prose): Fix | undefined {
   const advice = say`Put ${what} back as in the last good revision.`
-  return amend(scene, restore(scene, paths), advice, say`Restores ${what}, and keeps the rest of this deploy.`)
+  return patch(scene, restore(scene, paths), advice, say`Restores ${what}, and keeps the rest of this deploy.`)
 }
 
 /** None for a Job, whose template can't change, or for a container that the template doesn't hold. */
@@ -118,7 +118,7 @@ export function append(scene: Scene, list: FieldPath, item: { name: string }): E
 }
 
 /** For a new pod that can't run beside the old one which it is to replace. */
-export function withoutSurge(scene: Scene, alternative: Prose, ...after: Invocation[]): Remedy | undefined {
+export function withoutSurge(scene: Scene, alternative: Prose, ...after: Invocation[]): Fix | undefined {
   const { rollout } = scene
   const placed = (pods: Rollout['oldPods']): number => pods.filter((pod) => isLive(pod) && pod.spec.nodeName).length
   // If even the replicas don't all fit, stopping one first only makes it worse.

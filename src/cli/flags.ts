@@ -1,7 +1,7 @@
 import { parseArgs } from 'node:util'
+import { InputError, type UserError } from '../errors.js'
 import { nearMisses } from '../lists.js'
 import { say } from '../prose.js'
-import { Refusal } from '../refusal.js'
 import { INPUT_LIST, type Input, type InputValues } from '../settings/inputs.js'
 import { invalid } from '../settings/values.js'
 
@@ -71,16 +71,16 @@ export function readFlags(args: readonly string[]): Flags {
     const input = FLAGS.find(([each]) => each === name)?.[1]
     if (!input) throw unknownFlag(flag)
     if (value === undefined || (!value.trim() && NEVER_EMPTY.has(name))) {
-      throw new Refusal('input/invalid', say`${`--${name}`} needs a value: ${`--${name} ${input.form}`}.`)
+      throw new InputError('input/invalid', say`${`--${name}`} needs a value: ${`--${name} ${input.form}`}.`)
     }
     if (!input.repeatable && (values[name] ?? value) !== value)
-      throw new Refusal('input/invalid', say`${`--${name}`} is given twice, but takes one value.`)
+      throw new InputError('input/invalid', say`${`--${name}`} is given twice, but takes one value.`)
     values[name] = input.repeatable && name in values ? `${values[name]}\n${value}` : value
   }
   const { output = 'text', record, replay, help, version, ...inputs } = values
   if (!formatOf(output)) throw invalid('--output', output, say`${'text'}, ${'markdown'} or ${'json'}`)
   if (record && replay)
-    throw new Refusal('input/invalid', say`${'--record'} needs a cluster, so it can't be used with ${'--replay'}.`)
+    throw new InputError('input/invalid', say`${'--record'} needs a cluster, so it can't be used with ${'--replay'}.`)
   return { inputs, record, replay, help: help === 'true', version: version === 'true' }
 }
 
@@ -97,12 +97,12 @@ function withBooleanValues(args: readonly string[]): string[] {
   })
 }
 
-function unknownFlag(flag: string): Refusal {
+function unknownFlag(flag: string): UserError {
   const [near] = nearMisses(
     flag,
     FLAGS.map(([name]) => `--${name}`)
   )
-  return new Refusal(
+  return new InputError(
     'input/invalid',
     say`${flag} is not a flag. ${near ? say`Did you mean ${near}?` : say`${'--help'} lists them.`}`
   )

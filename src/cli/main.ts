@@ -1,10 +1,11 @@
 import { appendFile, readFile, writeFile } from 'node:fs/promises'
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
+import { hasColour, progressOn } from '../channels/terminal.js'
 import { examineLive, examineRecording, failureReport, type Invocation, passes, type Result } from '../doctor.js'
+import { InputError } from '../errors.js'
 import { say, words } from '../prose.js'
 import { formatRecording, parseRecording } from '../recording/format.js'
 import { Redactor } from '../redact/redactor.js'
-import { Refusal } from '../refusal.js'
 import { withoutCommands } from '../report/clean.js'
 import { renderJson } from '../report/json.js'
 import { renderMarkdown, SUMMARY_BYTES } from '../report/markdown.js'
@@ -13,7 +14,6 @@ import { renderText } from '../report/text.js'
 import { VERSION } from '../version.js'
 import { type Format, outputOf, readFlags } from './flags.js'
 import { helpText } from './help.js'
-import { hasColour, progressOn } from './terminal.js'
 
 const EXIT_CODES: Partial<Record<Report['status'], number>> = { error: 2, cancelled: 130 }
 
@@ -47,9 +47,9 @@ function render(report: Report, output: Format): string {
   return `\n${renderText(report, { colour: hasColour(process.stdout) })}`
 }
 
-function fileRefusal(flag: string, file: string, verb: string): (error: NodeJS.ErrnoException) => never {
+function fileError(flag: string, file: string, verb: string): (error: NodeJS.ErrnoException) => never {
   return ({ code }) => {
-    throw new Refusal(
+    throw new InputError(
       'input/invalid',
       say`${flag} is ${file}, but must be a file that can be ${words(verb)} (${code}).`
     )
@@ -59,7 +59,7 @@ function fileRefusal(flag: string, file: string, verb: string): (error: NodeJS.E
 async function followLive(file: string | undefined, invocation: Invocation): Promise<Result> {
   if (!file) return examineLive(invocation)
   // Before the wait, so that a wrong path doesn't cost the recording.
-  await appendFile(file, '').catch(fileRefusal('--record', file, 'written'))
+  await appendFile(file, '').catch(fileError('--record', file, 'written'))
   const result = await examineLive({ ...invocation, record: true })
   if (result.recording) await writeFile(file, formatRecording(result.recording))
   invocation.listener.line(
@@ -71,7 +71,7 @@ async function followLive(file: string | undefined, invocation: Invocation): Pro
 }
 
 async function replayFile(file: string, invocation: Invocation): Promise<Result> {
-  const bytes = await readFile(file).catch(fileRefusal('--replay', file, 'read'))
+  const bytes = await readFile(file).catch(fileError('--replay', file, 'read'))
   const recording = parseRecording(legacyHookDecode(bytes), file)
   invocation.listener.line(say`Replaying a recording; no cluster is contacted. ${recording.note}`)
   return examineRecording(recording, invocation)

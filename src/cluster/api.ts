@@ -20,7 +20,7 @@ export class ApiError extends Error {
   }
 }
 
-/** Raw access to one API server. Calls reject with an ApiError, a Refusal from a credential plugin, or the signal's reason. */
+/** Raw access to one API server. Calls reject with an ApiError, a UserError from a credential plugin, or the signal's reason. */
 export interface Api {
   /** The server's clock in epoch milliseconds; the local one until the first reply. */
   now(): number

@@ -1,3 +1,5 @@
+import { rulesOf } from '../kinds/kinds.js'
+import type { Owned, Rollout } from '../kinds/rollout.js'
 import {
   controllerUid,
   type KubeObject,
@@ -9,8 +11,6 @@ import {
 } from '../kube/objects.js'
 import { coveringSelector } from '../kube/selector.js'
 import { groupBy } from '../lists.js'
-import { rulesOf } from '../workloads/kinds.js'
-import type { Owned, Rollout } from '../workloads/rollout.js'
 import type { Cluster, Filter } from './cluster.js'
 
 /** By the workload's key. A workload that doesn't exist is absent. */

@@ -1,7 +1,7 @@
 import { stringify } from 'yaml'
 import type { ApiError } from '../cluster/api.js'
+import { AccessError, type UserError } from '../errors.js'
 import { duration, join, say } from '../prose.js'
-import { Refusal } from '../refusal.js'
 import { SECOND } from '../time.js'
 
 /** All that is ever read. The built-in `view` role covers it. */
@@ -31,11 +31,11 @@ export function leastRole(namespace: string): string {
   return `${header}rules:\n${rules.join('')}`
 }
 
-export function refusalFor(error: ApiError, namespaces: readonly string[], blindFor: number): Refusal {
+export function accessErrorFor(error: ApiError, namespaces: readonly string[], blindFor: number): UserError {
   if (error.failure === 'forbidden') {
     const namespace =
       namespaces.find((each) => error.message.includes(`namespace "${each}"`)) ?? namespaces[0] ?? 'default'
-    return new Refusal(
+    return new AccessError(
       'access/forbidden',
       say`These credentials may not read the rollout in namespace ${namespace}: ${error.message}`,
       {
@@ -45,7 +45,7 @@ export function refusalFor(error: ApiError, namespaces: readonly string[], blind
     )
   }
   if (error.failure === 'unauthorized') {
-    return new Refusal(
+    return new AccessError(
       'access/unauthorized',
       say`The API server refused the kubeconfig's credentials: ${error.message}`,
       {
@@ -57,7 +57,7 @@ export function refusalFor(error: ApiError, namespaces: readonly string[], blind
     blindFor >= SECOND && error.failure === 'unavailable'
       ? say`for ${duration(blindFor)}`
       : say`as a Kubernetes API server would`
-  return new Refusal('access/unreachable', say`The cluster did not answer ${how}: ${error.message}`, {
+  return new AccessError('access/unreachable', say`The cluster did not answer ${how}: ${error.message}`, {
     advice: say`Check the kubeconfig's server and certificate, and that the runner can reach it: a private cluster needs a runner in its network, or a proxy.`
   })
 }

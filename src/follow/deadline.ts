@@ -1,7 +1,7 @@
+import type { Rollout } from '../kinds/rollout.js'
 import { count, duration, type Prose, say } from '../prose.js'
 import type { Policy } from '../settings/settings.js'
 import { MINUTE } from '../time.js'
-import type { Rollout } from '../workloads/rollout.js'
 import { stablePeriod } from './stability.js'
 import { statedWaits } from './waits.js'
 

@@ -1,9 +1,9 @@
+import type { Rollout } from '../kinds/rollout.js'
 import { parseImage } from '../kube/image.js'
 import type { Template } from '../kube/objects.js'
 import { imagesOf } from '../kube/pods.js'
 import { join, type Prose, say } from '../prose.js'
 import type { Policy } from '../settings/settings.js'
-import type { Rollout } from '../workloads/rollout.js'
 
 /** `carries` it; `awaits` it; or is a `bystander`, which this commit need not touch. */
 export type Part = 'carries' | 'awaits' | 'bystander'

@@ -1,14 +1,14 @@
 import type { Clock, Cluster } from '../cluster/cluster.js'
 import { listingsOf, readSnapshot, type Snapshot } from '../cluster/snapshot.js'
+import { UserError } from '../errors.js'
+import type { Rollout } from '../kinds/rollout.js'
 import { keyOf, refOf } from '../kube/objects.js'
 import { unique } from '../lists.js'
 import { learnSpecs, specsOf } from '../redact/learn.js'
 import type { Redactor } from '../redact/redactor.js'
-import { Refusal } from '../refusal.js'
 import type { Policy } from '../settings/settings.js'
 import type { Target } from '../targets/target.js'
 import { SECOND } from '../time.js'
-import type { Rollout } from '../workloads/rollout.js'
 import type { Moment } from './course.js'
 import type { Evidence } from './evidence.js'
 import { Expectation } from './expectation.js'
@@ -37,7 +37,7 @@ export interface Means {
 export interface Followed {
   outcomes: Outcome[]
   /** Why sight was lost for good. */
-  refusal?: Refusal
+  refusal?: UserError
 }
 
 /** `rediscover` finds the workloads that the expected commit adds. */
@@ -85,7 +85,7 @@ class Follower {
       }
     } catch (error) {
       if (signal.aborted) return { outcomes: outcomes('cancelled') }
-      if (error instanceof Refusal) return { outcomes: outcomes('error'), refusal: error }
+      if (error instanceof UserError) return { outcomes: outcomes('error'), refusal: error }
       throw error
     }
   }

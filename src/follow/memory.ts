@@ -1,10 +1,10 @@
-import type { ContainerHistory, Log, Recollection } from '../causes/scene.js'
+import type { ContainerHistory, Log, Recollection } from '../causes/evidence.js'
 import { type ContainerStatus, type Pod, timeOf } from '../kube/objects.js'
 import {
+  containersWithStatus,
   exitCount,
   isReady,
   lastExit,
-  membersWithStatus,
   type Role,
   readinessChangedAt,
   runLength,
@@ -30,7 +30,7 @@ export class Memory implements Recollection {
     for (const pod of pods) {
       const { uid } = pod.metadata
       if (isReady(pod) && !this.firstReady.has(uid)) this.firstReady.set(uid, readinessChangedAt(pod))
-      for (const { status, role } of membersWithStatus(pod)) {
+      for (const { status, role } of containersWithStatus(pod)) {
         if (!status.ready || status.restartCount || status.state?.terminated)
           this.note(`${uid}/${status.name}`, status, role, isJob)
       }

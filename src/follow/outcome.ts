@@ -1,7 +1,7 @@
 import type { Fault } from '../causes/fault.js'
+import type { Rollout } from '../kinds/rollout.js'
 import type { Prose } from '../prose.js'
 import type { Target } from '../targets/target.js'
-import type { Rollout } from '../workloads/rollout.js'
 import type { Course } from './course.js'
 import type { Ending } from './verdict.js'
 

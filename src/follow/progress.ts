@@ -1,4 +1,5 @@
-import { EXITS_OF_A_LOOP } from '../causes/crash.js'
+import { EXITS_OF_A_LOOP } from '../causes/crash/rules.js'
+import type { Rollout } from '../kinds/rollout.js'
 import type { Events } from '../kube/events.js'
 import { conditionOf, createdAt, type Pod, timeOf } from '../kube/objects.js'
 import {
@@ -12,7 +13,6 @@ import {
   statusesOf
 } from '../kube/pods.js'
 import { greatest } from '../lists.js'
-import type { Rollout } from '../workloads/rollout.js'
 
 /** A high-water mark for each step of a pod's life, so that winning back what was lost is no progress. */
 export class Progress {

@@ -1,9 +1,9 @@
 import { ApiError } from '../cluster/api.js'
 import type { Clock } from '../cluster/cluster.js'
+import { UserError } from '../errors.js'
 import { duration, type Prose, say } from '../prose.js'
-import { Refusal } from '../refusal.js'
 import { MINUTE, SECOND } from '../time.js'
-import { refusalFor } from './access.js'
+import { accessErrorFor } from './access.js'
 
 const RETRY_INTERVAL = 2 * SECOND
 /** This much of every gap counts as watched, or a server that fails every other read would stop all clocks. */
@@ -44,11 +44,11 @@ export class Sight {
         return result
       } catch (error) {
         this.signal.throwIfAborted()
-        if (!(error instanceof ApiError || (error instanceof Refusal && error.id === 'access/unauthorized')))
+        if (!(error instanceof ApiError || (error instanceof UserError && error.id === 'access/unauthorized')))
           throw error
         const blindFor = this.clock.elapsed() - began
         const left = Math.min(this.patienceFor(error) - blindFor, Math.max(this.timeLeft(), LAST_CHANCE - blindFor))
-        if (left <= 0) throw error instanceof Refusal ? error : refusalFor(error, namespaces, blindFor)
+        if (left <= 0) throw error instanceof UserError ? error : accessErrorFor(error, namespaces, blindFor)
         if (!failures)
           this.tell(say`Can't read the cluster: ${error.message}. Trying again for up to ${duration(left)}.`)
         const asked = error instanceof ApiError ? error.retryAfterMs : 0
@@ -69,7 +69,7 @@ export class Sight {
     return (this.timeout ?? Number.POSITIVE_INFINITY) - this.clock.elapsed()
   }
 
-  private patienceFor(error: ApiError | Refusal): number {
+  private patienceFor(error: ApiError | UserError): number {
     if (error instanceof ApiError && error.failure === 'unavailable') {
       return this.seenAt === undefined ? PATIENCE_FOR_FIRST_CONTACT : PATIENCE_FOR_AN_OUTAGE
     }

@@ -1,11 +1,12 @@
+import type { Rollout } from '../kinds/rollout.js'
 import { containerOf, type Events, lastSeen, latest } from '../kube/events.js'
 import type { Container, ContainerStatus, Pod, Probe } from '../kube/objects.js'
 import {
   containersOf,
+  containersWithStatus,
   isLive,
   lacksReadinessProbe,
   lastExit,
-  membersWithStatus,
   probeBudget,
   readinessDelay,
   runLength,
@@ -16,7 +17,6 @@ import { sameValue } from '../kube/template.js'
 import { greatest } from '../lists.js'
 import type { Policy } from '../settings/settings.js'
 import { MINUTE, SECOND } from '../time.js'
-import type { Rollout } from '../workloads/rollout.js'
 
 const STABLE_WITHOUT_A_PROBE = 30 * SECOND
 const LONGEST_PROOF_OF_RECOVERY = 2 * MINUTE
@@ -34,7 +34,7 @@ export function stableAt(rollout: Rollout, events: Events, policy: Policy): numb
   const untried = untriedLiveness(rollout)
   return greatest(
     rollout.newPods.filter(isLive).flatMap((pod) =>
-      membersWithStatus(pod).map(({ status }) => {
+      containersWithStatus(pod).map(({ status }) => {
         const container = untried.find(({ name }) => name === status.name)
         const doubts =
           policy.stableFor === undefined

@@ -1,8 +1,8 @@
 import { type Fault, patienceOf } from '../causes/fault.js'
+import type { Rollout } from '../kinds/rollout.js'
 import { isLive, isReady } from '../kube/pods.js'
 import type { Policy } from '../settings/settings.js'
 import { SECOND } from '../time.js'
-import type { Rollout } from '../workloads/rollout.js'
 
 const RETRY_ALLOWANCE = 4 * SECOND
 

@@ -1,7 +1,8 @@
-import { nodeComingUntil } from '../causes/autoscaler.js'
-import { EXITS_OF_A_LOOP } from '../causes/crash.js'
-import { LONGEST_PULL } from '../causes/image.js'
-import { containerScenes, podScene, type Scene } from '../causes/scene.js'
+import { EXITS_OF_A_LOOP } from '../causes/crash/rules.js'
+import { containerScenes, podScene, type Scene } from '../causes/evidence.js'
+import { LONGEST_PULL } from '../causes/image/rules.js'
+import { nodeComingUntil } from '../causes/scheduling/autoscaler.js'
+import type { Rollout } from '../kinds/rollout.js'
 import { firstSeen, latest } from '../kube/events.js'
 import { createdAt, type Pod, timeOf } from '../kube/objects.js'
 import {
@@ -18,7 +19,6 @@ import {
 import { greatest } from '../lists.js'
 import { type Prose, say } from '../prose.js'
 import { HOUR, SECOND } from '../time.js'
-import type { Rollout } from '../workloads/rollout.js'
 import type { Memory } from './memory.js'
 
 /** A stated, bounded reason for a rollout to stand still. */

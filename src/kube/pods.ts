@@ -12,27 +12,27 @@ import {
 
 export type Role = 'container' | 'init container' | 'sidecar'
 
-export interface Member {
+export interface PodContainer {
   container: Container
   role: Role
   list: 'containers' | 'initContainers'
 }
 
-export interface RunningMember extends Member {
+export interface ContainerWithStatus extends PodContainer {
   status: ContainerStatus
 }
 
 /** In the order in which they start. */
-export function membersOf(spec: PodSpec): Member[] {
+export function podContainers(spec: PodSpec): PodContainer[] {
   return [
     ...(spec.initContainers ?? []).map(
-      (container): Member => ({
+      (container): PodContainer => ({
         container,
         role: container.restartPolicy === 'Always' ? 'sidecar' : 'init container',
         list: 'initContainers'
       })
     ),
-    ...spec.containers.map((container): Member => ({ container, role: 'container', list: 'containers' }))
+    ...spec.containers.map((container): PodContainer => ({ container, role: 'container', list: 'containers' }))
   ]
 }
 
@@ -48,9 +48,9 @@ export function statusesOf(pod: Pod): ContainerStatus[] {
   return [...(pod.status?.initContainerStatuses ?? []), ...(pod.status?.containerStatuses ?? [])]
 }
 
-export function membersWithStatus(pod: Pod): RunningMember[] {
+export function containersWithStatus(pod: Pod): ContainerWithStatus[] {
   const statuses = statusesOf(pod)
-  return membersOf(pod.spec).flatMap((member) => {
+  return podContainers(pod.spec).flatMap((member) => {
     const status = statuses.find(({ name }) => name === member.container.name)
     return status ? [{ ...member, status }] : []
   })

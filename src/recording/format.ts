@@ -1,8 +1,8 @@
 import type { ApiFailure } from '../cluster/api.js'
 import type { LogRequest } from '../cluster/cluster.js'
+import { InputError } from '../errors.js'
 import type { Kind, KubeObject } from '../kube/objects.js'
 import { say } from '../prose.js'
-import { Refusal } from '../refusal.js'
 import type { InputName, InputValues } from '../settings/inputs.js'
 import type { Target } from '../targets/target.js'
 
@@ -64,10 +64,10 @@ export function parseRecording(text: string, file: string): Recording {
   try {
     recording = JSON.parse(text)
   } catch {
-    throw new Refusal('input/invalid', say`${file} is not whole JSON, but must be a file that ${'--record'} wrote.`)
+    throw new InputError('input/invalid', say`${file} is not whole JSON, but must be a file that ${'--record'} wrote.`)
   }
   if (recording?.format === FORMAT && recording.version !== 1) {
-    throw new Refusal(
+    throw new InputError(
       'input/invalid',
       say`${file} has format version ${String(recording.version)}, which needs a newer Rollout Doctor.`
     )
@@ -80,7 +80,7 @@ export function parseRecording(text: string, file: string): Recording {
     frames.length > 0 &&
     frames.every((frame) => Number.isFinite(frame?.at))
   if (format !== FORMAT || !Number.isFinite(startedAt) || !whole) {
-    throw new Refusal(
+    throw new InputError(
       'input/invalid',
       say`${file} is no recording of a rollout, but must be a file that ${'--record'} wrote.`
     )

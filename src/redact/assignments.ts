@@ -92,11 +92,11 @@ function isOrdinaryText(value: string, after: string, assignment: Assignment): b
   if (isProse(value)) return true
   if (separator.includes('=')) return /^(?:[a-z_.]+[([]|(?:this|config|cfg|env)\.|await$|new$)/i.test(value)
   const isGenerated = isUuid(value) || (looksRandom(value) && !(separator === ':' && TAG_OR_PORT.test(value)))
-  return !name.startsWith('-') && !isGenerated && isMereColon(value, after, assignment)
+  return !name.startsWith('-') && !isGenerated && isPlainColon(value, after, assignment)
 }
 
 /** Most colons assign nothing: they lead to an image's tag, a port, a line number or the rest of a message. */
-function isMereColon(value: string, after: string, assignment: Assignment): boolean {
+function isPlainColon(value: string, after: string, assignment: Assignment): boolean {
   const { name, kind, separator, nameIsQuoted, before } = assignment
   if (nameIsQuoted) return /[a-z] \\*["']$/i.test(before)
   if (before.endsWith('/') || SOURCE_FILE.test(name)) return true

@@ -1,8 +1,8 @@
+import type { Rollout } from '../kinds/rollout.js'
 import { parseImage } from '../kube/image.js'
 import type { PodSpec, WorkloadRef } from '../kube/objects.js'
 import { containersOf } from '../kube/pods.js'
 import { groupBy, unique } from '../lists.js'
-import type { Rollout } from '../workloads/rollout.js'
 import type { Redactor } from './redactor.js'
 
 /** All at once, since one workload's password can be another's name, which every report shows anyway. */

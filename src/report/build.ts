@@ -1,7 +1,7 @@
+import type { UserError } from '../errors.js'
 import type { Outcome, Status, WorkloadStatus } from '../follow/outcome.js'
 import { count, type Prose, say, words } from '../prose.js'
 import type { Redactor } from '../redact/redactor.js'
-import type { Refusal } from '../refusal.js'
 import type { Skipped } from '../targets/target.js'
 import { SECOND } from '../time.js'
 import type { Finding, Report, WorkloadReport } from './model.js'
@@ -23,7 +23,7 @@ export interface Results {
   outcomes: readonly Outcome[]
   skipped: readonly Skipped[]
   missing: readonly { subject: string; reason: string }[]
-  refusal?: Refusal
+  refusal?: UserError
   elapsed: number
 }
 
@@ -46,7 +46,7 @@ export function buildReport(
     cause: blind ? refusal.id : worst?.findings.find(({ severity }) => severity === 'error')?.cause,
     headline: blind ? refusal.sentence : headlineOf(workloads),
     seconds: Math.round(elapsed / (SECOND / 10)) / 10,
-    findings: refusal ? [refusalFinding(refusal)] : [],
+    findings: refusal ? [errorFinding(refusal)] : [],
     workloads,
     skipped: [...skipped],
     missing:
@@ -63,9 +63,9 @@ export function bareReport(
   status: 'error' | 'cancelled',
   headline: Prose,
   redactor: Redactor,
-  refusal?: Refusal
+  refusal?: UserError
 ): Report {
-  const findings = refusal ? [refusalFinding(refusal)] : []
+  const findings = refusal ? [errorFinding(refusal)] : []
   const cause = status === 'error' ? (refusal?.id ?? 'rollout/unknown') : undefined
   const seconds = Math.round(performance.now() / (SECOND / 10)) / 10
   return redactAll(
@@ -85,7 +85,7 @@ export function bareReport(
   )
 }
 
-function refusalFinding({ id, sentence, help }: Refusal): Finding {
+function errorFinding({ id, sentence, help }: UserError): Finding {
   return {
     cause: id,
     severity: 'error',

@@ -1,10 +1,10 @@
 import type { Course } from '../follow/course.js'
 import type { Verdict } from '../follow/outcome.js'
+import { readyCount } from '../kinds/rollout.js'
 import { containerOf, lastSeen, messageOf, timesSeen, withoutAppOutput } from '../kube/events.js'
 import { conditionOf, createdAt, specWrittenAt, timeOf } from '../kube/objects.js'
 import { imagesOf, isLive, isReady, podState, restartsOf, statusesOf } from '../kube/pods.js'
 import { duration, type Prose, say, words } from '../prose.js'
-import { readyCount } from '../workloads/rollout.js'
 import type { WorkloadReport } from './model.js'
 
 const MOST_PODS = 20

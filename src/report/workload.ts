@@ -1,16 +1,16 @@
-import { advise, nothingRolledOut } from '../causes/advice.js'
+import { advise, nothingRolledOut } from '../causes/advice/rules.js'
 import { mergeFaults } from '../causes/diagnose.js'
 import type { Fault } from '../causes/fault.js'
-import { wayBack } from '../causes/way-back.js'
+import { rollbackCommand } from '../causes/rollback-command.js'
 import { expectsSomething } from '../follow/expectation.js'
 import { labelOf } from '../follow/narrator.js'
 import { type Times, unchangedDeploy } from '../follow/novelty.js'
 import type { Outcome, RollbackOutcome } from '../follow/outcome.js'
+import { readyCount } from '../kinds/rollout.js'
 import { managerOf } from '../kube/manager.js'
 import { imagesOf } from '../kube/pods.js'
 import { count, duration, type Prose, say, words } from '../prose.js'
 import type { Policy } from '../settings/settings.js'
-import { readyCount } from '../workloads/rollout.js'
 import { describeChanges } from './changes.js'
 import { detailsOf, NO_DETAILS } from './details.js'
 import { type Publishing, toFinding } from './findings.js'
@@ -45,7 +45,7 @@ export function reportWorkload(outcome: Outcome, circumstances: Circumstances): 
     !rollback?.written &&
     !NOTHING_TO_UNDO.has(lead?.cause) &&
     /^(failed|timed-out)$/.test(verdict.status)
-  const back = offersWayBack ? wayBack(rollout, good) : undefined
+  const back = offersWayBack ? rollbackCommand(rollout, good) : undefined
   const warnings =
     course && !gone
       ? [

@@ -1,5 +1,5 @@
+import { InputError, type UserError } from '../errors.js'
 import { join, type Prose, say } from '../prose.js'
-import { Refusal } from '../refusal.js'
 import { HOUR, MINUTE, SECOND } from '../time.js'
 import { INPUTS, type Input, type InputName, type InputValues } from './inputs.js'
 
@@ -10,8 +10,8 @@ const UNITS: [RegExp, number][] = [
   [/^ms$/, 1]
 ]
 
-export function invalid(name: string, value: string, expected: Prose): Refusal {
-  return new Refusal('input/invalid', say`${name} is ${value}, but must be ${expected}.`)
+export function invalid(name: string, value: string, expected: Prose): UserError {
+  return new InputError('input/invalid', say`${name} is ${value}, but must be ${expected}.`)
 }
 
 /** Reads inputs as people type them, and refuses what it can't be sure of. An empty one takes its default. */

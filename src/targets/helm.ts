@@ -1,9 +1,9 @@
+import { jobEnding, jobFailure, jobLooksDone } from '../kinds/job.js'
 import { Events, lastSeen } from '../kube/events.js'
 import { helmReleaseOf } from '../kube/manager.js'
 import { createdAt, type Event, type Job, specWrittenAt, timeOf, type Workload } from '../kube/objects.js'
 import { greatest, unique } from '../lists.js'
 import { HOUR, MINUTE } from '../time.js'
-import { jobEnding, jobFailure, jobLooksDone } from '../workloads/job.js'
 
 /** A CronJob names each run by its minute since 1970. */
 const SCHEDULED_RUN = /-[2-9]\d{7}$/

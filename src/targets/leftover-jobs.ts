@@ -1,7 +1,7 @@
+import { jobFailure, jobLooksDone } from '../kinds/job.js'
 import { createdAt, type Job, specWrittenAt, timeOf, type Workload } from '../kube/objects.js'
 import { greatest, groupBy } from '../lists.js'
 import { HOUR } from '../time.js'
-import { jobFailure, jobLooksDone } from '../workloads/job.js'
 
 /** Of the workloads that a selector matches, the failed or stuck Jobs of earlier deploys. */
 export function leftoverJobs(workloads: readonly Workload[], now: number): Workload[] {

@@ -1,8 +1,8 @@
+import { InputError } from '../errors.js'
+import { KINDS } from '../kinds/kinds.js'
 import { WORKLOAD_KINDS, type WorkloadKind } from '../kube/objects.js'
 import { say } from '../prose.js'
-import { Refusal } from '../refusal.js'
 import { invalid } from '../settings/values.js'
-import { KINDS } from '../workloads/kinds.js'
 import type { Skipped } from './target.js'
 
 export interface Name {
@@ -56,7 +56,7 @@ export function parseNames(text: string): Names {
     if (verb !== 'pruned' && verb !== 'deleted') addName(names, token, Boolean(verb), printed)
   }
   if (text.trim() && !names.wanted.length && !names.skipped.length) {
-    throw new Refusal(
+    throw new InputError(
       'input/no-match',
       say`${'workloads'} names no Deployment, StatefulSet, DaemonSet or Job. It must hold ${FORM}.`
     )
@@ -71,7 +71,7 @@ function addName(names: Names, token: string, hasVerb: boolean, printed: boolean
     const fromKubectl = hasVerb || (printed && PRINTED_KINDS.some((pattern) => pattern.test(word)))
     if (fromKubectl && RUNS_PODS.test(word)) names.skipped.push({ kind: word, name, reason: CANNOT_FOLLOW })
     if (fromKubectl) return
-    throw new Refusal(
+    throw new InputError(
       'input/invalid',
       say`${'workloads'} names ${token}, but ${CANNOT_FOLLOW}, by ${FORM}. A namespace goes in ${'namespace'}.`
     )

@@ -1,6 +1,8 @@
 import { ApiError } from '../cluster/api.js'
 import type { Cluster, Filter } from '../cluster/cluster.js'
 import { listingsOf } from '../cluster/snapshot.js'
+import { InputError, type UserError } from '../errors.js'
+import { jobEnding } from '../kinds/job.js'
 import { Events } from '../kube/events.js'
 import {
   controllerUid,
@@ -13,10 +15,8 @@ import {
 } from '../kube/objects.js'
 import { groupBy, nearMisses, unique } from '../lists.js'
 import { join, type Prose, say, words } from '../prose.js'
-import { Refusal } from '../refusal.js'
 import type { Selection } from '../settings/settings.js'
 import { invalid } from '../settings/values.js'
-import { jobEnding } from '../workloads/job.js'
 import { deletedFailures, deletedHooks, isDeployHook, releasesOf, releaseWorkloads } from './helm.js'
 import { leftoverJobs } from './leftover-jobs.js'
 import type { ManifestObject } from './manifests.js'
@@ -58,7 +58,7 @@ export async function resolveTargets(search: Search): Promise<Targets> {
     const instead =
       skipped.length > 0 &&
       say` There is only ${join(skipped.slice(0, MOST_SUGGESTIONS).map(({ kind, name }) => `${kind}/${name}`))}.`
-    throw new Refusal(
+    throw new InputError(
       'input/no-match',
       say`Nothing in ${manifests.length ? join(manifests) : 'workloads'} is a Deployment, StatefulSet, DaemonSet or Job to follow.${instead}`
     )
@@ -90,10 +90,10 @@ function suggest(wanted: string, existing: readonly string[], nameOf = (entry: s
     : say`It has none; check the namespace and the context.`
 }
 
-async function noSuchWorkload(search: Search, { kind, name }: Name, origin?: Prose): Promise<Refusal> {
+async function noSuchWorkload(search: Search, { kind, name }: Name, origin?: Prose): Promise<UserError> {
   const existing = (await whatExists(search)).map((each) => `${each.kind.toLowerCase()}/${each.metadata.name}`)
   const suggestion = suggest(name, existing, (entry) => entry.slice(entry.indexOf('/') + 1))
-  return new Refusal(
+  return new InputError(
     'input/no-match',
     say`Namespace ${search.namespace} has no ${words(kind ?? 'workload')} named ${name}${origin}. ${suggestion}`
   )
@@ -184,7 +184,7 @@ async function bySelector(search: Search, selector: string): Promise<Targets> {
   const labels = (await whatExists(search)).flatMap(({ metadata }) =>
     Object.entries(metadata.labels ?? {}).map((pair) => pair.join('='))
   )
-  throw new Refusal(
+  throw new InputError(
     'input/no-match',
     say`No workload in namespace ${search.namespace} has labels that match ${selector}; a pod template's labels don't count. ${suggest(selector, unique(labels))}`
   )
@@ -201,7 +201,7 @@ async function byRelease(search: Search, release: string): Promise<Target[]> {
   ]
   if (targets.length) return targets
   const releases = unique(releasesOf(workloads))
-  throw new Refusal(
+  throw new InputError(
     'input/no-match',
     say`Namespace ${search.namespace} has no workload of Helm release ${release}. ${suggest(release, releases)}`
   )
@@ -210,7 +210,7 @@ async function byRelease(search: Search, release: string): Promise<Target[]> {
 async function everything(search: Search): Promise<Target[]> {
   const workloads = await list(search, LONG_RUNNING)
   if (workloads.length) return workloads.map(refOf)
-  throw new Refusal(
+  throw new InputError(
     'input/no-match',
     say`Namespace ${search.namespace} has no Deployment, StatefulSet or DaemonSet. Check ${'namespace'} and ${'context'}.`
   )

@@ -98,7 +98,7 @@ describe('when GitHub falters', () => {
   const cases = answers.flatMap((answer) => ['never', 'now', 'late'].map((lands) => ({ answer, lands })))
   test.each(cases)('a post that gets $answer and lands $lands leaves one comment', async (fault) => {
     const github = await setUp({ faults: [{ on: POST, times: 1, ...fault }] })
-    const outcome = await github.keep({ patience: { perRequest: 400 } })
+    const outcome = await github.keep({ timeouts: { perRequest: 400 } })
     expect(github.bodies()).toEqual(['It failed'])
     expect(outcome).toEqual({ url: github.comments[0].html_url })
     if (fault.lands === 'now') expect(github.sent(POST)).toBe(1)
@@ -106,7 +106,7 @@ describe('when GitHub falters', () => {
 
   test.each(['cut', 'stall', 503])('a list that ends in %s is not taken for an empty one', async (answer) => {
     const github = await setUp({ comments: [{ body: MARKER }], faults: [{ on: LIST, times: 1, answer }] })
-    await github.keep({ patience: { perRequest: 400 } })
+    await github.keep({ timeouts: { perRequest: 400 } })
     expect(github.bodies()).toEqual(['It failed'])
   })
 
@@ -147,12 +147,12 @@ describe('when GitHub falters', () => {
 
   test('a hang ends with the total budget, whatever one request is allowed', async () => {
     const github = await setUp({ faults: [{ answer: 'hang' }] })
-    expect((await github.keep({ patience: { total: 50, perRequest: 600_000 } })).warning).toContain('did not answer')
+    expect((await github.keep({ timeouts: { total: 50, perRequest: 600_000 } })).warning).toContain('did not answer')
   })
 
   test('cancelling ends a hang', async () => {
     const github = await setUp({ faults: [{ answer: 'hang' }] })
-    const outcome = await github.keep({ signal: AbortSignal.timeout(30), patience: { perRequest: 600_000 } })
+    const outcome = await github.keep({ signal: AbortSignal.timeout(30), timeouts: { perRequest: 600_000 } })
     expect(outcome).toEqual({ note: expect.stringContaining('cancelled') })
   })
 

@@ -2,8 +2,8 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { expect, onTestFinished, vi } from 'vitest'
-import { keepComment } from '../../src/github/comment.js'
-import { readRun } from '../../src/github/run.js'
+import { keepComment } from '../../src/channels/github/comment.js'
+import { readRun } from '../../src/channels/github/run.js'
 import { type Options, startGitHub } from '../support/github.js'
 import { departures } from '../support/github-openapi.js'
 
@@ -45,7 +45,7 @@ export async function setUp(options?: Options) {
       body: 'It failed',
       create: true,
       ...request,
-      patience: { retryPauses: [1, 1], ...(request.create !== false && { lagPauses: [1, 1, 1] }), ...request.patience }
+      timeouts: { retryPauses: [1, 1], ...(request.create !== false && { lagPauses: [1, 1, 1] }), ...request.timeouts }
     })
     return { url, warning: warning?.toString(), note: note?.toString() }
   }

@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
-import { explainingLines, looksLikeTrouble } from '../../src/causes/log-lines.js'
+import { explainingLines, looksLikeTrouble } from '../../src/logs/log-lines.js'
 
 /** Lines that differ by more than a number, so that none counts as a repeat. */
 const chatter = (length) => Array.from({ length }, (_, index) => `loaded plugin ${'z'.repeat(index + 1)}`)

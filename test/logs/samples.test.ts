@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { expect, it } from 'vitest'
-import { explainingLines } from '../../src/causes/log-lines.js'
+import { explainingLines } from '../../src/logs/log-lines.js'
 import { Redactor } from '../../src/redact/redactor.js'
 
 const FOLDER = new URL('../samples/logs/', import.meta.url)

@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { expect, onTestFinished } from 'vitest'
-import { Refusal } from '../../src/refusal.js'
+import { UserError } from '../../src/errors.js'
 import { readManifests } from '../../src/targets/manifests.js'
 
 export const WEB = `apiVersion: apps/v1
@@ -39,7 +39,7 @@ export const read = (content: string | Buffer) => readManifests(['a.yaml'], fold
 
 export async function refusalOf(reading: Promise<unknown>, cause = 'input/invalid') {
   const refusal = await reading.catch((error) => error)
-  expect(refusal).toBeInstanceOf(Refusal)
+  expect(refusal).toBeInstanceOf(UserError)
   expect(refusal.id).toBe(cause)
   expect(refusal.message).not.toContain('hunter2')
   return refusal.message

@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os'
 import path from 'node:path'
 import { onTestFinished } from 'vitest'
 import { stringify } from 'yaml'
-import { connect } from '../../src/cluster/transport/connect.js'
+import { connect } from '../../src/cluster/connect.js'
 import { createAuthority } from '../support/tls.js'
 
 export const authority = await createAuthority()

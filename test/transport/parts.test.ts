@@ -1,8 +1,8 @@
 import { Readable } from 'node:stream'
 import fc from 'fast-check'
 import { afterEach, expect, test, vi } from 'vitest'
-import { readPage } from '../../src/cluster/transport/list-page.js'
-import { ServerClock } from '../../src/cluster/transport/server-clock.js'
+import { readPage } from '../../src/cluster/http/list-page.js'
+import { ServerClock } from '../../src/cluster/http/server-clock.js'
 
 afterEach(() => vi.useRealTimers())
 

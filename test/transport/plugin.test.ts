@@ -2,7 +2,7 @@ import { chmodSync, readFileSync } from 'node:fs'
 import path from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { Credentials } from '../../src/cluster/transport/credentials.js'
+import { Credentials } from '../../src/cluster/auth/credentials.js'
 import {
   authority,
   connected,

@@ -2,7 +2,7 @@ import { once } from 'node:events'
 import http from 'node:http'
 import net from 'node:net'
 import { expect, test, vi } from 'vitest'
-import { chooseProxy } from '../../src/cluster/transport/proxy.js'
+import { chooseProxy } from '../../src/cluster/http/proxy.js'
 import {
   authority,
   base64,

@@ -1,7 +1,7 @@
 import { json } from 'node:stream/consumers'
 import { gzipSync } from 'node:zlib'
 import { describe, expect, test, vi } from 'vitest'
-import { networkFailure } from '../../src/cluster/transport/failures.js'
+import { networkFailure } from '../../src/cluster/http/failures.js'
 import { connected, failureOf, hang, list, page, patiently, reply, reset, status } from './harness.js'
 
 const zipped = gzipSync(JSON.stringify({ items: [{ n: 1 }] }))

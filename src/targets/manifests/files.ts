@@ -4,8 +4,8 @@ import { dirname, isAbsolute, posix, relative, resolve, sep } from 'node:path'
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
 import { distance } from 'fastest-levenshtein'
 import { glob, isDynamicPattern } from 'tinyglobby'
+import { InputError, type UserError } from '../../errors.js'
 import { join, say } from '../../prose.js'
-import { Refusal } from '../../refusal.js'
 import { invalid, STANDARD_INPUT } from './invalid.js'
 import { MAX_FILES, MAX_TOTAL_BYTES, MIB } from './limits.js'
 
@@ -27,11 +27,11 @@ export async function findFiles(given: string[], cwd: string): Promise<string[]>
     for (const file of matches) if (!excluded.has(file)) files.add(file)
   }
   if (!files.size && exclusions.length) {
-    throw new Refusal('input/no-match', say`${'manifests'} has no file left after ${join(exclusions)}.`)
+    throw new InputError('input/no-match', say`${'manifests'} has no file left after ${join(exclusions)}.`)
   }
   if (files.size > MAX_FILES) {
     const sentence = say`${'manifests'} matches ${files.size} files, and the limit is ${MAX_FILES}. Name a narrower folder.`
-    throw new Refusal('input/invalid', sentence)
+    throw new InputError('input/invalid', sentence)
   }
   return [...files]
 }
@@ -71,7 +71,7 @@ function isManifest(file: string): boolean {
   return MANIFEST_EXTENSION.test(file)
 }
 
-async function noMatch(pattern: string, cwd: string): Promise<Refusal> {
+async function noMatch(pattern: string, cwd: string): Promise<UserError> {
   const wanted = from(cwd, resolve(cwd, pattern)).toLowerCase()
   const { path: folder, isFolder } = await existingPart(pattern, cwd)
   const isOutside = from(cwd, folder).startsWith('..') || isAbsolute(from(cwd, folder))
@@ -91,7 +91,7 @@ async function noMatch(pattern: string, cwd: string): Promise<Refusal> {
   const hint = misses.length
     ? say`Did you mean ${join(misses, ' or ')}?`
     : say`Paths start from the working directory; check that the repository is checked out there.`
-  return new Refusal('input/no-match', say`${pattern} in ${'manifests'} matches no YAML or JSON file. ${hint}`)
+  return new InputError('input/no-match', say`${pattern} in ${'manifests'} matches no YAML or JSON file. ${hint}`)
 }
 
 export async function readText(

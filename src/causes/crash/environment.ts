@@ -1,0 +1,78 @@
+import { posix } from 'node:path'
+import { say } from '../../prose.js'
+import type { Fault } from '../fault.js'
+import { append, type Fix, patch } from '../fixes.js'
+import type { CrashScene } from './rules.js'
+
+const SCRATCH_FOLDERS = ['/tmp', '/var/tmp', '/var/run', '/run']
+const UNPARSED =
+  /invalid|pars(e|ing)|convert|NumberFormat|ValueError|not a (valid )?(number|integer)|must be|should be|NaN|BAD_PORT|bad port|too many colons/i
+
+export function readOnlyFilesystem(scene: CrashScene): Fault | undefined {
+  const { log, container, subject } = scene
+  const line = log?.explaining.findLast(
+    (each) => /read-only file ?system|\bEROFS\b/i.test(each) && !/\bwarn(ing)?\b|\binfo\b/i.test(each)
+  )
+  if (!line) return undefined
+  const path = [...line.matchAll(/(?<![\w/.:])\/[\w.@+/-]{1,200}/g)]
+    .map(([found]) => found)
+    .findLast((found) => !/\.(sh|js|py|rb|go)$/.test(found))
+  const mount = container.volumeMounts?.find(({ mountPath }) => `${path}/`.startsWith(posix.join(mountPath, '/')))
+  if (!mount && !container.securityContext?.readOnlyRootFilesystem) return undefined
+  return {
+    cause: 'crash/read-only-filesystem',
+    title: mount
+      ? say`${subject} crashes writing to volume ${mount.name}, which is read-only`
+      : say`${subject} crashes writing to ${path ?? say`its root file system`}, which ${'readOnlyRootFilesystem'} forbids`,
+    advice: say`Have the app write to a folder of its own, and mount an ${'emptyDir'} there.`,
+    fields: [
+      mount ? scene.field('volumeMounts', mount.name) : scene.field('securityContext', 'readOnlyRootFilesystem')
+    ],
+    ...(path && !mount && scratchVolume(scene, path, /mkdir|create directory/i.test(line)))
+  }
+}
+
+function scratchVolume(scene: CrashScene, path: string, isFolder: boolean): Fix | undefined {
+  const parent = posix.dirname(path)
+  // A volume hides what the image has there, which for /app or /etc is the app itself.
+  const holdsTheApp = /^\/([^/]*|etc\/.*|usr\/[^/]+(\/app)?)$/.test(parent) || parent === scene.container.workingDir
+  const folder =
+    SCRATCH_FOLDERS.find((root) => `${path}/`.startsWith(`${root}/`)) ?? (holdsTheApp ? isFolder && path : parent)
+  if (!folder) return undefined
+  const name = `writable${folder.toLowerCase().replace(/[^a-z0-9]+/g, '-')}`.slice(0, 63).replace(/-$/, '')
+  const mounted = { name, mountPath: folder }
+  const volume = { name, emptyDir: {} }
+  const remedy = patch(
+    scene,
+    [append(scene, scene.field('volumeMounts'), mounted), append(scene, ['spec', 'volumes'], volume)],
+    say`Mount an ${'emptyDir'} at ${folder}, a guess from the log, and keep the rest read-only. It hides what the image has there, and is lost with the pod.`,
+    say`Makes ${folder} writable.`
+  )
+  return { ...remedy, fields: [scene.field('securityContext', 'readOnlyRootFilesystem')] }
+}
+
+/** Service `redis` gives every container REDIS_PORT=tcp://10.96.0.5:6379, where the app expects a number. */
+export function serviceLink(scene: CrashScene): Fault | undefined {
+  const { log, pod, container, lookups, subject } = scene
+  if (pod.spec.enableServiceLinks === false) return undefined
+  const lines = log?.explaining.filter((line) => UNPARSED.test(line)) ?? []
+  const variableOf = (name: string): string => `${name.toUpperCase().replaceAll('-', '_')}_PORT`
+  const service = lookups.Service?.find(({ metadata, spec }) => {
+    const variable = variableOf(metadata.name)
+    if (!spec?.clusterIP || spec.clusterIP === 'None' || container.env?.some(({ name }) => name === variable))
+      return false
+    return lines.some((line) => line.includes(`tcp://${spec.clusterIP}:`) || line.split(/\W+/).includes(variable))
+  })
+  if (!service) return undefined
+  const variable = variableOf(service.metadata.name)
+  return {
+    cause: 'crash/service-link',
+    title: say`${subject} crashes on ${variable}, which Kubernetes sets to a ${'tcp://'} address for Service ${service.metadata.name}`,
+    ...patch(
+      scene,
+      [{ path: ['spec', 'enableServiceLinks'], value: false }],
+      say`Set ${'enableServiceLinks: false'} in the pod's spec, or set ${variable} yourself. The pod then gets no such variables, and finds Services by DNS.`,
+      say`Stops Kubernetes from injecting Service variables.`
+    )
+  }
+}

@@ -1,0 +1,61 @@
+import { amountOf, formatAmount } from '../../kube/quantity.js'
+import { say } from '../../prose.js'
+import type { Fault } from '../fault.js'
+import { changed, patch } from '../fixes.js'
+import type { CrashScene } from './rules.js'
+
+const HEAP_FULL =
+  /JavaScript heap out of memory|OutOfMemoryError|OutOfMemoryException|runtime: out of memory|^MemoryError|NoMemoryError/
+
+/** `certain` is the kernel's own word, which outranks a probe's kill; `likely` doesn't. */
+export function outOfMemory(scene: CrashScene, proof: 'certain' | 'likely'): Fault | undefined {
+  const { exit, container, before, history, subject, log } = scene
+  const limit = container.resources?.limits?.memory
+  const earlier = before?.resources?.limits?.memory
+  const path = scene.field('resources', 'limits', 'memory')
+  const lowered = Boolean(before && limit) && changed(scene, path) && (!earlier || amountOf(earlier) > amountOf(limit))
+  // The runtime sometimes misses a kill, and then reports only the signal.
+  const killed =
+    exit.reason === 'OOMKilled' ||
+    /OOM-killed/.test(exit.message ?? '') ||
+    (history.outOfMemory && exit.exitCode === 137)
+  const heapFull = log?.explaining.some((line) => HEAP_FULL.test(line))
+  if (!(proof === 'certain' ? killed : heapFull || (exit.exitCode === 137 && lowered))) return undefined
+
+  const fault = {
+    cause: 'crash/out-of-memory',
+    confidence: killed ? 'high' : 'medium',
+    fields: [path]
+  } as const satisfies Partial<Fault>
+  if (heapFull && !killed && !lowered) {
+    return {
+      ...fault,
+      title: say`${subject} runs out of heap`,
+      advice: say`Raise the runtime's heap size (such as ${'-Xmx'} or ${'--max-old-space-size'}), and the memory limit with it.`
+    }
+  }
+  if (!limit) {
+    return {
+      ...fault,
+      title: say`${subject} is OOM-killed because its node runs out of memory`,
+      advice: say`Set a memory request that covers what the app uses, so that it lands on a node with room.`
+    }
+  }
+  const raised = lowered ? earlier : formatAmount('memory', 2 * amountOf(limit))
+  const source =
+    raised === earlier ? say`as in the last good revision` : say`a guess at twice as much, or find what now uses more`
+  return {
+    ...fault,
+    title: killed
+      ? say`${subject} is OOM-killed at its memory limit of ${limit}`
+      : say`${subject} probably runs out of memory (OOM) under its lowered limit of ${limit}`,
+    ...patch(
+      scene,
+      [{ path, value: raised }],
+      raised
+        ? say`Set the memory limit to ${raised}, ${source}. Each pod may then take that much of its node.`
+        : say`Remove the new memory limit until you have measured what the app uses. Nothing then stops a pod from filling its node.`,
+      raised ? say`Raises the limit to ${raised}.` : say`Removes the limit, as in the last good revision.`
+    )
+  }
+}

@@ -1,0 +1,76 @@
+import { podContainers } from '../../kube/pods.js'
+import { valueAt } from '../../kube/template.js'
+import { join, say } from '../../prose.js'
+import { NON_ROOT_USER } from '../config/rules.js'
+import { containerFields, type Scene } from '../evidence.js'
+import type { Fault } from '../fault.js'
+import { type Edit, patch, restoreFields } from '../fixes.js'
+
+/** What each violation asks of a container's securityContext. */
+const SETTINGS: [violation: RegExp, key: string, value: unknown, shown: string][] = [
+  [/privileged \(/, 'privileged', false, 'privileged: false'],
+  [/allowPrivilegeEscalation != false/, 'allowPrivilegeEscalation', false, 'allowPrivilegeEscalation: false'],
+  [/unrestricted capabilities/, 'capabilities', { drop: ['ALL'] }, 'capabilities: {drop: [ALL]}'],
+  [/runAsNonRoot != true/, 'runAsNonRoot', true, 'runAsNonRoot: true'],
+  [/seccompProfile \(/, 'seccompProfile', { type: 'RuntimeDefault' }, 'seccompProfile: {type: RuntimeDefault}']
+]
+
+/** The only one that the restricted level lets a container add. */
+const ALLOWED_CAPABILITY = 'NET_BIND_SERVICE'
+
+const NEEDS_A_DECISION =
+  /host namespaces|hostPath|hostPort|restricted volume types|sysctls|non-default capabilities|procMount|seLinux|AppArmor|runAsUser=0/i
+
+export function podSecurity(scene: Scene, message: string, level: string): Fault {
+  const { spec } = scene.rollout.template
+  const settings = SETTINGS.filter(([violation]) => violation.test(message))
+  // runAsNonRoot alone would stop an image whose user is root.
+  const needsUser = /runAsNonRoot != true/.test(message) && !spec.securityContext?.runAsUser
+  const users = new Set<number>()
+  const edits = podContainers(spec).flatMap(({ list, container }): Edit[] => {
+    const context = container.securityContext
+    const before = valueAt(scene.good?.template, ['spec', list, container.name, 'securityContext']) as typeof context
+    const value: typeof context = {
+      ...context,
+      ...Object.fromEntries(settings.map(([, key, setting]) => [key, setting]))
+    }
+    if (needsUser && !value.runAsUser) {
+      value.runAsUser = before?.runAsUser || scene.good?.template.spec.securityContext?.runAsUser || NON_ROOT_USER
+      users.add(value.runAsUser)
+    }
+    const bindsLowPorts = [context, before].some((each) => each?.capabilities?.add?.includes(ALLOWED_CAPABILITY))
+    if (bindsLowPorts && value.capabilities) value.capabilities = { ...value.capabilities, add: [ALLOWED_CAPABILITY] }
+    return [{ path: ['spec', list, container.name, 'securityContext'], value }]
+  })
+  const suspects = [
+    ...['securityContext', 'hostNetwork', 'hostPID', 'hostIPC'].map((key) => ['spec', key]),
+    ...containerFields(scene, 'securityContext'),
+    ...(/hostPort/.test(message) ? containerFields(scene, 'ports') : [])
+  ]
+  const source = users.has(NON_ROOT_USER)
+    ? say`a guess at a user that the image can run as`
+    : say`as in the last good revision`
+  const user =
+    users.size > 0 &&
+    say`, and ${join(
+      [...users].map((id) => `runAsUser: ${id}`),
+      ' or '
+    )}, ${source}`
+  const remedy =
+    NEEDS_A_DECISION.test(message) || !settings.length
+      ? /volume/i.test(message)
+        ? undefined
+        : restoreFields(scene, suspects, say`the security settings`)
+      : patch(
+          scene,
+          edits,
+          say`In each container's ${'securityContext'}, set ${join(settings.map(([, , , shown]) => shown))}${user}. The app must work without those privileges.`,
+          say`Tightens each container to the ${level} level.`
+        )
+  return {
+    cause: 'create/pod-security',
+    title: say`the pod breaks the namespace's ${level} Pod Security level`,
+    advice: say`Remove what the message lists from the pod template.`,
+    ...remedy
+  }
+}

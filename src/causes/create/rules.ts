@@ -1,0 +1,146 @@
+import { firstSeen, lastSeen, messageOf } from '../../kube/events.js'
+import { specWrittenAt } from '../../kube/objects.js'
+import { isLive } from '../../kube/pods.js'
+import { say } from '../../prose.js'
+import type { Scene } from '../evidence.js'
+import { type Fault, quoteEvent, quoteText } from '../fault.js'
+import { fix, kubectl, resourceName, restoreFields, retryCreation } from '../fixes.js'
+import { limitRange } from './limit-range.js'
+import { podSecurity } from './pod-security.js'
+import { quotaFull, quotaNeedsValues } from './quota.js'
+
+type Rule = (scene: Scene, message: string, name: string) => Fault
+
+// A webhook's or policy's own words come first, since they can quote any of the others.
+const REFUSALS: [RegExp, Rule][] = [
+  [/admission webhook "([^"]+)" denied/, denied],
+  [/ValidatingAdmissionPolicy '([^']+)'/, denied],
+  [/failed calling webhook "([^"]+)"/, webhookDown],
+  [/exceeded quota: ([^\s,]+)/, quotaFull],
+  [/failed quota: ([^\s:]+)/, quotaNeedsValues],
+  [/usage per (Container|Pod) is|limit to request ratio/, limitRange],
+  [/violates PodSecurity "([^":]+)/, podSecurity],
+  [/serviceaccount "([^"]+)" not found/, missingServiceAccount],
+  [/no PriorityClass with name (\S+) was found/, (scene, _, name) => missingClass(scene, 'PriorityClass', name)],
+  [/RuntimeClass "([^"]+)" not found/, (scene, _, name) => missingClass(scene, 'RuntimeClass', name)]
+]
+
+/** For a rollout whose pods, or whose ReplicaSet, the API server refuses. */
+export function creationFault(scene: Scene): Fault | undefined {
+  const { creator, controller, newPods, desired, workload } = scene.rollout
+  if (controller?.replicaSetError) return replicaSetRefused(scene, controller.replicaSetError)
+  if (!creator || creator.refusing === false || newPods.filter(isLive).length >= desired) return undefined
+  const attempts = scene.events
+    .about(creator.uid)
+    .filter(({ reason }) => reason === 'FailedCreate' || reason === 'SuccessfulCreate')
+  const event = attempts.findLast(({ reason }) => reason === 'FailedCreate')
+  // Other kinds have no condition, and their events outlast the spec that caused them.
+  const current =
+    event &&
+    attempts.every((each) => lastSeen(each) <= lastSeen(event)) &&
+    lastSeen(event) >= (specWrittenAt(workload) ?? 0)
+  if (!creator.refusing && !current) return undefined
+  const message = (current ? messageOf(event) : creator.refusal) ?? ''
+  const streak = attempts.slice(attempts.findLastIndex(({ reason }) => reason === 'SuccessfulCreate') + 1)
+  const began = Math.max(Math.min(...streak.map(firstSeen)), specWrittenAt(workload) ?? 0)
+  const fault = explainRefusal(scene, message)
+  return {
+    evidence: current ? quoteEvent(event) : quoteText(message),
+    since: Number.isFinite(began) ? began : undefined,
+    ...fault,
+    // The namespace may have been mended since a refusal that is older than this spec.
+    ...(event && !current && { patience: 'deadline' })
+  }
+}
+
+export function explainRefusal(scene: Scene, message: string): Fault {
+  for (const [pattern, rule] of REFUSALS) {
+    const match = pattern.exec(message)
+    if (match) return rule(scene, message, match[1] ?? '')
+  }
+  return {
+    cause: 'create/refused',
+    title: say`the API server refuses to create the new pods`,
+    advice: say`Change what its message names.`,
+    patience: /status unknown for quota|timeout|timed out|try again/i.test(message) ? 'deadline' : undefined
+  }
+}
+
+function denied(_: Scene, message: string, name: string): Fault {
+  return {
+    cause: 'create/admission-denied',
+    title: say`admission ${/admission webhook/.test(message) ? say`webhook` : say`policy`} ${name} refuses the new pods`,
+    advice: say`Change the pod template as its message asks, or ask the policy's owner for an exception.`
+  }
+}
+
+function webhookDown(_: Scene, __: string, name: string): Fault {
+  return {
+    cause: 'create/webhook-unreachable',
+    title: say`admission webhook ${name} doesn't answer, so no pod can be created`,
+    advice: say`Ask whoever runs the cluster to check the webhook's pods, Service and certificate. The rollout goes on once it answers.`,
+    outside: true
+  }
+}
+
+function missingServiceAccount(scene: Scene, _: string, name: string): Fault {
+  const { rollout, good } = scene
+  const paths = [
+    ['spec', 'serviceAccountName'],
+    ['spec', 'serviceAccount']
+  ]
+  const create = say`Create service account ${name}, and add it to the manifests. It starts with no permissions, so bind it to the roles that the app needs.`
+  const restored = good?.template.spec.serviceAccountName
+    ? restoreFields(scene, paths, say`${'serviceAccountName'}`)
+    : undefined
+  return {
+    cause: 'create/missing-service-account',
+    title: say`service account ${name} doesn't exist`,
+    advice: create,
+    commands: [
+      fix(
+        say`Creates it, without permissions.`,
+        kubectl(rollout, 'create', 'serviceaccount', name),
+        ...retryCreation(rollout)
+      )
+    ],
+    fields: paths,
+    ...(restored && { ...restored, advice: say`${restored.advice} Or create ${name}, if the new name is meant.` })
+  }
+}
+
+function missingClass(scene: Scene, kind: 'PriorityClass' | 'RuntimeClass', name: string): Fault {
+  const field = kind === 'PriorityClass' ? 'priorityClassName' : 'runtimeClassName'
+  return {
+    cause: 'create/missing-class',
+    title: say`${kind} ${name} doesn't exist`,
+    advice: say`Correct ${field}, or ask whoever runs the cluster to create the class.`,
+    fields: [['spec', field]],
+    ...restoreFields(scene, [['spec', field]], say`${field}`)
+  }
+}
+
+function replicaSetRefused({ rollout }: Scene, message: string): Fault {
+  const quota = /exceeded quota: ([^\s,]+)/.exec(message)?.[1]
+  const unused = rollout.older.filter(({ pods }) => !pods.length).at(-1)
+  const prune = quota && unused
+  return {
+    cause: 'create/replica-set',
+    title: quota
+      ? say`quota ${quota} allows no more ReplicaSets`
+      : say`the API server refuses to create the new ReplicaSet`,
+    evidence: quoteText(message),
+    advice: quota
+      ? say`Lower ${'revisionHistoryLimit'}, which keeps old ReplicaSets, or raise the quota. Revisions that go can't be rolled back to.`
+      : say`Change what its message names.`,
+    commands: prune
+      ? [
+          fix(
+            say`Deletes unused revision ${unused.number} to make room.`,
+            kubectl(rollout, 'delete', resourceName({ kind: 'ReplicaSet', name: unused.name }))
+          )
+        ]
+      : [],
+    outside: Boolean(quota)
+  }
+}

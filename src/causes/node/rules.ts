@@ -1,0 +1,136 @@
+import { latest, messageOf } from '../../kube/events.js'
+import { conditionOf, createdAt, type Pod, specWrittenAt, timeOf } from '../../kube/objects.js'
+import { isLive, isReady, statusesOf } from '../../kube/pods.js'
+import { greatest } from '../../lists.js'
+import { say } from '../../prose.js'
+import { SECOND } from '../../time.js'
+import { containerFields, type PodScene, type Scene } from '../evidence.js'
+import { type Fault, quoteEvent, quoteText } from '../fault.js'
+import { inspect, restoreFields } from '../fixes.js'
+
+const KUBELET_SILENCE = 20 * SECOND
+const LOSSES_OF_A_PATTERN = 3
+
+function describeNode({ spec }: Pod): Fault['commands'] {
+  return spec.nodeName
+    ? [inspect(say`Shows the node's conditions and events.`, ['kubectl', 'describe', 'node', spec.nodeName])]
+    : []
+}
+
+export function sandboxFault({ pod, podEvents }: PodScene): Fault | undefined {
+  const event = latest(podEvents, 'FailedCreatePodSandBox') ?? latest(podEvents, 'NetworkNotReady')
+  if (!event) return undefined
+  const message = messageOf(event)
+  const runtimeClass = /no runtime for/.test(message)
+  return {
+    cause: 'node/sandbox-failed',
+    title: /assign an IP|no IP addresses/.test(message)
+      ? say`the node has no IP address left for the pod`
+      : say`the node can't set up the pod's ${/network/i.test(message) ? say`network` : say`sandbox`}`,
+    evidence: quoteEvent(event),
+    advice: runtimeClass
+      ? say`The node lacks the runtime that ${'runtimeClassName'} asks for. Install it there, or use another class.`
+      : say`Ask whoever runs the cluster to look at node ${pod.spec.nodeName}, its network plugin and its free addresses.`,
+    commands: describeNode(pod),
+    outside: !runtimeClass && !/sysctl/.test(message)
+  }
+}
+
+export function notReadyFault({ pod, podEvents, now }: PodScene): Fault | undefined {
+  const statuses = statusesOf(pod)
+  const event = latest(podEvents, 'NodeNotReady')
+  const scheduledAt = timeOf(conditionOf(pod, 'PodScheduled')?.lastTransitionTime) || createdAt(pod)
+  const ignored = !statuses.length && now - scheduledAt > KUBELET_SILENCE
+  // The node's controller marks the pod unready and leaves what the silent kubelet last said of its containers.
+  const abandoned =
+    event && conditionOf(pod, 'ContainersReady')?.status === 'True' && !conditionOf(pod, 'Ready')?.reason
+  if (!pod.spec.nodeName || !(ignored || abandoned || pod.status?.reason === 'NodeLost')) return undefined
+  return {
+    cause: 'node/not-ready',
+    title: ignored
+      ? say`node ${pod.spec.nodeName} has not picked the pod up`
+      : say`node ${pod.spec.nodeName} is not ready`,
+    confidence: event ? 'high' : 'medium',
+    evidence: quoteEvent(event),
+    advice: say`Ask whoever runs the cluster to mend or remove the node.`,
+    commands: describeNode(pod),
+    outside: true
+  }
+}
+
+/** Evicted and rejected pods are replaced, so each new pod looks innocent and only the dead ones tell. */
+export function lostPodsFault(scene: Scene): Fault | undefined {
+  const { rollout } = scene
+  const since = rollout.target?.startedAt ?? specWrittenAt(rollout.workload) ?? 0
+  const lost = rollout.newPods
+    .filter((pod) => pod.status?.phase === 'Failed' && pod.status.reason && createdAt(pod) >= since)
+    .filter((pod) => !/^(DeadlineExceeded|Terminated|NodeShutdown|Shutdown|Preempting)$/.test(pod.status?.reason ?? ''))
+    .sort((one, other) => createdAt(one) - createdAt(other))
+  const last = lost.at(-1)
+  if (!last) return undefined
+  // Dead pods linger for days, and say nothing about a rollout that has since moved on.
+  const replaced = rollout.newPods.some((pod) => isReady(pod) && createdAt(pod) >= createdAt(last))
+  if (replaced) return undefined
+  const longestLife = greatest(lost.map(lifeOf))
+  const followsThem = (pod: Pod): boolean =>
+    scene.now - createdAt(pod) <= 2 * longestLife + KUBELET_SILENCE &&
+    (brokeOwnLimit(last) || lost.some(({ spec }) => spec.nodeName === pod.spec.nodeName))
+  const likelyNext = rollout.newPods.filter((pod) => isLive(pod) && !isReady(pod) && followsThem(pod))
+  const pattern = lost.length >= LOSSES_OF_A_PATTERN
+  return {
+    ...(last.status?.reason === 'Evicted' ? evicted(scene, last) : rejected(scene, last)),
+    evidence: quoteText(`${last.status?.reason}: ${last.status?.message ?? ''}`).map((quote) => ({
+      ...quote,
+      times: lost.length
+    })),
+    pods: [...lost, ...(pattern ? likelyNext : [])].map(({ metadata }) => metadata.name),
+    patience: pattern && !rollout.job ? 'grace' : 'deadline',
+    needsRoom: true
+  }
+}
+
+function lifeOf(pod: Pod): number {
+  const changes = (pod.status?.conditions ?? []).map(({ lastTransitionTime }) => timeOf(lastTransitionTime))
+  return greatest(changes.map((at) => at - createdAt(pod)))
+}
+
+function brokeOwnLimit(pod: Pod): boolean {
+  return /exceed/.test(pod.status?.message ?? '')
+}
+
+function evicted(scene: Scene, pod: Pod): Fault {
+  const ownLimit = brokeOwnLimit(pod)
+  const limits = [
+    ...containerFields(scene, 'resources'),
+    ...(scene.rollout.template.spec.volumes ?? []).map(({ name }) => ['spec', 'volumes', name, 'emptyDir', 'sizeLimit'])
+  ]
+  return {
+    cause: 'node/evicted',
+    title: ownLimit
+      ? say`new pods are evicted for writing more to disk than their limit allows`
+      : say`new pods are evicted because their node is short of resources`,
+    advice: ownLimit
+      ? say`Raise the limit that the message names, or write less.`
+      : say`Set requests that cover what the pod uses, and ask whoever runs the cluster to look at node ${pod.spec.nodeName}.`,
+    commands: describeNode(pod),
+    outside: !ownLimit,
+    ...(ownLimit && restoreFields(scene, limits, say`the storage limits`))
+  }
+}
+
+function rejected(scene: Scene, pod: Pod): Fault {
+  const suspects = [
+    ['spec', 'nodeName'],
+    ['spec', 'nodeSelector'],
+    ['spec', 'os'],
+    ['spec', 'securityContext', 'sysctls'],
+    ...containerFields(scene, 'resources')
+  ]
+  return {
+    cause: 'node/rejected',
+    title: say`node ${pod.spec.nodeName} rejects the new pods with ${pod.status?.reason}`,
+    advice: say`Ask only for what the node has. Setting ${'nodeName'} bypasses the scheduler, which would have checked.`,
+    commands: describeNode(pod),
+    ...restoreFields(scene, suspects, say`what the pod asks of its node`)
+  }
+}

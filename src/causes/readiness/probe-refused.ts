@@ -1,0 +1,87 @@
+import type { Container } from '../../kube/objects.js'
+import { listeningAddresses } from '../../logs/listening.js'
+import { say } from '../../prose.js'
+import { type Fix, patch } from '../fixes.js'
+import {
+  HANDLERS,
+  otherwise,
+  type ProbeResult,
+  type ProbeScene,
+  portOf,
+  setProbe,
+  withSiblings
+} from './probe-evidence.js'
+
+/** For a probe whose connection is refused: is it the port, the address, or an app that is not up yet? */
+export function refused(scene: ProbeScene): ProbeResult {
+  const { probe, container, before, earlier } = scene
+  const asked = portOf(probe, container)
+  const addresses = listeningAddresses(scene.log?.lines ?? [])
+  const onAsked = addresses.filter(({ port }) => port === asked)
+  if (onAsked.length && onAsked.every(({ loopback }) => loopback)) return loopbackOnly(asked, onAsked[0]?.line)
+  const declared = (container.ports ?? []).map(({ containerPort }) => containerPort)
+  const isDeclared = declared.some((port) => port === asked)
+  const worked = portOf(earlier ?? (isDeclared ? undefined : before?.readinessProbe), before)
+  // A side port (metrics, a debugger) often opens before the main one, and says nothing about it.
+  const logged = addresses.filter(({ auxiliary, loopback }) => !auxiliary && !loopback)
+  const announced = logged.find(({ port }) => port === worked || declared.includes(port)) ?? logged.at(-1)
+  // A first probe on the app's own port, or one that moves with the app's settings, may just meet a slow start.
+  const portIsPlausible =
+    onAsked.length > 0 ||
+    (!announced && ((isDeclared && !earlier) || (worked !== asked && isConfiguredFor(container, asked))))
+  const fromSpec = worked === asked ? undefined : (worked ?? (isDeclared ? undefined : declared[0]))
+  const right = portIsPlausible ? undefined : (announced?.port ?? fromSpec)
+  const blamesChange = !portIsPlausible && asked !== portOf(earlier, before)
+  if (typeof right !== 'number')
+    return { ...otherwise(scene, say`is refused: nothing listens on port ${asked}`), blamesChange }
+  const sure = [announced?.port === right, worked === right, declared.includes(right)].filter(Boolean).length > 1
+  return {
+    kind: 'wrong-port',
+    clause: say`asks port ${asked}, but the app's port ${sure || announced ? say`is` : say`seems to be`} ${right}`,
+    confidence: sure ? 'high' : 'medium',
+    remedy: fixPort(scene, right),
+    blamesChange,
+    logLine: announced?.line
+  }
+}
+
+function isConfiguredFor({ command = [], args = [], env = [] }: Container, port: number | string | undefined): boolean {
+  return [...command, ...args, ...env.map(({ value = '' }) => value)].some((text) =>
+    text.split(/\D+/).includes(String(port))
+  )
+}
+
+function loopbackOnly(port: number | string | undefined, logLine: string | undefined): ProbeResult {
+  return {
+    kind: 'loopback-only',
+    clause: say`is refused, because the app listens on port ${port} of the loopback address only`,
+    confidence: 'high',
+    remedy: {
+      advice: say`Make the app listen on ${'0.0.0.0'}. Probes and Services reach a pod at its own address, never at ${'127.0.0.1'}.`
+    },
+    blamesChange: false,
+    logLine
+  }
+}
+
+function fixPort(scene: ProbeScene, right: number): Fix | undefined {
+  const { probe, container } = scene
+  const stated = (probe.httpGet ?? probe.tcpSocket)?.port
+  const named = container.ports?.find(({ name }) => name !== undefined && name === stated)
+  const declared = container.ports?.some(({ containerPort }) => containerPort === right)
+  // Services use the name too. Mending the probe alone would pass the rollout, and send traffic to a closed port.
+  if (named && !declared) {
+    const setting = say`the ${'containerPort'} named ${named.name} to ${right}`
+    return patch(
+      scene,
+      [{ path: scene.field('ports', String(stated), 'containerPort'), value: right }],
+      say`Set ${setting}.`,
+      say`Sets ${setting}.`
+    )
+  }
+  const handler = HANDLERS.find((name) => probe[name]) ?? 'httpGet'
+  const traffic = declared
+    ? undefined
+    : say`, and make ${'containerPort'} and the Service's ${'targetPort'} match, or the pod will be ready but get no traffic`
+  return withSiblings(scene, setProbe(scene, [handler, 'port'], right, traffic), portOf(probe, container), right)
+}

@@ -1,0 +1,113 @@
+import type { Agent, OutgoingHttpHeaders } from 'node:http'
+import { ApiError, type Query } from '../api.js'
+import type { Credential, Credentials } from '../auth/credentials.js'
+import type { Secrets } from '../auth/secrets.js'
+import { hostOf } from './address.js'
+import { exchange, type Outgoing, readText } from './exchange.js'
+import { replyFailure } from './failures.js'
+import { ServerClock } from './server-clock.js'
+import type { Timing } from './timing.js'
+
+export interface Route {
+  /** With any path prefix, and no slash at the end. */
+  server: string
+  agent: Agent
+  headers: OutgoingHttpHeaders
+  credentials: Credentials
+  secrets: Secrets
+  timing: Timing
+  signal: AbortSignal
+}
+
+export interface Call {
+  path: string
+  query: Query
+  /** Makes the call a PATCH. */
+  jsonPatch?: string
+  silenceMs?: number
+  totalMs: number
+}
+
+export type BodyReader<Result> = (body: AsyncIterable<Buffer>) => Promise<Result>
+
+const SHORTEST_SECRET_HIDDEN = 6
+
+/** Makes one authenticated call to the API server, and turns whatever goes wrong into an error fit to publish. */
+export class Endpoint {
+  readonly clock = new ServerClock()
+  private hasWorked = false
+
+  constructor(private readonly route: Route) {}
+
+  async call<Result>(call: Call, read: BodyReader<Result>): Promise<Result> {
+    try {
+      const result = await this.authenticated(call, read)
+      this.hasWorked = true
+      return result
+    } catch (error) {
+      if (!(error instanceof ApiError)) throw error
+      error.message = this.publishable(error.message)
+      // Settings that have worked are not wrong: a name server or a load balancer is having a bad moment.
+      throw error.failure === 'misconfigured' && this.hasWorked ? new ApiError('unavailable', error.message) : error
+    }
+  }
+
+  private async authenticated<Result>(call: Call, read: BodyReader<Result>): Promise<Result> {
+    const { credentials, signal } = this.route
+    signal.throwIfAborted()
+    const credential = await credentials.current()
+    try {
+      return await this.attempt(call, credential, read)
+    } catch (error) {
+      if (!(error instanceof ApiError && error.failure === 'unauthorized')) throw error
+      // Safe for a write too: a 401 comes before the server acts.
+      credentials.discard(credential)
+      return this.attempt(call, await credentials.current(), read)
+    }
+  }
+
+  private attempt<Result>(call: Call, credential: Credential, read: BodyReader<Result>): Promise<Result> {
+    return exchange(this.outgoing(call, credential), async ({ status, headers, body }) => {
+      const succeeded = status >= 200 && status < 300
+      // A gateway's error page carries the gateway's time.
+      if (succeeded || headers['content-type']?.includes('json')) this.clock.observe(headers.date)
+      if (succeeded) return read(body)
+      throw replyFailure(status, headers, await readText(body))
+    })
+  }
+
+  private outgoing(call: Call, { token, basic, certificate }: Credential): Outgoing {
+    const { server, agent, timing, signal } = this.route
+    const url = new URL(server + call.path)
+    for (const [name, value] of Object.entries(call.query)) if (value !== undefined) url.searchParams.set(name, value)
+    const headers = {
+      ...this.route.headers,
+      accept: 'application/json, */*',
+      'accept-encoding': 'gzip',
+      'user-agent': 'rollout-doctor',
+      ...(token && { authorization: `Bearer ${token}` }),
+      ...(call.jsonPatch && { 'content-type': 'application/json-patch+json' })
+    }
+    return {
+      url,
+      options: { method: call.jsonPatch ? 'PATCH' : 'GET', agent, headers, auth: basic, ...certificate },
+      body: call.jsonPatch,
+      headersWithinMs: timing.silenceMs,
+      silenceMs: call.silenceMs ?? timing.silenceMs,
+      totalMs: call.totalMs,
+      signal
+    }
+  }
+
+  /** Gateways echo headers, and the server's own errors name addresses. */
+  private publishable(message: string): string {
+    const url = new URL(this.route.server)
+    // A bare name such as "kubernetes" is also a word, and gives nothing away.
+    const addresses = [url.host, hostOf(url)].filter((address) => /[.:]/.test(address))
+    const secrets = this.route.secrets.all().filter((secret) => secret.length >= SHORTEST_SECRET_HIDDEN)
+    let text = message
+    for (const secret of secrets) text = text.replaceAll(secret, '***')
+    for (const address of addresses) text = text.replaceAll(address, '[server]')
+    return text
+  }
+}
