@@ -1,4 +1,5 @@
 import type { Agent, OutgoingHttpHeaders } from 'node:http'
+import { untilAborted } from '../abort.js'
 import { ApiError, type Query } from '../api.js'
 import type { Credential, Credentials } from '../auth/credentials.js'
 import type { Secrets } from '../auth/secrets.js'
@@ -26,6 +27,8 @@ export interface Call {
   jsonPatch?: string
   silenceMs?: number
   totalMs: number
+  /** Aborts this call alone, which then rejects with the signal's reason. */
+  signal?: AbortSignal
 }
 
 export type BodyReader<Result> = (body: AsyncIterable<Buffer>) => Promise<Result>
@@ -53,17 +56,23 @@ export class Endpoint {
   }
 
   private async authenticated<Result>(call: Call, read: BodyReader<Result>): Promise<Result> {
-    const { credentials, signal } = this.route
-    signal.throwIfAborted()
-    const credential = await credentials.current()
+    const credential = await this.credential(call)
     try {
       return await this.attempt(call, credential, read)
     } catch (error) {
       if (!(error instanceof ApiError && error.failure === 'unauthorized')) throw error
       // Safe for a write too: a 401 comes before the server acts.
-      credentials.discard(credential)
-      return this.attempt(call, await credentials.current(), read)
+      this.route.credentials.discard(credential)
+      return this.attempt(call, await this.credential(call), read)
     }
+  }
+
+  /** Other calls share the login, so it goes on when this call is aborted. */
+  private credential({ signal }: Call): Promise<Credential> {
+    this.route.signal.throwIfAborted()
+    signal?.throwIfAborted()
+    const credential = this.route.credentials.current()
+    return signal ? untilAborted(credential, signal) : credential
   }
 
   private attempt<Result>(call: Call, credential: Credential, read: BodyReader<Result>): Promise<Result> {
@@ -95,7 +104,7 @@ export class Endpoint {
       headersWithinMs: timing.silenceMs,
       silenceMs: call.silenceMs ?? timing.silenceMs,
       totalMs: call.totalMs,
-      signal
+      signals: call.signal ? [signal, call.signal] : [signal]
     }
   }
 

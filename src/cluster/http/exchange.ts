@@ -15,7 +15,7 @@ export interface Outgoing {
   headersWithinMs: number
   silenceMs: number
   totalMs: number
-  signal: AbortSignal
+  signals: readonly AbortSignal[]
 }
 
 export interface Reply {
@@ -27,13 +27,13 @@ export interface Reply {
 
 /** One request and its reply, under deadlines. Errors thrown by `read` itself pass through unchanged. */
 export async function exchange<Result>(outgoing: Outgoing, read: (reply: Reply) => Promise<Result>): Promise<Result> {
-  outgoing.signal.throwIfAborted()
+  for (const signal of outgoing.signals) signal.throwIfAborted()
   const stop = new AbortController()
-  const cancel = (): void => stop.abort(outgoing.signal.reason)
+  const cancel = (): void => stop.abort(outgoing.signals.find((signal) => signal.aborted)?.reason)
   const giveUpAfter = (milliseconds: number, fault: string): NodeJS.Timeout =>
     setTimeout(() => stop.abort(new ApiError('unavailable', `${fault} ${duration(milliseconds)}`)), milliseconds)
 
-  outgoing.signal.addEventListener('abort', cancel)
+  for (const signal of outgoing.signals) signal.addEventListener('abort', cancel)
   const total = giveUpAfter(outgoing.totalMs, 'the reply was still unfinished after')
   let silence = giveUpAfter(outgoing.headersWithinMs, 'the server did not answer in')
   try {
@@ -51,7 +51,7 @@ export async function exchange<Result>(outgoing: Outgoing, read: (reply: Reply) 
   } finally {
     clearTimeout(total)
     clearTimeout(silence)
-    outgoing.signal.removeEventListener('abort', cancel)
+    for (const signal of outgoing.signals) signal.removeEventListener('abort', cancel)
   }
 }
 
