@@ -1,10 +1,11 @@
 import { setMaxListeners } from 'node:events'
+import { createSecureContext } from 'node:tls'
 import type { Connection, ConnectOptions } from './api.js'
 import { type Credential, Credentials } from './auth/credentials.js'
 import { selectContext } from './auth/kubeconfig.js'
 import { findKubeconfigs } from './auth/kubeconfig-sources.js'
 import { Secrets } from './auth/secrets.js'
-import { readTlsOptions } from './auth/tls-options.js'
+import { readAuthority, readKeyPair, trustedAuthorities } from './auth/tls-options.js'
 import { credentialSource, impersonationHeaders } from './auth/user.js'
 import { hostOf, isLoopback } from './http/address.js'
 import { createAgent } from './http/agent.js'
@@ -18,28 +19,32 @@ export async function connect(options: ConnectOptions, timingOverrides: Partial<
   const timing = { ...defaultTiming, ...timingOverrides }
   const context = selectContext(findKubeconfigs(options.kubeconfig, env), options.context)
   const { cluster, server: url } = context
-  const proxy = chooseProxy(url, cluster.text('proxy-url'), env)
+  const proxy = chooseProxy(url, cluster.proxyUrl, env)
 
   const secrets = new Secrets()
   if (context.user) secrets.addUser(context.user)
-  if (proxy) secrets.addUrl(proxy)
+  secrets.addUrl(proxy)
 
   // As with kubectl, no credential crosses a network in the clear.
   const isPrivate = url.protocol === 'https:' || (isLoopback(hostOf(url)) && !proxy)
   const user = isPrivate ? context.user : undefined
-  const tls = readTlsOptions(cluster, user)
+  const isVerified = url.protocol === 'https:' && !cluster.skipTLSVerify
+  const ca = readAuthority(cluster) ?? (isVerified ? trustedAuthorities(env) : undefined)
+  // Go trusts the authority that it is given, even one that is not a root.
+  const tls = { ca, allowPartialTrustChain: true, ...(user && readKeyPair(user)) }
 
   const lifetime = new AbortController()
   const { signal } = lifetime
   setMaxListeners(0, signal)
-  const source = user && credentialSource(user, { cluster, tls, env, signal, timeoutMs: timing.pluginMs })
+  const source = user && credentialSource(user, cluster, { env, secrets, signal, timing })
   const credentials = new Credentials(async (): Promise<Credential> => {
     const credential = (await source?.()) ?? {}
     secrets.addCredential(credential)
-    return credential
+    return { ...credential, secureContext: createSecureContext({ ...tls, ...credential.certificate }) }
   })
   const headers = context.user ? impersonationHeaders(context.user) : {}
-  const agent = createAgent(url, tls, proxy, signal)
+  const checks = { rejectUnauthorized: !cluster.skipTLSVerify, servername: cluster.tlsServerName || undefined }
+  const agent = await createAgent(url, checks, proxy, signal)
 
   const close = (): void => {
     options.signal.removeEventListener('abort', close)

@@ -36,7 +36,7 @@ export function kubeconfig({ name = 'test', cluster = {}, user = undefined, name
 }
 
 export async function open(options, timing = {}) {
-  const quick = { retryPausesMs: [1, 1], firstWatchPauseMs: 1, ...timing }
+  const quick = { retryPausesMs: [1, 1], pluginRetryPauseMs: 1, firstWatchPauseMs: 1, ...timing }
   const connection = await connect({ env: {}, signal: new AbortController().signal, ...options }, quick)
   onTestFinished(() => connection.api.close())
   return connection

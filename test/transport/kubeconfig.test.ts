@@ -84,6 +84,7 @@ describe('a broken kubeconfig is never quoted', () => {
     ['a scrap of base64 that starts like a path', '/Q3xk9Zb/7Hq2LmN8pR4sT6vW/0yA1cE5gI', /not the path of a file/],
     ['a list of the wrong type', `contexts: ${TOKEN}`, /contexts must be a list/],
     ['a token of the wrong type', kubeconfig({ user: { token: [TOKEN] } }), /users\[0\].user.token must be a string/],
+    ['a user as a list', kubeconfig({ user: [{ token: TOKEN }] }), /users\[0\].user must be a YAML mapping/],
     ['a token on two lines', kubeconfig({ user: { token: `${TOKEN}\nmore` } }), /one line/],
     ['a bad server', kubeconfig({ cluster: { server: `ftp://${TOKEN}` } }), /server must be an https or http URL/],
     ['a bad proxy', kubeconfig({ cluster: { 'proxy-url': `ftp://me:${TOKEN}@proxy.test` } }), /proxy-url must be/],

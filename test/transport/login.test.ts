@@ -109,3 +109,16 @@ test('speaks plain http when told to, and says so when the scheme is wrong', asy
   const error = await failureOf(listWith({ cluster: { server: server.replace('http', 'https') } }))
   expect(error).toMatchObject({ failure: 'misconfigured', message: expect.stringMatching(/may not speak https/) })
 })
+
+test('with no authority in the kubeconfig, trusts those of the system and of NODE_EXTRA_CA_CERTS', async () => {
+  const { server, requests } = await serve([page()])
+  const file = path.join(folderWith({ 'ca.crt': authority.cert }), 'ca.crt')
+  const listIn = async (env, cluster = {}) =>
+    list((await open({ kubeconfig: kubeconfig({ cluster: { server, ...cluster } }), env })).api)
+  await listIn({ SSL_CERT_FILE: file, NODE_EXTRA_CA_CERTS: `${file}.absent` })
+  await listIn({ NODE_EXTRA_CA_CERTS: file })
+  expect((await failureOf(listIn({}))).message).toContain('NODE_EXTRA_CA_CERTS')
+  const stranger = { 'certificate-authority-data': base64((await createAuthority('stranger')).cert) }
+  await failureOf(listIn({ SSL_CERT_FILE: file }, stranger))
+  expect(requests).toHaveLength(2)
+})

@@ -15,8 +15,9 @@ appendFileSync(
 const run = readFileSync(RUNS, 'utf8').trim().split('\n').length
 
 if (mode === 'hang') setTimeout(() => {}, 30_000)
+else if (mode === 'flood') console.log('quince'.repeat(500_000))
 else if (mode === 'babble') console.log('token: quince-marmalade')
-else if (mode === 'fail') {
+else if (mode === 'fail' || (mode === 'fail-once' && run === 1)) {
   console.error('the SSO login has expired')
   process.exitCode = 3
 } else console.log(JSON.stringify({ kind: 'ExecCredential', status: { token: `token-${run}`, ...JSON.parse(STATUS) } }))

@@ -124,6 +124,7 @@ test.each([
   ['answer', { command: 'no-such-plugin', installHint: 'Ask Sam.' }, /no-such-plugin was not found.*Ask Sam/],
   ['fail', {}, /exit code 3.*the SSO login has expired/],
   ['babble', {}, /printed no ExecCredential/],
+  ['flood', {}, /printed without end/],
   ['hang', {}, /gave no answer/]
 ])('explains a plugin that brings no credential: %s %j', async (mode, settings, words) => {
   const timing = mode === 'hang' ? { pluginMs: 30 } : {}
@@ -143,4 +144,15 @@ test('closing ends a running plugin', async () => {
   api.close()
   expect((await failure).name).toBe('AbortError')
   await vi.waitFor(() => expect(() => process.kill(runs()[0].pid, 0)).toThrow(), patiently)
+})
+
+test('runs a plugin that fails once more, and no further', async () => {
+  const flaky = plugin('fail-once')
+  const { api, requests } = await connected([page()], flaky)
+  await list(api)
+  expect(requests[0].headers.authorization).toBe('Bearer token-2')
+
+  const broken = plugin('fail')
+  await failureOf(list((await connected([page()], broken)).api))
+  expect(broken.runs()).toHaveLength(2)
 })

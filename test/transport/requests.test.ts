@@ -1,8 +1,22 @@
+import net from 'node:net'
 import { json } from 'node:stream/consumers'
 import { gzipSync } from 'node:zlib'
 import { describe, expect, test, vi } from 'vitest'
 import { networkFailure } from '../../src/cluster/http/failures.js'
-import { connected, failureOf, hang, list, page, patiently, reply, reset, status } from './harness.js'
+import {
+  connected,
+  failureOf,
+  hang,
+  kubeconfig,
+  list,
+  listen,
+  open,
+  page,
+  patiently,
+  reply,
+  reset,
+  status
+} from './harness.js'
 
 const zipped = gzipSync(JSON.stringify({ items: [{ n: 1 }] }))
 const cutOff = (response) => response.write('{"items":[{"n":0},', () => response.destroy())
@@ -103,7 +117,7 @@ describe('faults', () => {
   })
 
   test.each([
-    ['never answers', hang, { silenceMs: 50 }, /did not answer/],
+    ['never answers', hang, { headersMs: 50 }, /did not answer/],
     ['stops halfway', (response) => response.write('{"items":['), { silenceMs: 150 }, /stalled|did not answer/],
     ['never finishes', (response) => response.write('{"items":['), { callMs: 50 }, /unfinished/],
     ['pages without end', page([], 'more'), { callMs: 50 }, /finish/]
@@ -146,4 +160,19 @@ test('the signal ends requests, pauses and later calls with its reason', async (
   controller.abort(reason)
   for (const failure of [...failures, failureOf(list(api))]) expect(await failure).toBe(reason)
   await vi.waitFor(() => expect(sockets.every((socket) => socket.destroyed)).toBe(true), patiently)
+})
+
+describe('waiting', () => {
+  test('waits longer for a queued request than for silence in a reply', async () => {
+    const queued = (response) => setTimeout(() => page([{ n: 1 }])(response), 1200)
+    const { api } = await connected([queued], { timing: { silenceMs: 1000 } })
+    expect(await list(api)).toEqual([{ n: 1 }])
+  })
+
+  test('does not wait that long for a handshake', async () => {
+    const { port } = await listen(net.createServer())
+    const cluster = { server: `https://127.0.0.1:${port}` }
+    const { api } = await open({ kubeconfig: kubeconfig({ cluster }) }, { silenceMs: 50, headersMs: 600_000 })
+    expect((await failureOf(list(api))).message).toMatch(/did not answer/)
+  })
 })

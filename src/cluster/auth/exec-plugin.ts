@@ -1,74 +1,66 @@
 import path from 'node:path'
 import { AccessError } from '../../errors.js'
 import { duration, type Prose, say } from '../../prose.js'
+import { type ProgramRun, runProgram } from '../../run-program.js'
+import { pause } from '../abort.js'
 import { parseJson } from '../http/json.js'
-import { type Credential, isSendable } from './credentials.js'
-import { type Program, type ProgramRun, runProgram } from './run-program.js'
-import type { Section } from './section.js'
-import { isKeyPair, type TlsOptions } from './tls-options.js'
-
-export interface PluginContext {
-  cluster: Section
-  tls: TlsOptions
-  env: NodeJS.ProcessEnv
-  signal: AbortSignal
-  timeoutMs: number
-}
+import { type Credential, isSendable, type LoginContext } from './credentials.js'
+import type { Cluster, User } from './kubeconfig.js'
+import type { ExecSettings } from './kubeconfig-schema.js'
+import { isKeyPair, readAuthority } from './tls-options.js'
 
 interface ExecCredential {
   status?: Partial<Record<'token' | 'clientCertificateData' | 'clientKeyData' | 'expirationTimestamp', unknown>>
 }
 
+const MOST_OUTPUT_CHARACTERS = 1_000_000
 const STDERR_LINES_QUOTED = 5
 const LONGEST_LINE_QUOTED = 1000
 
 /** client-node's own runner has no time-out, starts a process for each request, and sets no KUBERNETES_EXEC_INFO. */
-export function execPlugin(exec: Section, context: PluginContext): () => Promise<Credential> {
-  if (exec.text('interactiveMode') === 'Always') {
-    throw exec.invalid('interactiveMode', 'Never or IfAvailable, because the plugin is given no terminal')
+export function execPlugin(
+  user: User,
+  exec: ExecSettings,
+  cluster: Cluster,
+  context: LoginContext
+): () => Promise<Credential> {
+  if (!exec.command) throw user.invalid('exec.command', 'set')
+  if (exec.interactiveMode === 'Always') {
+    throw user.invalid('exec.interactiveMode', 'Never or IfAvailable, because the plugin is given no terminal')
   }
-  const program = programOf(exec, context)
-  const name = path.basename(program.command)
+  const { signal, timing } = context
+  const name = path.basename(exec.command)
+  const command = name === exec.command ? name : path.resolve(user.source.folder, exec.command)
+  const variables = Object.fromEntries(exec.env.map((each) => [each.name, each.value]))
+  const env = { ...context.env, ...variables, KUBERNETES_EXEC_INFO: JSON.stringify(execInfo(exec, cluster)) }
+  const limits = { env, timeout: timing.pluginMs, maxBuffer: MOST_OUTPUT_CHARACTERS, cancelSignal: signal }
 
   return async () => {
-    const run = await runProgram(program, context.timeoutMs, context.signal)
-    context.signal.throwIfAborted()
-    const credential = run.ending.how === 'exited' && run.ending.code === 0 && credentialIn(run.stdout)
+    let run = await runProgram(command, exec.args, limits)
+    // A plugin calls a cloud's login service, which can fail for a moment.
+    if (run.timedOut || run.exitCode) {
+      await pause(timing.pluginRetryPauseMs, signal)
+      run = await runProgram(command, exec.args, limits)
+    }
+    const credential = run.exitCode === 0 && !run.isMaxBuffer && credentialIn(run.stdout)
     if (credential) return credential
-    const advice = adviceOn(run, exec.text('installHint'))
-    const sentence = say`The kubeconfig's credential plugin ${name} ${faultOf(run, context.timeoutMs)}.`
+    const advice = adviceOn(run, exec.installHint)
+    const sentence = say`The kubeconfig's credential plugin ${name} ${faultOf(run, timing.pluginMs)}.`
     throw new AccessError('access/unauthorized', sentence, advice && { advice })
   }
 }
 
-function programOf(exec: Section, context: PluginContext): Program {
-  const command = exec.requiredText('command')
-  const isPath = path.basename(command) !== command
-  const variables = exec.sections('env').map((each) => [each.requiredText('name'), each.text('value') ?? ''])
-  const info = {
-    kind: 'ExecCredential',
-    apiVersion: exec.text('apiVersion') ?? 'client.authentication.k8s.io/v1beta1',
-    spec: { interactive: false, cluster: exec.flag('provideClusterInfo') ? clusterInfo(context) : undefined }
+function execInfo(exec: ExecSettings, cluster: Cluster): object {
+  const about = exec.provideClusterInfo && {
+    server: cluster.fields.server,
+    'tls-server-name': cluster.tlsServerName || undefined,
+    'insecure-skip-tls-verify': cluster.skipTLSVerify || undefined,
+    'certificate-authority-data': readAuthority(cluster)?.toString('base64'),
+    'proxy-url': cluster.proxyUrl || undefined,
+    config: cluster.fields.extensions.find(({ name }) => name === 'client.authentication.k8s.io/exec')?.extension
   }
-  return {
-    command: (isPath && exec.file('command')) || command,
-    args: exec.texts('args'),
-    env: { ...context.env, ...Object.fromEntries(variables), KUBERNETES_EXEC_INFO: JSON.stringify(info) }
-  }
-}
-
-function clusterInfo({ cluster, tls }: PluginContext): object {
-  const extension = cluster
-    .sections('extensions')
-    .find((each) => each.text('name') === 'client.authentication.k8s.io/exec')
-  return {
-    server: cluster.raw('server'),
-    'tls-server-name': cluster.raw('tls-server-name'),
-    'insecure-skip-tls-verify': cluster.raw('insecure-skip-tls-verify'),
-    'certificate-authority-data': tls.ca?.toString('base64'),
-    'proxy-url': cluster.raw('proxy-url'),
-    config: extension?.raw('extension')
-  }
+  const apiVersion = exec.apiVersion || 'client.authentication.k8s.io/v1beta1'
+  return { kind: 'ExecCredential', apiVersion, spec: { interactive: false, cluster: about || undefined } }
 }
 
 function credentialIn(stdout: string): Credential | undefined {
@@ -85,19 +77,17 @@ function credentialIn(stdout: string): Credential | undefined {
 }
 
 /** Never quotes stdout, where a credential would be. */
-function faultOf({ ending }: ProgramRun, timeoutMs: number): Prose {
-  if (ending.how === 'not-started') {
-    return ending.code === 'ENOENT' ? say`was not found` : say`could not be started (${ending.code})`
-  }
-  if (ending.how === 'timed-out') return say`gave no answer in ${duration(timeoutMs)}, and may be waiting for a login`
-  if (ending.how !== 'exited') return say`printed without end`
-  if (ending.code === null) return say`was killed`
-  if (ending.code !== 0) return say`failed with exit code ${ending.code}`
+function faultOf(run: ProgramRun, timeoutMs: number): Prose {
+  if (run.timedOut) return say`gave no answer in ${duration(timeoutMs)}, and may be waiting for a login`
+  if (run.isMaxBuffer) return say`printed without end`
+  if (run.code) return run.code === 'ENOENT' ? say`was not found` : say`could not be started (${run.code})`
+  if (run.exitCode === undefined) return say`was killed`
+  if (run.exitCode !== 0) return say`failed with exit code ${run.exitCode}`
   return say`printed no ${'ExecCredential'} with a token, or with a client certificate and its key`
 }
 
-function adviceOn({ ending, stderr }: ProgramRun, installHint: string | undefined): Prose | undefined {
-  if (ending.how === 'not-started') {
+function adviceOn({ code, stderr = '' }: ProgramRun, installHint: string): Prose | undefined {
+  if (code) {
     const hint = installHint && say` The kubeconfig's hint: ${installHint.trim()}`
     return say`Install it in an earlier step, as an executable on the ${'PATH'}.${hint}`
   }

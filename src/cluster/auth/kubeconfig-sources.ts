@@ -1,6 +1,7 @@
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
+import { isScalar, parseDocument, visit } from 'yaml'
 import { AccessError, InputError, type UserError } from '../../errors.js'
 import { type Prose, say } from '../../prose.js'
 
@@ -10,6 +11,7 @@ export interface KubeconfigSource {
   label: Prose
   /** Where its relative paths start. */
   folder: string
+  file?: string
 }
 
 const TOP_LEVEL_KEY = /\b(apiVersion|clusters|contexts|users|current-context)("\s*:|:\s)/
@@ -32,6 +34,22 @@ export function noKubeconfig(sentence: Prose): UserError {
   return new AccessError('access/no-kubeconfig', sentence, {
     advice: say`Log in to the cluster in an earlier step, or set ${'kubeconfig'} to a path, the file's text, or that text in base64. A secret that doesn't exist, or that a fork may not read, arrives empty.`
   })
+}
+
+/** As kubectl does: an issuer that rotates refresh tokens has revoked the old one, and later steps need the new. */
+export function saveRefreshToken({ file }: KubeconfigSource, old: string, next: string): void {
+  if (!file) return
+  try {
+    const document = parseDocument(fromFile(file).text, { logLevel: 'error', uniqueKeys: false })
+    visit(document, {
+      Pair(_, { key, value }) {
+        if (String(key) === 'refresh-token' && isScalar(value) && value.value === old) value.value = next
+      }
+    })
+    writeFileSync(file, document.toString({ lineWidth: 0 }))
+  } catch {
+    // A read-only kubeconfig must not stop this run, which has its token.
+  }
 }
 
 function interpret(value: string, label: Prose, home: string | undefined): KubeconfigSource[] {
@@ -65,7 +83,7 @@ function isSurelyPath(value: string): boolean {
 function fromFile(file: string): KubeconfigSource {
   try {
     const text = legacyHookDecode(readFileSync(file))
-    return { text, label: say`${file}`, folder: path.dirname(path.resolve(file)) }
+    return { text, file, label: say`${file}`, folder: path.dirname(path.resolve(file)) }
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException
     throw new InputError(

@@ -1,6 +1,6 @@
 import { unescape as percentDecode } from 'node:querystring'
 import type { Credential } from './credentials.js'
-import type { Section } from './section.js'
+import type { User } from './kubeconfig.js'
 
 /** Every credential seen so far. Replaced ones stay, since they may still be valid. */
 export class Secrets {
@@ -10,33 +10,27 @@ export class Secrets {
     return [...this.values]
   }
 
-  addUser(user: Section): void {
-    const provider = user.section('auth-provider').section('config')
-    const plugin = user.section('exec')
-    for (const key of ['token', 'password', 'client-key-data']) this.add(user.text(key))
-    for (const key of ['id-token', 'refresh-token', 'client-secret']) this.add(provider.text(key))
-    for (const variable of plugin.sections('env')) {
-      if (/(secret|token|password|key)$/i.test(variable.requiredText('name'))) this.add(variable.text('value'))
-    }
-    plugin.texts('args').forEach((arg, index, args) => {
+  addUser({ token, password, keyData, fields }: User): void {
+    const oidc = fields['auth-provider']?.config
+    this.add(token, password, keyData, oidc?.['id-token'], oidc?.['refresh-token'], oidc?.['client-secret'])
+    for (const { name, value } of fields.exec?.env ?? [])
+      if (/(secret|token|password|key)$/i.test(name)) this.add(value)
+    fields.exec?.args.forEach((arg, index, args) => {
       const flag = /^--[\w-]*(?:secret|token|password)(?:=(.*))?$/s.exec(arg)
       const value = flag && (flag[1] ?? args[index + 1])
       if (value && !value.startsWith('--')) this.add(value)
     })
   }
 
-  addUrl({ password }: URL): void {
-    this.add(password)
-    this.add(percentDecode(password))
+  addUrl(url: URL | undefined): void {
+    if (url) this.add(url.password, percentDecode(url.password))
   }
 
   addCredential({ token, basic, certificate }: Credential): void {
-    this.add(token)
-    this.add(basic && Buffer.from(basic).toString('base64'))
-    this.add(certificate?.key)
+    this.add(token, basic && Buffer.from(basic).toString('base64'), certificate?.key)
   }
 
-  private add(value: string | undefined): void {
-    if (value?.trim()) this.values.add(value.trim())
+  add(...values: (string | undefined)[]): void {
+    for (const value of values) if (value?.trim()) this.values.add(value.trim())
   }
 }

@@ -1,46 +1,55 @@
 import { X509Certificate } from 'node:crypto'
-import { readFileSync } from 'node:fs'
-import type { RequestOptions } from 'node:https'
-import { createSecureContext, type SecureContextOptions } from 'node:tls'
-import type { Section } from './section.js'
+import { existsSync, readFileSync } from 'node:fs'
+import path from 'node:path'
+import tls, { type SecureContextOptions } from 'node:tls'
+import type { Cluster, Entry, User } from './kubeconfig.js'
 
-export type TlsOptions = Pick<RequestOptions, 'ca' | 'cert' | 'key' | 'rejectUnauthorized' | 'servername'> &
-  Pick<SecureContextOptions, 'allowPartialTrustChain'>
+export type KeyPair = Pick<SecureContextOptions, 'cert' | 'key'>
 
-export function readTlsOptions(cluster: Section, user: Section | undefined): TlsOptions {
-  const stated: TlsOptions = {
-    ca: readPem(cluster, 'certificate-authority'),
-    // Go trusts the authority that it is given, even one that is not a root.
-    allowPartialTrustChain: true,
-    cert: user && readPem(user, 'client-certificate'),
-    key: user && readPem(user, 'client-key'),
-    rejectUnauthorized: !cluster.flag('insecure-skip-tls-verify'),
-    servername: cluster.text('tls-server-name')
-  }
-  // An agent's undefined would override the certificate that a plugin gives a request.
-  const tls: TlsOptions = Object.fromEntries(Object.entries(stated).filter(([, value]) => value !== undefined))
-  if (tls.ca && !succeeds(() => new X509Certificate(tls.ca as Buffer))) {
-    throw cluster.invalid('', 'given a certificate authority in PEM: as a file, or as data in base64')
-  }
-  if (user && (tls.cert || tls.key) && !isKeyPair(tls)) {
-    throw user.invalid('', 'given a client certificate and its key in PEM: as files, or as data in base64')
-  }
-  return tls
+/** Where Debian, Red Hat, SUSE and Alpine keep the system's authorities. */
+const SYSTEM_BUNDLES = [
+  '/etc/ssl/certs/ca-certificates.crt',
+  '/etc/pki/tls/certs/ca-bundle.crt',
+  '/etc/ssl/ca-bundle.pem',
+  '/etc/ssl/cert.pem'
+]
+
+export function readAuthority(cluster: Cluster): Buffer | undefined {
+  const ca = readPem(cluster, 'certificate-authority', cluster.caData, cluster.caFile)
+  if (!ca || succeeds(() => new X509Certificate(ca))) return ca
+  throw cluster.invalid('', 'given a certificate authority in PEM: as a file, or as data in base64')
 }
 
-export function isKeyPair({ cert, key }: TlsOptions): boolean {
-  return Boolean(cert && key) && succeeds(() => createSecureContext({ cert, key }))
+export function readKeyPair(user: User): KeyPair | undefined {
+  const cert = readPem(user, 'client-certificate', user.certData, user.certFile)
+  const key = readPem(user, 'client-key', user.keyData, user.keyFile)
+  if (!cert && !key) return undefined
+  if (isKeyPair({ cert, key })) return { cert, key }
+  throw user.invalid('', 'given a client certificate and its key in PEM: as files, or as data in base64')
+}
+
+export function isKeyPair(pair: KeyPair): boolean {
+  return Boolean(pair.cert && pair.key) && succeeds(() => tls.createSecureContext(pair))
+}
+
+/** With no authority in the kubeconfig, kubectl trusts the system's. Node alone would trust only its own. */
+export function trustedAuthorities(env: NodeJS.ProcessEnv): (string | Buffer)[] {
+  // The stores of macOS and Windows are not files, and Node reads them from 22.15 on.
+  const { getCACertificates } = tls as { getCACertificates?: (store: 'system') => string[] }
+  const authorities: (string | Buffer)[] = [...tls.rootCertificates, ...(getCACertificates?.('system') ?? [])]
+  for (const file of [env.SSL_CERT_FILE || SYSTEM_BUNDLES.find(existsSync), env.NODE_EXTRA_CA_CERTS]) {
+    if (file) succeeds(() => authorities.push(readFileSync(file)))
+  }
+  return authorities
 }
 
 /** Inline data overrides a file. */
-function readPem(section: Section, key: string): Buffer | undefined {
-  const data = section.text(`${key}-data`)
+export function readPem(entry: Entry, key: string, data?: string, file?: string): Buffer | undefined {
   if (data) return Buffer.from(data, 'base64')
-  const file = section.file(key)
   try {
-    return file ? readFileSync(file) : undefined
+    return file ? readFileSync(path.resolve(entry.source.folder, file)) : undefined
   } catch {
-    throw section.invalid(key, `the path of a readable file on this machine, or be replaced by ${key}-data`)
+    throw entry.invalid(key, `the path of a readable file on this machine, or be replaced by ${key}-data`)
   }
 }
 

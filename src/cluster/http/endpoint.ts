@@ -85,7 +85,7 @@ export class Endpoint {
     })
   }
 
-  private outgoing(call: Call, { token, basic, certificate }: Credential): Outgoing {
+  private outgoing(call: Call, { token, basic, certificate, secureContext }: Credential): Outgoing {
     const { server, agent, timing, signal } = this.route
     const url = new URL(server + call.path)
     for (const [name, value] of Object.entries(call.query)) if (value !== undefined) url.searchParams.set(name, value)
@@ -99,10 +99,11 @@ export class Endpoint {
     }
     return {
       url,
-      options: { method: call.jsonPatch ? 'PATCH' : 'GET', agent, headers, auth: basic, ...certificate },
+      // The agent pools connections by certificate, so a renewed one gets its own.
+      options: { method: call.jsonPatch ? 'PATCH' : 'GET', agent, headers, auth: basic, secureContext, ...certificate },
       body: call.jsonPatch,
-      headersWithinMs: timing.silenceMs,
-      silenceMs: call.silenceMs ?? timing.silenceMs,
+      timing,
+      silenceMs: call.silenceMs,
       totalMs: call.totalMs,
       signals: call.signal ? [signal, call.signal] : [signal]
     }

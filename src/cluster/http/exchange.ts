@@ -2,18 +2,21 @@ import http from 'node:http'
 import https from 'node:https'
 import { pipeline, type Readable } from 'node:stream'
 import { buffer } from 'node:stream/consumers'
+import type { ConnectionOptions } from 'node:tls'
 import { createGunzip } from 'node:zlib'
 import { duration } from '../../prose.js'
 import { untilAborted } from '../abort.js'
 import { ApiError } from '../api.js'
 import { networkFailure, tunnelFailure } from './failures.js'
+import type { Timing } from './timing.js'
 
 export interface Outgoing {
   url: URL
-  options: https.RequestOptions
+  options: https.RequestOptions & Pick<ConnectionOptions, 'secureContext'>
   body: string | undefined
-  headersWithinMs: number
-  silenceMs: number
+  timing: Timing
+  /** For the body, in place of the timing's own. */
+  silenceMs?: number
   totalMs: number
   signals: readonly AbortSignal[]
 }
@@ -27,31 +30,38 @@ export interface Reply {
 
 /** One request and its reply, under deadlines. Errors thrown by `read` itself pass through unchanged. */
 export async function exchange<Result>(outgoing: Outgoing, read: (reply: Reply) => Promise<Result>): Promise<Result> {
-  for (const signal of outgoing.signals) signal.throwIfAborted()
-  const stop = new AbortController()
-  const cancel = (): void => stop.abort(outgoing.signals.find((signal) => signal.aborted)?.reason)
+  const { timing } = outgoing
+  const deadline = new AbortController()
+  const signal = AbortSignal.any([...outgoing.signals, deadline.signal])
+  signal.throwIfAborted()
   const giveUpAfter = (milliseconds: number, fault: string): NodeJS.Timeout =>
-    setTimeout(() => stop.abort(new ApiError('unavailable', `${fault} ${duration(milliseconds)}`)), milliseconds)
+    setTimeout(() => deadline.abort(new ApiError('unavailable', `${fault} ${duration(milliseconds)}`)), milliseconds)
 
-  for (const signal of outgoing.signals) signal.addEventListener('abort', cancel)
   const total = giveUpAfter(outgoing.totalMs, 'the reply was still unfinished after')
-  let silence = giveUpAfter(outgoing.headersWithinMs, 'the server did not answer in')
+  let silence = giveUpAfter(timing.silenceMs, 'the server did not answer in')
+  let isAnswered = false
+  const onSent = (): void => {
+    if (isAnswered) return
+    clearTimeout(silence)
+    silence = giveUpAfter(timing.headersMs, 'the server did not answer in')
+  }
   try {
     // A request that is still waiting for a proxy's tunnel reports no abort by itself.
-    const response = await untilAborted(send(outgoing, stop.signal), stop.signal)
-    clearTimeout(silence)
-    silence = giveUpAfter(outgoing.silenceMs, 'the reply stalled for')
+    const response = await untilAborted(send(outgoing, signal, onSent), signal).finally(() => {
+      isAnswered = true
+      clearTimeout(silence)
+    })
+    silence = giveUpAfter(outgoing.silenceMs ?? timing.silenceMs, 'the reply stalled for')
     const body = chunksOf(response, () => silence.refresh())
     const result = await read({ status: response.statusCode ?? 0, headers: response.headers, body })
     // Without a declared length, a body that we cut off looks complete.
-    stop.signal.throwIfAborted()
+    signal.throwIfAborted()
     return result
   } catch (error) {
-    throw stop.signal.aborted ? stop.signal.reason : error
+    throw signal.aborted ? signal.reason : error
   } finally {
     clearTimeout(total)
     clearTimeout(silence)
-    for (const signal of outgoing.signals) signal.removeEventListener('abort', cancel)
   }
 }
 
@@ -59,7 +69,11 @@ export async function readText(body: AsyncIterable<Buffer>): Promise<string> {
   return (await buffer(body)).toString()
 }
 
-async function send({ url, options, body }: Outgoing, signal: AbortSignal): Promise<http.IncomingMessage> {
+async function send(
+  { url, options, body }: Outgoing,
+  signal: AbortSignal,
+  onSent: () => void
+): Promise<http.IncomingMessage> {
   try {
     return await new Promise((resolve, reject) => {
       const request = (url.protocol === 'https:' ? https : http).request(url, { ...options, signal }, resolve)
@@ -68,7 +82,7 @@ async function send({ url, options, body }: Outgoing, signal: AbortSignal): Prom
       request.on('proxyConnect', ({ statusCode }: { statusCode: number }) => {
         if (statusCode !== 200) reject(tunnelFailure(statusCode))
       })
-      request.end(body)
+      request.end(body, onSent)
     })
   } catch (error) {
     throw error instanceof ApiError ? error : networkFailure(error)

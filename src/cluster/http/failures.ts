@@ -64,7 +64,11 @@ const NETWORK_FAILURES: readonly [RegExp, ApiFailure, string][] = [
   [/ALTNAME/, 'misconfigured', "the server's certificate is for another name; tls-server-name can say which"],
   [/^CERT_(HAS_EXPIRED|NOT_YET_VALID)$/, 'misconfigured', "the server's certificate has expired or is not yet valid"],
   [/_ALERT_.*(CERTIFICATE|UNKNOWN_CA)/, 'misconfigured', 'the server did not accept the client certificate'],
-  [/CERT|^UNABLE_TO_|^INVALID_CA$/, 'misconfigured', "the kubeconfig does not trust the server's certificate"],
+  [
+    /CERT|^UNABLE_TO_|^INVALID_CA$/,
+    'misconfigured',
+    "the kubeconfig does not trust the server's certificate; give it the certificate authority, or, if it names none, set NODE_EXTRA_CA_CERTS to that authority's file"
+  ],
   [/^(EPROTO$|ERR_SSL_)/, 'misconfigured', 'the TLS handshake failed; the server may not speak https'],
   [/^HPE_/, 'misconfigured', 'the reply was not HTTP'],
   [/^ERR_INVALID_(CHAR|HTTP_TOKEN)$/, 'misconfigured', 'the kubeconfig holds a value that no header can carry']

@@ -1,6 +1,8 @@
 export interface Timing {
-  /** The longest wait for a reply's headers, or for the next bytes of its body. */
+  /** The longest wait for a connection, or for the next bytes of a reply's body. */
   silenceMs: number
+  /** The longest wait for a reply's headers. A busy API server queues a request for up to 15 s. */
+  headersMs: number
   /** The longest that one call may take, with all its pages and retries. */
   callMs: number
   /** The pause before each retry of a read. */
@@ -8,6 +10,7 @@ export interface Timing {
   /** A longer Retry-After is handed to the caller, who has a log to keep and a deadline to watch. */
   longestRetryAfterMs: number
   pluginMs: number
+  pluginRetryPauseMs: number
   /** How long the server is asked to keep one watch open. */
   watchMs: number
   firstWatchPauseMs: number
@@ -16,10 +19,12 @@ export interface Timing {
 
 export const defaultTiming: Timing = {
   silenceMs: 8000,
+  headersMs: 20_000,
   callMs: 60_000,
   retryPausesMs: [100, 400],
   longestRetryAfterMs: 2000,
-  pluginMs: 20_000,
+  pluginMs: 60_000,
+  pluginRetryPauseMs: 1000,
   watchMs: 300_000,
   firstWatchPauseMs: 500,
   longestWatchPauseMs: 30_000
