@@ -1,7 +1,13 @@
-import { readEntries } from './entries.js'
-import { decisiveIncident } from './incidents.js'
-import { explainingLines } from './log-lines.js'
+import { type Entry, type Message, readEntries, rootOf } from './entries.js'
+import { type Explanation, explain, knownMessage } from './explain.js'
+import type { Frame } from './frames.js'
+import { isError, isRetry, lastError, lastWords, repeatedComplaints, shapeOfEntry } from './incidents.js'
+import { readLines } from './lines.js'
+import { lastDistinct } from './patterns.js'
+import { quotedLines, shortMessage } from './quote.js'
+import { contextOf, fullText, isCodeError, readReason } from './read-reason.js'
 import type { Reason } from './reasons.js'
+import { findSubject } from './subjects.js'
 
 export type { Reason }
 
@@ -20,39 +26,81 @@ export interface AppError {
   /** For `rbac-forbidden`. */
   access?: { user: string; verb: string; resource: string; group: string; namespace?: string }
   /** Stack frames of the root error, deepest first, as the log spells the paths, without runtimes and libraries. */
-  frames: { file: string; line: number }[]
+  frames: Frame[]
 }
 
-const RULES: [Reason, RegExp][] = [
-  ['missing-setting', /KeyError: '(?<subject>[A-Z_\d]+)'/],
-  ['unknown-host', /(?:ENOTFOUND|lookup) (?<host>[\w.-]+)/],
-  ['dependency-unreachable', /(?:ECONNREFUSED|dial tcp) (?<host>[\w.-]+):(?<port>\d+)/],
-  ['auth-refused', /password authentication failed/],
-  ['permission', /'(?<subject>[^']+)': Permission denied/],
-  ['missing-file', /(?<subject>\/[\w./-]+)'?: (?:No such file|Is a directory)/],
-  [
-    'rbac-forbidden',
-    /User "(?<user>[^"]+)" cannot (?<verb>\w+) resource "(?<subject>[^"]+)" in API group "(?<group>[^"]*)"(?: in the namespace "(?<namespace>[^"]+)")?/
-  ],
-  ['code-error', /^\w+Error: /]
-]
+export interface FindOptions {
+  /** The app is still up but not ready, so a complaint that it keeps repeating counts. */
+  running?: boolean
+  /** A log of the last good revision. An error that it also holds is not the cause. */
+  usual?: string
+}
 
-export function findError(log: string, options: { running?: boolean; usual?: string } = {}): AppError | undefined {
-  const entries = readEntries(log.split(/\r?\n/).filter((line) => line.trim()))
-  const errors = decisiveIncident(entries)?.entries ?? []
-  const entry =
-    errors.findLast(({ isException }) => isException) ??
-    errors.at(-1) ??
-    (options.running ? entries.findLast(({ severity }) => severity === 'warning') : undefined)
-  if (!entry || options.usual?.includes(entry.text)) return undefined
-  const message = entry.rootCause ?? entry.text
-  const frames = [...log.matchAll(/^ +File "(?!\/usr)([^"\n]+)", line (\d+)/gm)]
-    .map(([, file = '', line]) => ({ file, line: Number(line) }))
+const MOST_FRAMES = 50
+
+/** The error that a log or a termination message ends in, and what it means. */
+export function findError(log: string, { running = false, usual = '' }: FindOptions = {}): AppError | undefined {
+  const usualShapes = new Set(readEntries(readLines(usual)).map(shapeOfEntry))
+  const isUsual = (entry: Entry): boolean =>
+    usualShapes.size > 0 && entry.severity !== 'info' && usualShapes.has(shapeOfEntry(entry))
+  return errorIn(
+    readEntries(readLines(log)).filter((entry) => !isUsual(entry)),
+    running
+  )
+}
+
+export function errorIn(entries: readonly Entry[], running: boolean): AppError | undefined {
+  const last = lastComplaint(entries, running)
+  const explanation = last ? explain(last, entries) : knownMessage(entries)
+  if (!explanation) return undefined
+  const { entry } = explanation
+  const final = last ?? entry
+  const isRetrying = (running || !isError(final)) && (isRetry(final) || repeatedComplaints(entries).includes(final))
+  return {
+    message: shortMessage(explanation),
+    lines: quotedLines(explanation, final, entries),
+    fatal: final.severity === 'fatal' || !isRetrying,
+    ...meaningOf(explanation, entries),
+    frames: framesOf(entry)
+  }
+}
+
+function lastComplaint(entries: readonly Entry[], running: boolean): Entry | undefined {
+  const error = lastError(entries)
+  const standing = error && !error.wasSurvived ? error.entry : undefined
+  if (!running || standing?.severity === 'fatal') return standing ?? lastWords(entries)
+  const candidates = [...repeatedComplaints(entries), standing, lastWords(entries)].filter(
+    (entry) => entry !== undefined
+  )
+  return candidates.find(readReason) ?? candidates[0]
+}
+
+function meaningOf({ entry, reading }: Explanation, entries: readonly Entry[]): Partial<AppError> {
+  if (!reading) return isCodeError(entry) ? { reason: 'code-error' } : {}
+  const { row, groups, message, lines } = reading
+  const textsOf = (each: Message): string[] => [fullText(each), contextOf(each)]
+  const telling = lines.map((line) => (line === message.head ? message.text : line.text)).join('\n')
+  const texts = [
+    telling,
+    ...[message, ...entry.chain.toReversed()].flatMap(textsOf),
+    ...introduction(entry, entries).flatMap(textsOf)
+  ]
+  const { user, verb, resource, group = '', namespace } = groups
+  const access = user && verb && resource ? { user, verb, resource, group, namespace } : undefined
+  return { reason: row.reason, ...findSubject(row.reason, { subject: resource, ...groups }, texts), access }
+}
+
+/** The line above an error often names the address that the error leaves out. */
+function introduction(entry: Entry, entries: readonly Entry[]): Message[] {
+  const above = entries[entries.lastIndexOf(entry) - 1]
+  const isAbout = above && (isError(above) || /\bconnecting to\b/i.test(above.chain[0].text))
+  return isAbout ? above.chain : []
+}
+
+/** A root that was thrown inside a library has no frames of the app's, but its wrapper has. */
+function framesOf(entry: Entry): Frame[] {
+  const { frames } = entry.chain.findLast((message) => message.frames.length) ?? rootOf(entry)
+  return lastDistinct(frames.toReversed(), ({ file, line }) => `${file}:${line}`)
     .reverse()
-  const error = { message, lines: explainingLines(log), fatal: entry.severity !== 'warning', frames }
-  const [reason, pattern] = RULES.find(([, each]) => each.test(message)) ?? []
-  const { host, port, user, verb = '', group = '', namespace, ...named } = pattern?.exec(message)?.groups ?? {}
-  const subject = named.subject ?? (port ? `${host}:${port}` : host)
-  const access = user ? { user, verb, resource: subject ?? '', group, namespace } : undefined
-  return { ...error, reason, subject, host, port: port ? Number(port) : undefined, access }
+    .slice(0, MOST_FRAMES)
 }

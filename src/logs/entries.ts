@@ -1,114 +1,263 @@
-import { withoutColours } from '../redact/colours.js'
-import { type Level, READ_LENGTH, readMessage } from './levels.js'
-import { severityOf } from './trouble.js'
+import type { Frame } from './frames.js'
+import type { Level } from './levels.js'
+import type { Line } from './lines.js'
+import { isAftermath, isHandled, saysUp, severityOf } from './trouble.js'
 
-/** One thing that the program said, without its stack frames. */
-export interface Entry {
-  line: string
+/** One message, or one exception of a chain. */
+export interface Message {
+  head: Line
   text: string
-  severity: Level
-  isException: boolean
-  /** The lines over which the message runs on. */
-  details: string[]
-  rootCause?: string
+  /** The lines over which it runs on. */
+  details: Line[]
+  /** The error's fields, as Node prints them after the frames. */
+  dump: Line[]
+  /** The source line that threw, where the runtime quotes it. */
+  source?: string
+  /** Deepest first. */
+  frames: Frame[]
 }
 
-const FRAME = new RegExp(
-  [
-    /^\s+(?:at |from \S+:\d|\.\.\. ?\d+ |--- End of |\d+: 0x|\/\S+:\d+)/,
-    /^(?:goroutine \d+ .*:$|created by |\[signal |[\w/-]+\.[\w./*()[\]-]+\([^()]*\)$|#\d+ \S)/,
-    /^(?:Emitted '\w+' event|Node\.js v\d|\S+:\d+$|\S+:\d+:in [`'][^']*'$|\s*[\]})~^]+[\s~^]*$)/
-  ]
-    .map(({ source }) => source)
-    .join('|')
-)
-const CARET = /^\s*\^+\s*$/
-/** A frame counts too: the log may start inside the traceback, and a SyntaxError has no heading. */
-const TRACEBACK = /Traceback \(most recent call last\):$|^\s+File ".*", line \d/
-const PYTHON_CHAIN = /^(?:The above exception was the direct cause|During handling of the above exception)/
-const CAUSE = /^Caused by: |^\s*(?:---> |\[cause\]: )/
-const EXCEPTION = /^(?:[\w$]+\.)*\w*(?:Error|Exception)(?: \[\w+\])?(?::|$)|^Exception in thread|^Unhandled exception/
-const JAVA_EXCEPTION = /^(?:[a-z]\w*\.)+[\w$]+(?:Error|Exception)\b/
-const RUBY_EXCEPTION = /^\S+:\d+:in [`']/
-const USAGE_HEADING = /^(?:usage\b|(?:\w+ )?(?:flags|options|commands):$)/i
-const LINK_ONLY = /\b(?:see|visit) https?:\S+$/i
+/** One thing that the program said. */
+export interface Entry {
+  /** The outermost first, and the root cause last. */
+  chain: [Message, ...Message[]]
+  severity: Level
+  /** It has a stack trace, or names an exception's type. */
+  isException: boolean
+  /** Python printed it on its own, so output that was still in a buffer can come after it. */
+  mayPrecedeOutput?: boolean
+}
 
-export function readEntries(lines: readonly string[]): Entry[] {
-  const plain = lines.map((line) => withoutColours(line))
-  const reader = new EntryReader()
-  for (const [index, line] of lines.entries()) reader.read(line, plain[index] ?? '', plain[index + 1] ?? '')
-  return reader.entries
+export const rootOf = ({ chain }: Entry): Message => chain.at(-1) ?? chain[0]
+
+const MOST_DETAILS = 40
+const LONGEST_CHAIN = 12
+
+const CARET = /^\^+$/
+/** A frame counts too: the log may start inside the traceback, and a SyntaxError has no heading. */
+const TRACEBACK = /Traceback \(most recent call last\):$|^File "[^"]*", line \d/
+const PYTHON_CHAIN = /^(?:The above exception was the direct cause|During handling of the above exception)/
+/** These have a message of one line. */
+const PYTHON_BUILT_IN = /^(?:Key|Type|Name|Index|Attribute|ZeroDivision|Recursion|FileNotFound|Permission)Error\b/
+const USAGE = /^(?:usage\b|(?:\w+ )?(?:flags|options|commands|arguments):$)/i
+const CONTINUATION = /^(?:[-*•] |(?:DETAIL|HINT|STATEMENT|CONTEXT|Detail|Hint): |Require stack:|File name: |>>> )/
+const PUNCTUATION = /^[\s\]})~^*=+,"-]*$/
+
+/** Groups lines into what the program said: each stack trace, chain of causes or list of faults is one entry. */
+export function readEntries(lines: readonly Line[]): Entry[] {
+  return new EntryReader(lines).read()
+}
+
+function messageOf(head: Line): Message {
+  const { text = head.text, frames = [] } = head.exception ?? {}
+  return { head, text, details: [], dump: [], frames: [...frames] }
 }
 
 class EntryReader {
-  readonly entries: Entry[] = []
-  private place: 'message' | 'frames' | 'traceback' | 'after-caret' = 'message'
+  private readonly entries: Entry[] = []
+  private next = 0
+  /** The message that further lines and frames belong to. */
+  private open: Message | undefined
+  private place: 'message' | 'frames' | 'other-threads' = 'message'
+  /** What Node prints above an uncaught error. */
+  private thrownAt: { frames: Frame[]; source: string } | undefined
   private pythonCause: Entry | undefined
 
-  read(line: string, plain: string, next: string): void {
-    const start = plain.slice(0, READ_LENGTH)
-    const last = this.entries.at(-1)
-    const isIndented = /^\s/.test(start)
-    if (TRACEBACK.test(start)) this.place = 'traceback'
-    else if (this.place === 'traceback') this.readTraceback(line, start)
-    else if (PYTHON_CHAIN.test(start)) this.pythonCause = this.entries.pop()
-    else if (CARET.test(start)) this.place = 'after-caret'
-    // Node quotes the source line that threw, above a caret.
-    else if (CARET.test(next.slice(0, READ_LENGTH)) && this.place === 'frames') return
-    else if (FRAME.test(start)) this.place = 'frames'
-    else if (last && isIndented && USAGE_HEADING.test(last.text)) return
-    else if (last && this.isCauseOf(last, start)) this.addCause(last, line)
-    else if (last && last.severity !== 'info' && (isIndented || this.runsOn(last, start, next)))
-      this.addDetail(last, line)
-    else this.add(line, plain)
+  constructor(private readonly lines: readonly Line[]) {}
+
+  read(): Entry[] {
+    for (let line = this.take(); line; line = this.take()) this.readLine(line)
+    return this.entries
+  }
+
+  private take(): Line | undefined {
+    return this.lines[this.next++]
+  }
+
+  private peek(ahead = 0): Line | undefined {
+    return this.lines[this.next + ahead]
+  }
+
+  private takeWhile(belongs: (line: Line) => boolean, most = Number.POSITIVE_INFINITY): Line[] {
+    const start = this.next
+    for (let line = this.peek(); line && this.next - start < most && belongs(line); line = this.peek()) this.next++
+    return this.lines.slice(start, this.next)
+  }
+
+  private readLine(line: Line): void {
+    const { text } = line
+    if (line.inner) this.readStructured(line, line.inner)
+    else if (TRACEBACK.test(text)) this.readTraceback(line)
+    else if (PYTHON_CHAIN.test(text)) this.pythonCause = this.entries.pop()
+    else if (text === 'APPLICATION FAILED TO START') this.readSpringAnalysis(line)
+    else if (line.frames && CARET.test(this.peek(1)?.text ?? '')) this.readThrownAt(line.frames)
+    else if (line.frames) this.addFrames(text, line.frames)
+    else if (PUNCTUATION.test(text) && !line.level) return
+    else if (USAGE.test(text) && !line.hasPrefix) this.readUsage(line)
+    else if (this.isInChain(line)) this.addToChain(line)
+    else if (this.continues(line)) this.addDetail(line)
+    else this.add(line)
+  }
+
+  private readStructured(line: Line, inner: Line[]): void {
+    const parts = readEntries([{ ...line, inner: undefined }, ...inner])
+    const [first = messageOf(line), ...rest] = parts.flatMap(({ chain }) => chain).slice(0, LONGEST_CHAIN)
+    // The logger's own stack trace, as zap adds it, makes no exception of a message.
+    const exception = parts.findLast(({ isException }) => isException)
+    const others = exception ? rest : []
+    if (!exception) first.details.push(...rest.map(({ head }) => head))
+    const severity = exception && !line.level ? 'error' : severityOf(line, inner[0]?.text)
+    this.entries.push({ chain: [first, ...others], severity, isException: Boolean(exception) })
+    this.open = undefined
   }
 
   /** A traceback ends at its first line that is not indented, which is the exception whatever its name. */
-  private readTraceback(line: string, text: string): void {
-    if (/^\s/.test(text) && !EXCEPTION.test(text.replace(/^[ |]+\| /, ''))) return
-    const rootCause = this.pythonCause?.rootCause ?? this.pythonCause?.line
-    this.entries.push({ line, text, severity: 'error', isException: true, details: [], rootCause })
+  private readTraceback(first: Line): void {
+    const above = this.lines[this.next - 2]
+    const body = [first, ...this.takeWhile((line) => line.isIndented || TRACEBACK.test(line.text))]
+    const head = this.take()
+    if (!head) return
+    const message = messageOf(head)
+    message.frames = body.flatMap((line) => line.frames ?? []).reverse()
+    const deepest = body.findLastIndex((line) => line.frames?.length)
+    message.source = deepest < 0 ? undefined : body[deepest + 1]?.text
+    if (!PYTHON_BUILT_IN.test(head.text)) message.details = this.takeWhile(isBareText, MOST_DETAILS)
+    const cause = this.pythonCause
+    const isLogged = Boolean(above?.level && above.level !== 'info') || /^Exception in thread/.test(above?.text ?? '')
+    const isIgnored = /^Exception ignored/.test(above?.text ?? '') || cause?.severity === 'info'
+    const chain: Entry['chain'] = [message, ...(cause?.chain.slice(1 - LONGEST_CHAIN) ?? [])]
+    const mayPrecedeOutput = cause?.mayPrecedeOutput ?? !isLogged
+    this.entries.push({ chain, severity: isIgnored ? 'info' : 'error', isException: true, mayPrecedeOutput })
     this.pythonCause = undefined
-    this.place = 'message'
+    this.open = undefined
   }
 
-  private isCauseOf(last: Entry, text: string): boolean {
-    if (last.severity === 'info') return false
-    return CAUSE.test(text) || (this.place === 'frames' && RUBY_EXCEPTION.test(last.text) && RUBY_EXCEPTION.test(text))
+  /** Spring Boot has already worked out the cause, and prints it between two headings. */
+  private readSpringAnalysis(banner: Line): void {
+    this.takeWhile(({ text }) => PUNCTUATION.test(text) || text === 'Description:')
+    const [head = banner, ...details] = this.takeWhile(
+      (line) => line.text !== 'Action:' && !line.hasPrefix,
+      MOST_DETAILS
+    )
+    this.takeWhile((line) => !line.hasPrefix, MOST_DETAILS)
+    this.entries.push({ chain: [{ ...messageOf(head), details }], severity: 'fatal', isException: false })
+    this.open = undefined
   }
 
-  private addCause(last: Entry, line: string): void {
-    last.rootCause = line
-    this.place = 'frames'
+  private readThrownAt(frames: Frame[]): void {
+    this.thrownAt = { frames, source: this.take()?.text ?? '' }
+    this.open = undefined
   }
 
-  /** A list of faults under a heading: bullets, or names that each have an indented remark. */
-  private runsOn(last: Entry, text: string, next: string): boolean {
-    if (this.place !== 'message') return false
-    return /^[-*•] /.test(text) || (last.isException && /^[\w.]+$/.test(text) && /^\s/.test(next))
+  /** The descriptions of flags are full of words like "required" and "fail". */
+  private readUsage(heading: Line): void {
+    this.takeWhile((line) => line.isIndented)
+    this.entries.push({ chain: [messageOf(heading)], severity: 'info', isException: false })
+    this.open = undefined
   }
 
-  private addDetail(last: Entry, line: string): void {
-    // What is indented after the frames is a dump of the error's fields.
-    if (this.place === 'message' && !LINK_ONLY.test(line.slice(0, READ_LENGTH))) last.details.push(line)
+  private addFrames(text: string, frames: Frame[]): void {
+    const entry = this.entries.at(-1)
+    if (!entry || !this.open || this.place === 'other-threads') return
+    const isNextGoroutine = text.startsWith('goroutine ') && this.open.frames.length > 0
+    this.place = isNextGoroutine ? 'other-threads' : 'frames'
+    this.open.frames.push(...frames)
+    if (!/^(?:at|from|#\d+) /.test(text) || entry.isException) return
+    entry.isException = true
+    if (entry.severity === 'info' && !entry.chain[0].head.level) entry.severity = 'error'
   }
 
-  private add(line: string, plain: string): void {
-    const message = readMessage(plain.trim())
-    const { text } = message
-    const isException = EXCEPTION.test(text) || RUBY_EXCEPTION.test(text)
-    const severity = isException ? this.severityOfException(text) : severityOf(message)
-    this.entries.push({ line, text, severity, isException, details: [] })
+  private isInChain({ exception, isIndented, hasPrefix }: Line): boolean {
+    const entry = this.entries.at(-1)
+    if (!exception || !entry || !this.open || hasPrefix) return false
+    // Each of Ruby's lines looks alike, and only one after another is a cause.
+    if (exception.isUncaught) return Boolean(exception.relation && this.open.head.exception?.isUncaught)
+    if (this.open.text === '' && this.open.head.exception && !this.open.details.length) return true
+    if (exception.relation) return entry.severity !== 'info' || entry.isException
+    return isIndented && (entry.isException || Boolean(entry.chain[0].head.level))
+  }
+
+  private addToChain(line: Line): void {
+    const entry = this.entries.at(-1)
+    if (!entry) return
+    const message = this.start(line)
+    if (entry.chain.length >= LONGEST_CHAIN) entry.chain.splice(1, 1)
+    if (line.exception?.relation === 'wrapper') entry.chain.unshift(message)
+    else entry.chain.push(message)
+    entry.isException ||= namesType(line)
+    if (entry.severity === 'info' && entry.chain[0].head.level === 'warning') entry.severity = 'warning'
+  }
+
+  private continues(line: Line): boolean {
+    const entry = this.entries.at(-1)
+    if (!this.open || !entry || line.exception?.isUncaught) return false
+    const { head, text, details } = this.open
+    if (line.isIndented && !line.hasPrefix) return entry.severity !== 'info' || Boolean(head.level)
+    if (entry.severity === 'info' || this.place !== 'message') return false
+    if (CONTINUATION.test(line.text)) return true
+    const isAnnounced = text === '' || text === 'panic' || text.endsWith(':')
+    return isAnnounced && !details.length && isBareText(line)
+  }
+
+  private addDetail(line: Line): void {
+    const entry = this.entries.at(-1)
+    if (!this.open || !entry) return
+    const list = this.place === 'message' ? this.open.details : this.open.dump
+    if (list.length < MOST_DETAILS) list.push(line)
+    // .NET's console logger puts the message under the level.
+    if (entry.severity === 'info' && list.length === 1) entry.severity = severityOf(this.open.head, line.text)
+  }
+
+  private add(line: Line): void {
+    const { thrownAt } = this
+    const above = this.lines[this.next - 2]
+    const message = this.start(line)
+    const isException = Boolean(thrownAt) || namesType(line)
+    let severity = severityOf(line)
+    if (thrownAt) {
+      message.source = thrownAt.source
+      message.frames.unshift(...thrownAt.frames)
+      severity = 'fatal'
+    } else if (isException && severity === 'error' && !line.hasPrefix && above?.level === 'warning') {
+      // Loggers print a caught exception under the line that gives its level.
+      if (/^(?:[a-z]\w*\.){2}/.test(line.text)) severity = 'warning'
+    }
+    this.entries.push({ chain: [message], severity, isException })
+    this.thrownAt = undefined
     this.pythonCause = undefined
-    this.place = 'message'
   }
 
-  private severityOfException(text: string): Level {
-    const stated = severityOf({ level: undefined, text })
-    if (stated === 'fatal' || this.place === 'after-caret') return 'fatal'
-    // Java's loggers print a caught exception under the line that gives its level.
-    const above = this.entries.at(-1)
-    const isCaught = above && JAVA_EXCEPTION.test(text) && readMessage(above.text).level === 'warning'
-    return isCaught ? 'warning' : 'error'
+  private start(line: Line): Message {
+    const message = messageOf(line)
+    this.open = message
+    this.place = 'message'
+    if (line.exception || this.thrownAt) message.details = this.takeUntilFrames()
+    return message
   }
+
+  /** Whatever stands between an exception and its frames is the rest of its message. */
+  private takeUntilFrames(): Line[] {
+    for (let ahead = 0; ahead < MOST_DETAILS; ahead++) {
+      const line = this.peek(ahead)
+      if (!line || TRACEBACK.test(line.text) || CARET.test(this.peek(ahead + 2)?.text ?? '')) break
+      if (line.frames) return this.takeWhile(() => true, ahead)
+      if (line.exception || (line.hasPrefix && !/^(?:error|ERROR):/.test(line.raw))) break
+    }
+    return []
+  }
+}
+
+/** Many programs start any complaint with "Error:". */
+function namesType({ exception }: Line): boolean {
+  return (
+    exception !== undefined &&
+    !/^(?:Error\b|$)/.test(exception.text) &&
+    (exception.isUncaught || /^\S*[A-Z]/.test(exception.text))
+  )
+}
+
+function isBareText(line: Line): boolean {
+  const { text, hasPrefix, exception } = line
+  if (hasPrefix || exception || TRACEBACK.test(text) || PYTHON_CHAIN.test(text)) return false
+  return line.isIndented || !(saysUp(text) || isHandled(text) || isAftermath(text))
 }

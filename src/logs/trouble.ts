@@ -1,9 +1,8 @@
-import { withoutColours } from '../redact/colours.js'
-import { type Level, type Message, readMessage } from './levels.js'
+import type { Level } from './levels.js'
+import { type Line, readLine } from './lines.js'
+import { anyOf } from './patterns.js'
 
-const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'), 'i')
-
-const TROUBLE = anyOf(
+const TROUBLE = anyOf([
   /\b(?:err|errors?|exception|fatal|panic(?:ked)?|fail(?:s|ed|ures?|ing)?|abort(?:ed|ing)|crashed|killed)\b/,
   /\b(?:cannot|can't|could not|couldn't|unable to|did not|does not exist|doesn't exist|must|refus(?:ed|ing))\b/,
   /\b(?:denied|forbidden|unauthori[sz]ed|rejected|invalid|illegal|malformed|corrupt(?:ed)?|missing|unsupported)\b/,
@@ -12,53 +11,72 @@ const TROUBLE = anyOf(
   /\b(?:(?:is|are) (?:required|empty|unset)|no (?:such|route|space)|unknown (?:flag|option|command|host|field|key))\b/,
   /\b(?:timed out|(?:i\/o|connection|handshake|read) timeout(?! ?[:=])|timeout (?:after|while|waiting)|exceeded)\b/,
   /\b(?:already in use|out of memory|read-only file|connection (?:reset|lost)|broken pipe|too many|no response)\b/,
-  /\b(?:segmentation fault|core dumped|bad (?:gateway|interpreter|substitution)|giving up|x509:)/
-)
+  /\b(?:segmentation fault|core dumped|bad (?:gateway|interpreter|substitution)|giving up|x509:)/,
+  /\b(?:bad (?:address|option|number)|is a directory|not a (?:directory|valid)|is locked|already (?:running|held|locked))\b/
+])
 /** Only the capitals tell these from ordinary words. */
 const TROUBLE_BY_NAME =
   /[a-z](?:Error|Exception)\b|\bE(?:CONN[A-Z]+|NOENT|ACCES|PERM|NOTFOUND|TIMEDOUT|ADDR[A-Z]+|AI_AGAIN|ROFS)\b/
 
 /** Trouble words that report none: a count of zero, an empty field, the name of a setting or a file. */
-const FALSE_ALARMS = new RegExp(
-  anyOf(
+const FALSE_ALARMS = anyOf(
+  [
     /\b(?:0|no|zero|without) (?:\w{1,20} )?(?:errors?|failures?|failed|exceptions?|missing|rejected|invalid)\b/,
     /\b(?:err|errors?|failures?|failed|exceptions?)"? ?[:=] ?(?:0(?![\w.])|null|<?nil>?|none|false|""|\[\])/,
     /[/_.-](?:errors?|fail(?:ed|ures?)?|exceptions?)\b(?!:)|\b(?:errors?|fail|failure)(?:[/_-]|\.\w)/,
     /\b(?:error|exception) (?:handl|report|track|page|log)|level[=:] ?"?\w+/
-  ).source,
+  ],
   'gi'
 )
 
-const FATAL = anyOf(
-  /^(?:panic: |fatal error: |Exception in thread "main"|Unhandled exception|thread '.{1,60} panicked)/,
-  /\b(?:uncaught ?exception|segmentation fault|core dumped)\b/
-)
+const FATAL = /\b(?:uncaught ?exception|unhandled ?(?:promise )?rejection|segmentation fault|core dumped)\b/i
 
-/** The program says that it carries on. */
-const HANDLED =
-  /\b(?:ignor(?:ed|ing)|continuing|skipping|falling back|using (?:the )?defaults?|non-fatal|optional|deprecat\w+)\b/i
+const HANDLED = anyOf([
+  /\b(?:ignor(?:ed|ing)|continu(?:ing|e without)|carrying on|proceeding|skipp(?:ing|ed)|non-(?:fatal|critical)|optional)\b/,
+  /\b(?:fall(?:ing|s)? ?back|defaulting|using (?:the |built-in )?(?:defaults?|in-memory|cached)|deprecat\w+)\b/,
+  /\b(?:(?:running|starting|going on|serving) without|disabling|(?:[,;:-] [\w -]{0,40}|will be )(?:disabled|turned off)$)/
+])
+
+const AFTERMATH = anyOf([
+  /^(?:To \w+ |Try \D|See |Run '|For (?:more|further|help)|Usage:|Hint:|Please |Did you |Learn more|\(See full|\(Background on)/,
+  /^(?:npm (?:ERR!|error)|(?:error )?Command failed| ?ELIFECYCLE|make(?:\[\d+\])?: \*\*\*|exit status \d|\[nodemon\])/,
+  /\b(?:exit(?:ed|ing)? with (?:exit )?(?:code|status)|worker failed to boot|context cancell?ed)\b/,
+  /^(?:exited: |gave up: |bundler: failed to load|\w{1,10} aborted!|Aborted(?: \(core dumped\))?$|Child process \S+ (?:died|failed))/,
+  /^(?:shutting down|exiting|aborting)(?:: \w+|\W{0,3})$/
+])
+
+const UP =
+  /\b(?:listening|started|ready(?: to| for| on| in|$)|connected|established|serving|accepting|running (?:on|at)|recovered|startup complete|succe(?:ss|ssfully|eded))\b/i
+const GOING_DOWN =
+  /\b(?:shut(?:ting)? ?down|stopp(?:ing|ed)|clos(?:ing|ed)|draining|terminat(?:ing|ed)|clean(?:ing)? ?up|SIGTERM|exit(?:ing|ed)?|abort(?:ing)?|flush(?:ing|ed)|bye|goodbye|disconnect(?:ing|ed)|releas(?:ing|ed)|roll(?:ing|ed) back)\b/i
+
+/** The program says that it carries on without what failed. */
+export const isHandled = (text: string): boolean => HANDLED.test(text)
 
 /** Says that something ended, or what to try next, but not why. */
-const AFTERMATH = anyOf(
-  /^(?:To \w+ |Try |See |For (?:more|further) |Usage:|Hint:)/,
-  /^(?:npm (?:ERR!|error)|error Command failed| ?ELIFECYCLE|make(?:\[\d+\])?: \*\*\*|exit status \d)/,
-  /\b(?:exit(?:ed|ing)? with (?:exit )?(?:code|status)|worker failed to boot|context cancell?ed)\b/,
-  /(?:^|[\]:] )(?:shutting down|exiting|aborting)(?:: \w+|\W{0,3})$/
-)
+export const isAftermath = (text: string): boolean => AFTERMATH.test(text)
 
-/** How bad a line is, from its level where it states one and else from its words. */
-export function severityOf({ level, text }: Message): Level {
-  if (level === 'fatal' || FATAL.test(text)) return AFTERMATH.test(text) ? 'warning' : 'fatal'
-  if (level !== 'error' && !hasTroubleWords(text)) return 'info'
-  if (level === 'info' || level === 'warning') return HANDLED.test(text) ? 'info' : 'warning'
-  return HANDLED.test(text) || AFTERMATH.test(text) ? 'warning' : 'error'
+export const saysGoingDown = (text: string): boolean => GOING_DOWN.test(text)
+
+export const saysUp = (text: string): boolean =>
+  UP.test(text) && !saysGoingDown(text) && !hasTroubleWords(text) && !text.endsWith('?')
+
+/** How bad a line is, from its level where it states one and else from its words and those of its next line. */
+export function severityOf({ level, text: own, exception }: Line, next = ''): Level {
+  const text = next ? `${own} ${next}` : own
+  if (exception?.isUncaught) return 'fatal'
+  if (level === 'fatal' || FATAL.test(text)) return isAftermath(text) ? 'warning' : 'fatal'
+  if (level !== 'error' && !exception && !hasTroubleWords(text)) return 'info'
+  if (level === 'info' || level === 'warning') return isHandled(text) ? 'info' : 'warning'
+  return (isHandled(text) && !exception) || isAftermath(text) ? 'warning' : 'error'
 }
 
 function hasTroubleWords(text: string): boolean {
-  return TROUBLE.test(text.replace(FALSE_ALARMS, ' ')) || TROUBLE_BY_NAME.test(text)
+  return (TROUBLE.test(text) && TROUBLE.test(text.replace(FALSE_ALARMS, ' '))) || TROUBLE_BY_NAME.test(text)
 }
 
 /** An error, or a failure to reach something, as opposed to the chatter of a normal start. */
-export function looksLikeTrouble(line: string): boolean {
-  return severityOf(readMessage(withoutColours(line).trim())) !== 'info'
+export function looksLikeTrouble(text: string): boolean {
+  const line = readLine(text)
+  return severityOf(line, line.inner?.[0]?.text) !== 'info'
 }

@@ -10,7 +10,7 @@ const read = (name) => readFileSync(new URL(`${name}.log`, FOLDER), 'utf8')
 const EXPECTED = {
   'dotnet-host': ['Unhandled exception. System.IO.IOException: Failed to bind', 'SocketException (98)'],
   'dotnet-inner': ['Configuration could not be loaded', 'Could not find file'],
-  'dotnet-json': ['Hosting failed to start', 'Unhandled exception', 'SocketException (98)'],
+  'dotnet-json': ['Unhandled exception', 'SocketException (98)'],
   'dotnet-missing-framework': ['You must install or update .NET'],
   'go-deadlock': ['all goroutines are asleep'],
   'go-log-fatal': ['state.db: no such file'],
@@ -28,7 +28,7 @@ const EXPECTED = {
   'node-refused': ['Error: connect ECONNREFUSED'],
   'node-type-error': ['TypeError'],
   'python-chained': ['ConnectionRefusedError', 'NotReady: the queue broker'],
-  'python-gunicorn': ['Exception in worker process', 'ModuleNotFoundError', 'Shutting down', 'Worker failed to boot'],
+  'python-gunicorn': ['Exception in worker process', 'ModuleNotFoundError'],
   'python-key-error': ["KeyError: 'DATABASE_URL'"],
   'python-pydantic': ['2 validation errors', 'database_url', 'Field required', 'port', 'valid integer'],
   'ruby-cause': ['the database did not answer', 'Errno::ECONNREFUSED'],

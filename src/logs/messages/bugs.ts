@@ -1,0 +1,27 @@
+import { type MessageRow, rowsFor } from './row.js'
+
+/** Plain bugs whose words would otherwise be taken for a fault in the app's surroundings. */
+export const BUGS: MessageRow[] = [
+  ...rowsFor('code-error', [
+    {
+      pattern:
+        /(?:NameError|ReferenceError): .{1,100} is not defined|uninitialized constant|undefined (?:local variable|method)|Undefined constant|Call to undefined method/,
+      sample: 'ReferenceError: MAX_ITEMS is not defined'
+    },
+    {
+      pattern:
+        /Cannot (?:read|set|destructure) propert|object has no attribute|\bis not a function|Cannot invoke "|Object reference not set|runtime error: (?!.{0,20}out of memory)|Call to a member function|missing \d+ required (?:positional|keyword)|unexpected keyword argument|circular import/,
+      sample: "TypeError: Cannot read properties of undefined (reading 'DB_HOST')"
+    },
+    {
+      pattern:
+        /^(?:Syntax|Indentation|Tab)Error: (?!.{0,200}(?:JSON|does not provide an export))|^Parse error: |StackOverflow|^Stack overflow|has overflowed its stack|goroutine stack exceeds|^\S{1,100}: (?:line )?\d+: [Ss]yntax error/,
+      sample: 'SyntaxError: missing ) after argument list'
+    },
+    {
+      pattern:
+        /required a bean of type|No qualifying bean|form a cycle|Unable to resolve service for type|Nest can't resolve dependencies/,
+      sample: "Error: Nest can't resolve dependencies of the OrdersService (?)"
+    }
+  ])
+]

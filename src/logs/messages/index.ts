@@ -1,0 +1,21 @@
+import { ACCESS } from './access.js'
+import { BUGS } from './bugs.js'
+import { DATABASE } from './database.js'
+import { FILES } from './files.js'
+import { IMAGE } from './image.js'
+import { NETWORK } from './network.js'
+import { PROCESS } from './process.js'
+import type { MessageRow } from './row.js'
+import { SETTINGS } from './settings.js'
+
+/** Within a rank the first match wins, so the families whose wording is most general come last. */
+export const MESSAGES: MessageRow[] = [
+  ...BUGS,
+  ...IMAGE,
+  ...PROCESS,
+  ...ACCESS,
+  ...DATABASE,
+  ...NETWORK,
+  ...FILES,
+  ...SETTINGS
+]

@@ -1,0 +1,126 @@
+import { type MessageRow, rowsFor } from './row.js'
+
+/** A name in capitals with an underscore, a common variable, or a word for a setting. */
+const SETTING =
+  /(?<![\w/.-])(?!ERR?_)[A-Z][A-Z\d]{0,40}_{1,2}[A-Z][A-Z\d_]{0,100}(?![\w/(])|\b(?:PORT|HOST|WORKERS|TOKEN|SECRET|DSN|TIMEOUT|ENV)\b|\b[Ee]nv(?:iron(?:ment)?)?\b|\b(?:[Cc]onfig(?:uration)?|[Ss]ettings?|[Cc]onnection ?[Ss]trings?)\b(?![./]\w)|ImproperlyConfigured|(?:Config\w{0,7}|Env\w{0,12}|OptionsValidation)(?:Error|Exception)/
+
+export const SETTINGS: MessageRow[] = [
+  ...rowsFor('missing-setting', [
+    {
+      pattern:
+        /(?:KeyError: (?:key not found: )?|Undefined (?:array key|index:) )["']?(?<subject>[A-Z][A-Z\d_]{3,100})\b(?!["']?\w| )/,
+      sample: "KeyError: 'DATABASE_URL'",
+      subject: 'DATABASE_URL'
+    },
+    {
+      pattern: /KeyError: '(?<subject>[\w.-]{1,100})'/,
+      also: /environ|\b(?:config|settings|cfg|conf)\[/,
+      sample:
+        'Traceback (most recent call last):\n  File "/app/a.py", line 1, in <module>\n    config["queue"]\nKeyError: \'queue\'',
+      subject: 'queue'
+    },
+    {
+      pattern: /\bNoneType\b/,
+      also: /environ|getenv/,
+      sample:
+        'Traceback (most recent call last):\n  File "/app/a.py", line 1, in <module>\n    int(os.getenv("PORT"))\nTypeError: int() argument must be a string, not \'NoneType\'',
+      subject: 'PORT'
+    },
+    {
+      pattern: /\b(?<subject>\w{1,100}): (?:unbound variable|parameter (?:null or )?not set)/,
+      sample: 'start.sh: line 3: QUEUE_URL: unbound variable',
+      subject: 'QUEUE_URL'
+    },
+    {
+      pattern:
+        /(?:Could not resolve placeholder|No configuration setting found for key|Environment variable not found:|missing field|missing value for field|Required key|No (?:option|section:)|The config property(?= \S{1,100} is required)) ['"`]?(?<subject>[\w.:-]{0,100}\w)/,
+      sample: 'java.lang.IllegalArgumentException: Could not resolve placeholder \'shop.queue\' in value "<queue>"',
+      subject: 'shop.queue'
+    },
+    {
+      pattern: /^(?<subject>[\w.]{1,100})\n[Ff]ield required/m,
+      sample: 'ValidationError: 1 validation error for Settings\n  database_url\n  Field required [type=missing]',
+      subject: 'database_url'
+    },
+    {
+      pattern: /"path": \[\s?"(?<subject>\w{1,100})"[\s\],]{1,6}"message": "(?:Required|[^"]{0,60}received undefined)/,
+      sample: 'ZodError: [\n  {\n    "path": [\n      "QUEUE_URL"\n    ],\n    "message": "Required"\n  }\n]',
+      subject: 'QUEUE_URL'
+    },
+    {
+      pattern: /Property: (?<subject>\S{1,100})\nValue: "?(?:null)?"?\n/,
+      sample:
+        'APPLICATION FAILED TO START\nDescription:\nBinding to target failed:\n  Property: shop.queue\n  Value: "null"\n  Reason: must not be blank',
+      subject: 'shop.queue'
+    },
+    {
+      pattern:
+        /'(?<subject>url)' attribute is not specified|ConnectionString property has not been initialized|Value cannot be null\. \(Parameter '(?:connectionString|uriString|configuration)|No application encryption key|\bNotPresent\b|environment variable not found|UndefinedValueError|(?:Missing|Could not load) (?:`?secret_key_base|encryption key|region)|You must specify a region|Region is missing|superuser password is not specified|password option is not specified|Set the \w{1,100} environment variable|(?:secret|key)\w{0,20} (?:must have a value|option required)|requires a secret/,
+      sample: 'Error: Region is missing'
+    },
+    {
+      pattern:
+        /\b(?:(?:is|are) (?:required|mandatory|missing|unset|empty|undefined|absent|blank|null)|(?:not|n't|never) (?:been )?(?:set|defined|provided|configured|specified|present|found in)|(?:must|needs to|has to|should) be (?:set|defined|provided|configured|specified|present)|(?:must not|cannot|can't|may not|should not|not allowed to) be (?:empty|blank|null)|missing|required|unset|(?:please|must|need to) (?:set|provide|define|specify)|received undefined)\b/i,
+      also: SETTING,
+      sample: 'FATAL: QUEUE_URL is not set',
+      subject: 'QUEUE_URL'
+    },
+    {
+      pattern:
+        /\b(?:variable|property|setting|config(?:uration)? (?:key|value)|connection string)\b.{0,100}\b(?:not found|does not exist)|no value (?:for|provided)/i,
+      sample: 'Error: Configuration key "shop.queue" does not exist',
+      subject: 'shop.queue'
+    }
+  ]),
+  ...rowsFor('invalid-setting', [
+    {
+      pattern:
+        /(?:unknown directive|unrecognized configuration parameter|invalid value for parameter|unknown variable|Failed to bind properties under|Failed to convert configuration value at|invalid number of arguments in|Unrecognized (?:field|option:)|unknown (?:field|setting)) ["'`[]?(?<subject>[\w.:-]{1,100})/,
+      sample: 'nginx: [emerg] unknown directive "lisen" in /etc/nginx/nginx.conf:3',
+      subject: 'lisen'
+    },
+    {
+      pattern:
+        /^(?<subject>[\w.]{1,100})\n(?:Input should|Value error|String should|value is not a valid|Extra inputs)/m,
+      sample: 'ValidationError: 1 validation error for Settings\n  port\n  Input should be a valid integer',
+      subject: 'port'
+    },
+    {
+      pattern: /Property: (?<subject>\S{1,100})\nValue: /,
+      sample:
+        'APPLICATION FAILED TO START\nDescription:\nBinding to target failed:\n  Property: shop.size\n  Value: "0"\n  Reason: too small',
+      subject: 'shop.size'
+    },
+    {
+      pattern:
+        /options\.(?<subject>port) should be|port must be 0-65535|port out of range|\bunknown port|too many colons in address|missing port in address|is not a valid port|Bad directive or wrong number|FATAL CONFIG FILE ERROR|configuration file .{1,200} contains errors|\bin \/\S{1,200}\.conf:\d+$/,
+      sample: 'RangeError [ERR_SOCKET_BAD_PORT]: options.port should be >= 0 and < 65536.',
+      subject: 'port'
+    },
+    {
+      pattern:
+        /\b(?:invalid|illegal|malformed|unsupported|unknown|unrecogni[sz]ed|bad|not (?:a )?valid|must (?:be|have|match|start)|should be|expected|out of range|too short|(?:cannot|could not|failed to|unable to|error) (?:pars|convert))/i,
+      also: SETTING,
+      sample: 'FATAL: POOL_SIZE must be a number, not "auto"',
+      subject: 'POOL_SIZE'
+    },
+    {
+      pattern:
+        /NumberFormatException|strconv\.\w{1,12}: parsing|invalid literal for int|could not convert string to float|invalid value for (?:Integer|Float)|Parse(?:Int|Float|Bool)Error|invalid digit found|was not in a correct format|not recognized as a valid|time: (?:invalid|missing unit in|unknown unit).{0,20} duration|No enum constant|Illegal number|integer expression expected|unknown (?:log )?level|unknown time ?zone|invalid time ?zone/i,
+      rank: 'last',
+      sample: 'java.lang.NumberFormatException: For input string: "auto"'
+    },
+    {
+      pattern:
+        /Invalid (?:URL|URI|connection string|dsn|scheme|port)|ERR_INVALID_URL|URISyntaxException|MalformedURL|InvalidURI|Could not parse .{0,20}URL|(?:unsupported|missing) protocol scheme|No scheme supplied|URL must (?:start|specify)|claims to not accept jdbcUrl|Format of the initialization string|Keyword not supported/i,
+      rank: 'last',
+      sample: 'TypeError: Invalid URL'
+    },
+    {
+      pattern:
+        /\byaml: |yaml\.\w{1,20}\.\w{1,20}(?:Error|Exception)|YAML(?:Exception|ParseError)|Psych::SyntaxError|\btoml: |TOML(?:DecodeError| parse error)|Failed to load configuration from file|(?:invalid|bad|malformed|parse|parsing) (?:the )?config|config\w{0,7} (?:validation|is invalid)/i,
+      rank: 'last',
+      sample: 'yaml: line 3: mapping values are not allowed in this context'
+    }
+  ])
+]

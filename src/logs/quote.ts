@@ -1,0 +1,69 @@
+import { type Entry, type Message, rootOf } from './entries.js'
+import type { Explanation } from './explain.js'
+import { isError, shapeOfEntry, textOf } from './incidents.js'
+import type { Line } from './lines.js'
+import { lastDistinct } from './patterns.js'
+
+export const MOST_LINES = 6
+const MOST_NEIGHBOURS = 2
+const LONGEST_MESSAGE = 240
+
+const SAYS_NOTHING = /\b(?:see|visit|at:) https?:\S+$|^[\W\d]*$|^Require stack:|^- \/\S+$|^File name: /i
+/** A heading, or the bare name of a type or logger. */
+const NEEDS_NEXT_LINE = /^\S*$|[:[{]$|^\S+: \d+ validation errors? for/
+
+/** The error in one line. The log is already redacted, so it is safe to cut. */
+export function shortMessage({ entry, reading }: Explanation): string {
+  const isRootKept = !reading || (reading.row.rank === 'last' && entry.isException)
+  const message = isRootKept ? rootOf(entry) : reading.message
+  const telling = reading?.message === message ? reading.lines.filter((line) => line !== message.head) : []
+  const next = NEEDS_NEXT_LINE.test(message.text) ? detailsOf(message).slice(0, 2) : []
+  const parts = [message.text, ...(telling.length ? telling : next).map(({ text }) => text)]
+  const text = (parts.join(' ').trim() || entry.chain[0].head.text || entry.chain[0].head.raw).replace(/\s+/g, ' ')
+  if (text.length <= LONGEST_MESSAGE) return text
+  const matched = reading?.matched.replace(/\s+/g, ' ') ?? ''
+  const end = text.indexOf(matched) + matched.length
+  const start = end < LONGEST_MESSAGE ? 0 : Math.min(end - LONGEST_MESSAGE * 0.75, text.length - LONGEST_MESSAGE)
+  const stop = start + LONGEST_MESSAGE
+  return `${start ? '…' : ''}${text.slice(start, stop)}${stop < text.length ? '…' : ''}`
+}
+
+/** The lines that show an error, in the log's order. `last` is the entry that the program ended on. */
+export function quotedLines({ entry, reading }: Explanation, last: Entry, entries: readonly Entry[]): string[] {
+  const root = rootOf(entry)
+  const telling = reading?.lines.filter(({ text }) => !SAYS_NOTHING.test(text)) ?? []
+  const mostTellingFirst = [
+    ...telling.slice(-3),
+    ...(reading ? [reading.message.head] : []),
+    root.head,
+    ...detailsOf(root).slice(0, 1),
+    entry.chain[0].head,
+    last.chain[0].head,
+    ...detailsOf(reading?.message ?? root),
+    ...detailsOf(entry.chain[0]).slice(0, 1),
+    ...neighbours(entry, entries).map((each) => rootOf(each).head)
+  ]
+  return inOrder(mostTellingFirst)
+}
+
+/** Keeps the first few different lines, and puts them in the log's order. */
+export function inOrder(lines: readonly Line[]): string[] {
+  return lastDistinct(lines.toReversed(), ({ raw }) => raw)
+    .slice(-MOST_LINES)
+    .sort((one, other) => one.index - other.index)
+    .map(({ raw }) => raw)
+}
+
+function detailsOf({ head, details }: Message): Line[] {
+  return details.filter(({ text }) => !SAYS_NOTHING.test(text) && !head.text.endsWith(text))
+}
+
+/** The plain errors just above an entry, the nearest first. */
+function neighbours(entry: Entry, entries: readonly Entry[]): Entry[] {
+  const at = entries.lastIndexOf(entry)
+  const above = entries.slice(Math.max(0, at - MOST_NEIGHBOURS), at)
+  const run = above.slice(above.findLastIndex((each) => !isError(each) || each.isException || !textOf(each)) + 1)
+  return lastDistinct([...run, entry], shapeOfEntry)
+    .slice(0, -1)
+    .reverse()
+}

@@ -1,0 +1,101 @@
+import type { Groups } from './patterns.js'
+import type { Reason } from './reasons.js'
+
+export interface Subject {
+  subject?: string
+  host?: string
+  port?: number
+}
+
+const HOST = /(?<host>\[[\da-f:]{2,39}\]|(?<![\w:])::1?|(?<![\w.-])(?:\d{1,3}(?:\.\d{1,3}){3}|[a-z][\w.-]{0,200}))/
+  .source
+const withHost = (before: string, after: string): RegExp => new RegExp(`${before}${HOST}${after}`, 'i')
+
+/** The ways to write an address, the least ambiguous first. */
+const ADDRESSES = [
+  withHost(
+    `(?:server at|host(?:name)?|connect\\(2\\) for|address)[ =:]{1,2}["'\`]?`,
+    `["'\`]?(?: \\([^)]{1,50}\\))?[,\\s]{1,3}port[ =:]{1,2}["']?(?<port>\\d{2,5})`
+  ),
+  withHost(`\\(["']`, `["'], (?<port>\\d{2,5})[,)]`),
+  withHost(
+    '',
+    '(?:/(?:<unresolved>|[\\d.]{7,15}))?(?<!\\.(?:go|py|[cm]?js|ts|rb|rs|php|java|cs|conf|ya?ml|cc?)|\\b(?:line|pid|error|code))`?:`?(?<port>\\d{2,5})\\b(?![:.]\\d|@)'
+  ),
+  withHost('\\w://(?:[^\\s@/]{1,200}@)?', '(?![\\w.-]|:\\D)'),
+  withHost(`(?:server (?:on|at|host)|host(?:name)?(?: name)?) ["'\`]`, `["'\`]`),
+  withHost(`\\b(?:host(?:name)?|addr(?:ess)?)(?:=|: ')`, '')
+]
+const PORTS = [/\bport[ =:'"]{1,3}(?<port>\d{2,5})\b/i, /[\s"'*]:(?<port>\d{2,5})\b/]
+
+const PATHS = [
+  /(?:denied|directory|system|open|mkdir|scandir|stat|access|file|path|dir|folder)[:,]? \(?["'‘`](?<subject>[^\s"'’`]{1,300})["'’`]/i,
+  /(?<![\w:/.<-])(?<subject>\.{0,2}\/[\w.@+-][\w.@+/-]{0,300})(?<!\.)(?![\w.@+/-]|: (?:line )?\d|:\d| on line)/,
+  /(?<![\w./-])(?<subject>[\w./-]{1,200})["'’]?(?:: | \()(?:permission denied|no such file|read-only file|is a directory)/i,
+  /(?:@ \w{1,30} - |\b(?:path|file|dir)=)(?<subject>\S{1,300})/
+]
+
+const SETTINGS = [
+  /(?<![\w/.-])(?!ERR?_|SQLSTATE)(?<subject>[A-Z][A-Z\d]{0,40}(?:_{1,2}[A-Z\d]{1,40}){1,12})(?![\w/])/,
+  /\b(?:variables?|var|env|property|key|setting|option|parameter|field|directive|value for|connection string|config)(?:\(s\))?:? {1,2}\(?["'`](?<subject>[\w.:-]{1,100})["'`]/i,
+  /(?:environ(?:\.get)?|getenv)[[(]["'](?<subject>\w{1,100})/,
+  /(?<![\w/.-])(?!ERROR|FATAL|WARN|URL|URI|JSON|YAML|TOML|HTTP|API|PHP|ENV|SQL|JWT|AWS|TLS|SSL|EOF)(?<subject>[A-Z]{4,30})(?![\w/])/,
+  /(?<![\w/.-])["'`]?(?<subject>[a-zA-Z]\w{0,40}(?:[._:-]\w{1,40}){1,8})["'`]? (?:is|must|should|was|cannot)\b/,
+  /["'`](?<subject>[a-zA-Z][\w.:-]{0,100})["'`] (?:is|must|should|was|cannot|not)\b/,
+  /\b(?:name|key|var|variable|setting|field)=(?<subject>[\w.:-]{1,100})/
+]
+const USERS = [
+  /\b(?:user(?:name)?|role)[ =:]{1,2}["'`](?<subject>[^\s"'`]{1,100})["'`]/i,
+  /\buser=(?<subject>[\w.-]{1,100})/
+]
+const FLAGS = [/(?<![\w-])(?<subject>--?[a-zA-Z][\w.-]{0,80})/, /["'`](?<subject>[\w:.-]{1,80})["'`]/]
+const MIGRATIONS = [
+  /\b(?<subject>V\d[\w.]{0,100}\.sql|\d{3,14}_[\w.-]{0,100}\w)/,
+  /\b(?:version|migration) (?<subject>\d[\d.]{0,20}\b)/i
+]
+
+/** Where to look for a reason's subject when the row that matched does not capture it. */
+const PLACES: Partial<Record<Reason, RegExp[]>> = {
+  'missing-setting': SETTINGS,
+  'invalid-setting': [...SETTINGS, ...PATHS.slice(1, 2)],
+  'auth-refused': USERS,
+  tls: PATHS.slice(1, 2),
+  migration: MIGRATIONS,
+  'missing-file': PATHS,
+  permission: PATHS,
+  'read-only-filesystem': PATHS,
+  'lock-held': PATHS,
+  'bad-argument': FLAGS
+}
+const WITH_ADDRESS: Reason[] = ['unknown-host', 'dependency-unreachable', 'port-in-use', 'auth-refused', 'tls']
+
+/** What a reason is about: from the groups that its row captured, or else from the texts, of which the first is best. */
+export function findSubject(reason: Reason, captured: Groups, texts: string[]): Subject {
+  const isBind = reason === 'permission' && /\b(?:bind|listen)/i.test(texts[0] ?? '')
+  const { host, port } = WITH_ADDRESS.includes(reason) || isBind ? findAddress(reason, captured, texts) : ({} as Groups)
+  const address = [host, port].filter(Boolean).join(':') || undefined
+  const own = reason === 'unknown-host' ? host : reason === 'port-in-use' ? port : address
+  const subject = captured.subject ?? (isBind ? own : undefined) ?? search(PLACES[reason] ?? [], texts)?.subject ?? own
+  return { subject, host, port: port ? Number(port) : undefined }
+}
+
+function findAddress(reason: Reason, captured: Groups, texts: string[]): Groups {
+  // Go names the DNS server that it asked.
+  const cleaned = texts.map((text) => text.replace(/ on \S{1,60}:53\b/g, ''))
+  const found = captured.port ? captured : search(ADDRESSES, cleaned)
+  const host = (captured.host ?? found?.host)?.replace(/^\[|\]$|\.$/g, '')
+  const isSame = !captured.host || captured.host === found?.host
+  const port =
+    (isSame ? found?.port : undefined) ?? (reason === 'unknown-host' ? undefined : search(PORTS, cleaned)?.port)
+  return { host, port }
+}
+
+function search(patterns: RegExp[], texts: string[]): Groups | undefined {
+  for (const text of texts) {
+    for (const pattern of patterns) {
+      const groups = pattern.exec(text)?.groups
+      if (groups) return groups
+    }
+  }
+  return undefined
+}
