@@ -69,9 +69,10 @@ export function examineLive(invocation: Invocation): Promise<Result> {
     const settings = readSettings(inputs)
     result.settings = settings
     const { selection, policy, kubeconfig, context } = settings
-    const manifests = selection.manifests.length
-      ? await untilAborted(readManifests(selection.manifests, process.cwd()), signal)
-      : []
+    const isOnlySelection = !selection.names.wanted.length && !selection.selector && !selection.helmRelease
+    const reading = readManifests(selection.manifests, process.cwd(), { signal, isOnlySelection })
+    const { objects: manifests, warnings } = await untilAborted(reading, signal)
+    for (const warning of warnings) invocation.listener.warning(redactProse(warning, redactor))
     const connection = await connect({ kubeconfig, context, env: process.env, signal })
     const namespace = selection.namespace ?? connection.namespace
     result.place = { context: connection.context, server: connection.server }

@@ -40,7 +40,7 @@ export function toFinding(
     container,
     outside: fault.outside,
     pods: pods.length,
-    location: source && source.file !== '-' ? { file: source.file, line: lineOf(source, fields) } : undefined,
+    location: source && source.file !== '-' ? locationOf(source, fields) : undefined,
     evidence: (fault.evidence ?? [])
       .filter(({ fromApp }) => !fromApp || publishing.logLines > 0)
       .map(({ text, fromApp = false, times, span }) => ({
@@ -54,11 +54,12 @@ export function toFinding(
 }
 
 /** The first field that the manifest states, else the nearest that holds one. */
-function lineOf({ line, lines }: Source, fields: readonly FieldPath[]): number {
-  const lineAt = (path: FieldPath): number | undefined => lines[['spec', 'template', ...path].join('/')]
+function locationOf({ file, line, lines, files }: Source, fields: readonly FieldPath[]): Finding['location'] {
   const [first = []] = fields
   const enclosing = first.map((_, depth) => first.slice(0, first.length - depth))
-  return [...fields, ...enclosing].map(lineAt).find(Boolean) ?? line
+  const paths = [...fields, ...enclosing].map((path) => ['spec', 'template', ...path].join('/'))
+  const path = paths.find((each) => lines[each]) ?? ''
+  return { file: files?.[path] ?? file, line: lines[path] ?? line }
 }
 
 /** A command that would have to be redacted or cut would not work as printed, so it is left out. */

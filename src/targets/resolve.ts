@@ -19,12 +19,14 @@ import type { Selection } from '../settings/settings.js'
 import { invalid } from '../settings/values.js'
 import { deletedFailures, deletedHooks, isDeployHook, releasesOf, releaseWorkloads } from './helm.js'
 import { leftoverJobs } from './leftover-jobs.js'
+import { nameOfFile } from './manifests/invalid.js'
 import type { ManifestObject } from './manifests.js'
 import { CANNOT_FOLLOW, type Name } from './names.js'
 import type { Skipped, Target, Targets } from './target.js'
 
 const LONG_RUNNING: readonly WorkloadKind[] = ['Deployment', 'StatefulSet', 'DaemonSet']
 const MOST_SUGGESTIONS = 8
+const GENERATED_NAME = say`it has ${'generateName'}, so its name is not known in advance; to follow it, pass the output of ${'kubectl create -o name'} in ${'workloads'}, or match its labels with ${'selector'}`
 
 export interface Search {
   cluster: Cluster
@@ -58,9 +60,10 @@ export async function resolveTargets(search: Search): Promise<Targets> {
     const instead =
       skipped.length > 0 &&
       say` There is only ${join(skipped.slice(0, MOST_SUGGESTIONS).map(({ kind, name }) => `${kind}/${name}`))}.`
+    const generated = skipped.find(({ reason }) => reason === GENERATED_NAME)
     throw new InputError(
       'input/no-match',
-      say`Nothing in ${manifests.length ? join(manifests) : 'workloads'} is a Deployment, StatefulSet, DaemonSet or Job to follow.${instead}`
+      say`Nothing in ${manifests.length ? join(manifests.map((each) => nameOfFile(each))) : 'workloads'} is a Deployment, StatefulSet, DaemonSet or Job to follow.${instead}${generated && say` The Job is skipped because ${generated.reason}.`}`
     )
   }
   return { followed, skipped }
@@ -130,7 +133,8 @@ async function fromManifests(search: Search): Promise<Targets> {
   const skipped: Skipped[] = []
   const stated: (Target & { hook?: string })[] = []
   for (const { kind, name, namespace = search.namespace, followable, helmHook, source } of search.manifests) {
-    if (!followable) skipped.push({ kind, name, reason: kind === 'Job' ? say`it has no fixed name` : CANNOT_FOLLOW })
+    if (!followable)
+      skipped.push({ kind, name, reason: kind === 'Job' && name.endsWith('*') ? GENERATED_NAME : CANNOT_FOLLOW })
     else if (helmHook && !isDeployHook(helmHook)) skipped.push({ kind, name, reason: say`it is a ${helmHook} hook` })
     else stated.push({ kind: kind as WorkloadKind, namespace, name, source, hook: helmHook })
   }
@@ -152,7 +156,7 @@ async function fromManifests(search: Search): Promise<Targets> {
       else skipped.push({ kind, name, reason: say`it is a Helm hook that is not in the cluster` })
     } else if (!absent || search.awaiting || (await jobRanAndWent(search, target))) followed.push(target)
     else {
-      const origin = say`, though ${`${target.source?.file}:${target.source?.line}`} defines one`
+      const origin = say`, though ${target.source && nameOfFile(target.source.file, target.source.line)} defines one`
       throw await noSuchWorkload({ ...search, namespace: target.namespace }, target, origin)
     }
   }

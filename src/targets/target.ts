@@ -2,10 +2,13 @@ import type { WorkloadRef } from '../kube/objects.js'
 import type { Prose } from '../prose.js'
 
 export interface Source {
+  /** From the working directory, with forward slashes; `-` for standard input. */
   file: string
   line: number
   /** The line of each field, by its path from the object's root. */
   lines: Record<string, number>
+  /** For the fields whose line is in another file, such as a kustomize patch. */
+  files?: Record<string, string>
 }
 
 export interface Target extends WorkloadRef {

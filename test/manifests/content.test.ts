@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { parse } from 'yaml'
 import * as limits from '../../src/targets/manifests/limits.js'
-import { APP, named, read, refusalOf, WEB } from './setup.js'
+import { APP, named, read, readAll, refusalOf, WEB } from './setup.js'
 
 const PORT = `${APP}/readinessProbe/httpGet/port`
 const SECRET = 'apiVersion: v1\nkind: Secret\nmetadata: {name: db}\nstringData:\n  password: hunter2\n'
@@ -109,7 +109,8 @@ describe('kinds', () => {
   ])('%s %s', async (apiVersion, kind, spec, followable) => {
     const [found] = await read(object(apiVersion, kind, spec))
     expect(found?.followable).toBe(followable)
-    if (followable === false) expect(found.source.lines).toEqual({})
+    if (followable === false)
+      expect(found.source.lines).toEqual(kind === 'Rollout' ? expect.objectContaining({ spec: 1 }) : {})
   })
 
   test('a hook Job with a generated name is listed', async () => {
@@ -123,6 +124,36 @@ describe('kinds', () => {
     expect(
       await read(`apiVersion: v1\nkind: ConfigMap\ndata:\n  a: |\n${`---\n${WEB}`.replace(/^/gm, '    ')}`)
     ).toEqual([])
+  })
+})
+
+describe('other objects', () => {
+  const SERVICE =
+    'apiVersion: v1\nkind: Service\nmetadata: {name: web, namespace: shop}\nspec:\n  selector: {app: web}\n'
+
+  test('are listed with their source, and a Secret or ConfigMap by name only', async () => {
+    const map =
+      '# settings\napiVersion: v1\ndata:\n  hunter2: [unclosed\nkind: ConfigMap\nmetadata:\n  name: settings\n'
+    const queue = 'apiVersion: broker.test/v1\nkind: Queue\nmetadata: {name: orders}\n'
+    const { objects, others } = await readAll([SERVICE, SECRET, map, queue, WEB].join('---\n'))
+    expect(objects).toHaveLength(1)
+    expect(others).toMatchObject([
+      { apiVersion: 'v1', kind: 'Service', name: 'web', namespace: 'shop', source: { lines: { 'spec/selector': 5 } } },
+      { kind: 'Secret', name: 'db', source: { file: 'a.yaml', line: 7 } },
+      { kind: 'ConfigMap', name: 'settings', source: { line: 14 } },
+      { apiVersion: 'broker.test/v1', kind: 'Queue', name: 'orders' }
+    ])
+    expect(json(others)).not.toMatch(/hunter2|password/)
+    expect(json(await readAll(json(parse(SECRET))))).not.toMatch(/hunter2|password/)
+  })
+
+  test.each([
+    ['a token in its name', SERVICE.replace('name: web', 'name: "{{ .x }}"')],
+    ['a token in its namespace', SECRET.replace('db', 'db, namespace: $NS')],
+    ['no name', SERVICE.replace('name: web', 'generateName: web-')],
+    ['broken metadata in a Secret', SECRET.replace('db}', 'db')]
+  ])('leave out one with %s', async (_, text) => {
+    expect((await readAll(text)).others).toEqual([])
   })
 })
 

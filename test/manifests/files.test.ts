@@ -14,7 +14,6 @@ const project = () =>
     'k8s/README.md': named('readme'),
     'k8s/values.yaml': 'kind: Deployment\nreplicas: 2\n',
     'k8s/compose.yaml': 'services: [unclosed\n',
-    'k8s/kustomization.yaml': 'resources: [web.yaml]\n',
     'k8s/.old/web.yaml': named('hidden'),
     'k8s/node_modules/x/web.yaml': named('dependency'),
     '.deploy/[prod]/web.yaml': named('prod')
@@ -35,13 +34,13 @@ test.each([
   [['.deploy/[prod]/web.yaml'], 'prod'],
   [[], '']
 ])('%j finds %s', async (patterns, names) => {
-  expect((await readManifests(patterns, project())).map(({ name }) => name).join(' ')).toBe(names)
+  expect((await readManifests(patterns, project())).objects.map(({ name }) => name).join(' ')).toBe(names)
 })
 
 test('paths are given from the working directory, wherever the files are', async () => {
   const root = folderWith({ 'k8s/web.yaml': WEB, 'app/x': '' })
   for (const pattern of [join(root, 'k8s'), join(root, 'k8s', '*.yaml'), '../k8s/*.yaml']) {
-    const [web] = await readManifests([pattern], join(root, 'app'))
+    const [web] = (await readManifests([pattern], join(root, 'app'))).objects
     expect(web.source.file).toBe('../k8s/web.yaml')
   }
 })
@@ -61,18 +60,11 @@ test('excluding everything matches nothing', async () => {
 })
 
 test('- reads standard input, unless that is a terminal or never ends', async () => {
-  const [web] = await readManifests(['-'], '.', Readable.from([Buffer.from(WEB)]))
+  const [web] = (await readManifests(['-'], '.', { stdin: Readable.from([Buffer.from(WEB)]) })).objects
   expect(web.source.file).toBe('-')
   const terminal = Object.assign(Readable.from([]), { isTTY: true })
-  expect(await refusalOf(readManifests(['-'], '.', terminal))).toContain('nothing is piped in')
+  expect(await refusalOf(readManifests(['-'], '.', { stdin: terminal }))).toContain('nothing is piped in')
   const chunk = Buffer.alloc(MIB)
   const endless = new Readable({ read: () => endless.push(chunk) })
-  expect(await refusalOf(readManifests(['-'], '.', endless))).toContain('64 MiB')
-})
-
-test('a kustomization that renames is refused, with a way out that works', async () => {
-  const root = folderWith({ 'k8s/web.yaml': WEB, 'k8s/kustomization.yaml': 'resources: [web.yaml]\nnamePrefix: a-' })
-  const message = await refusalOf(readManifests(['k8s'], root))
-  expect(message).toContain('k8s/kustomization.yaml, line 2: namePrefix')
-  expect(await readManifests(['k8s', message.match(/!\S+/)[0]], root)).toHaveLength(1)
+  expect(await refusalOf(readManifests(['-'], '.', { stdin: endless }))).toContain('64 MiB')
 })

@@ -35,7 +35,8 @@ export function folderWith(files: Record<string, string | Buffer>) {
   return folder
 }
 
-export const read = (content: string | Buffer) => readManifests(['a.yaml'], folderWith({ 'a.yaml': content }))
+export const readAll = (content: string | Buffer) => readManifests(['a.yaml'], folderWith({ 'a.yaml': content }))
+export const read = async (content: string | Buffer) => (await readAll(content)).objects
 
 export async function refusalOf(reading: Promise<unknown>, cause = 'input/invalid') {
   const refusal = await reading.catch((error) => error)

@@ -1,6 +1,6 @@
 import { say } from '../../prose.js'
 import { indentContinuations } from './continuations.js'
-import { invalid, RENDER_FIRST } from './invalid.js'
+import { invalid, RENDER_FIRST, STANDARD_INPUT } from './invalid.js'
 import { DATA_KINDS, POD_KINDS } from './kinds.js'
 import { MAX_DOCUMENT_BYTES, MIB } from './limits.js'
 import { maskTokens } from './templates.js'
@@ -21,7 +21,10 @@ const JSON_BOUNDARY = new RegExp(`${YAML_BOUNDARY.source}|${/(?<=\}\n)(?=\{\s*")
 const MAY_BE_JSON = /^\s*\{\s*"/
 const TOP_LEVEL_KIND = /^kind: *["']?(\w+)["']? *(?:#.*)?$/gm
 
-/** The documents of a file that may hold something that runs pods. */
+const TOP_LEVEL_KEY = /^(?=[^\s#])/m
+const HEADER_KEY = /^(apiVersion|kind|metadata):/
+
+/** The documents of a file that may hold a Kubernetes object. */
 export function* documentsOf(file: string, saved: string): Generator<Document> {
   // A byte-order mark turns up mid-file where files were concatenated.
   const text = saved.replace(/\r\n?/g, '\n').replace(/^\uFEFF|^%YAML .*/gm, '')
@@ -45,9 +48,9 @@ function* split(text: string): Generator<string> {
 function read(file: string, text: string, line: number): Document | undefined {
   if (!/\bkind["']?[ \t]*:/.test(text) || !/\b(apiVersion|metadata)\b/.test(text)) return undefined
   const kinds = Array.from(text.matchAll(TOP_LEVEL_KIND), (match) => match[1] ?? '')
-  if (kinds.length && kinds.every((kind) => DATA_KINDS.has(kind))) return undefined
+  if (kinds.length && kinds.every((kind) => DATA_KINDS.has(kind))) return readHeader(file, text, line)
   if (Buffer.byteLength(text) > MAX_DOCUMENT_BYTES) {
-    const problem = say`the document is larger than ${MAX_DOCUMENT_BYTES / MIB} MiB. Split it with ${'---'}, or leave the file out with ${`!${file}`}.`
+    const problem = say`the document is larger than ${MAX_DOCUMENT_BYTES / MIB} MiB. Split it with ${'---'}${file !== STANDARD_INPUT && say`, or leave the file out with ${`!${file}`}`}.`
     throw invalid(file, line, problem)
   }
 
@@ -71,6 +74,15 @@ function read(file: string, text: string, line: number): Document | undefined {
   const mayRunPods = !kinds.length || kinds.some((kind) => POD_KINDS.has(kind)) || /\b(containers|items):/.test(text)
   if (!mayRunPods) return undefined
   throw invalid(file, root.line, say`this is not valid YAML with its template tokens set aside. ${RENDER_FIRST}`)
+}
+
+/** Parses only the type and the metadata. Nothing in such a document may stop the run. */
+function readHeader(file: string, text: string, line: number): Document | undefined {
+  const sections = text.split(TOP_LEVEL_KEY)
+  const header = sections.map((each) => (HEADER_KEY.test(each) ? each : each.replace(/[^\n]+/g, ''))).join('')
+  if (header.length > MAX_DOCUMENT_BYTES) return undefined
+  const root = attempt(maskTokens(header.trimEnd()).text, line)
+  return root instanceof YamlFault ? undefined : { file, root, branchAt: () => 0, hasTokenAt: () => false }
 }
 
 function parseAsKubectl(text: string, line: number): Value | YamlFault {

@@ -15,15 +15,25 @@ const MANIFEST_EXTENSION = /\.(ya?ml|json)$/i
 const NEAR_MISS_DEPTH = 6
 const GLOB_OPTIONS = { caseSensitiveMatch: false, expandDirectories: false, ignore: ['**/node_modules/**'] }
 
-/** Paths from `cwd`, with forward slashes, in the order of the patterns. */
-export async function findFiles(given: string[], cwd: string): Promise<string[]> {
+/** Paths from the working directory, with forward slashes. */
+export interface Matches {
+  /** In the order of the patterns. */
+  files: string[]
+  /** The files and folders that a pattern names by themselves, with no wildcard. */
+  named: ReadonlySet<string>
+  excluded: ReadonlySet<string>
+}
+
+export async function findFiles(given: string[], cwd: string): Promise<Matches> {
   const patterns = given.map((pattern) => pattern.trim().replaceAll('\\', '/')).filter(Boolean)
   const exclusions = patterns.filter((pattern) => pattern.startsWith('!'))
   const excluded = new Set((await Promise.all(exclusions.map((pattern) => expand(pattern.slice(1), cwd)))).flat())
   const files = new Set<string>()
+  const named = new Set<string>()
   for (const pattern of patterns.filter((pattern) => !exclusions.includes(pattern))) {
     const matches = await expand(pattern, cwd)
     if (!matches.length) throw await noMatch(pattern, cwd)
+    named.add(from(cwd, resolve(cwd, pattern)) || '.')
     for (const file of matches) if (!excluded.has(file)) files.add(file)
   }
   if (!files.size && exclusions.length) {
@@ -33,7 +43,7 @@ export async function findFiles(given: string[], cwd: string): Promise<string[]>
     const sentence = say`${'manifests'} matches ${files.size} files, and the limit is ${MAX_FILES}. Name a narrower folder.`
     throw new InputError('input/invalid', sentence)
   }
-  return [...files]
+  return { files: [...files], named, excluded }
 }
 
 async function expand(pattern: string, cwd: string): Promise<string[]> {
@@ -63,12 +73,12 @@ async function search(patterns: string | string[], folder: string, cwd: string, 
   return paths.map((path) => from(cwd, resolve(folder, path))).sort()
 }
 
-function from(cwd: string, path: string): string {
+export function from(cwd: string, path: string): string {
   return relative(cwd, path).replaceAll(sep, '/')
 }
 
 function isManifest(file: string): boolean {
-  return MANIFEST_EXTENSION.test(file)
+  return MANIFEST_EXTENSION.test(file) || posix.basename(file) === 'Kustomization'
 }
 
 async function noMatch(pattern: string, cwd: string): Promise<UserError> {

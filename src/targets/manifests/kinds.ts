@@ -19,7 +19,7 @@ export const POD_KINDS: ReadonlySet<string> = new Set([
   'Rollout'
 ])
 
-/** The bulky and the secret, which are never parsed. */
+/** The bulky and the secret, of which only the name is read. */
 export const DATA_KINDS: ReadonlySet<string> = new Set(['ConfigMap', 'CustomResourceDefinition', 'Secret'])
 
 export function runsPods(apiVersion: string, kind: string, object: Value): boolean {

@@ -1,42 +1,69 @@
 import { type Prose, say } from '../../prose.js'
+import type { Source } from '../target.js'
 import type { Document } from './documents.js'
 import { invalid, RENDER_FIRST } from './invalid.js'
-import { FOLLOWED_API_VERSIONS, POD_KINDS, runsPods } from './kinds.js'
+import { DATA_KINDS, FOLLOWED_API_VERSIONS, POD_KINDS, runsPods } from './kinds.js'
 import { MAX_PATH_LENGTH } from './limits.js'
 import { hasToken, TOKEN, withWildcards } from './templates.js'
 import { at, type Value } from './tree.js'
 
-export interface ManifestObject {
+/** Its source has lines for fields unless it is a ConfigMap, Secret or CRD. */
+export interface NamedObject {
   apiVersion: string
   kind: string
-  /** Where the object is not followable, `*` stands for a template token or for what `generateName` adds. */
   name: string
   namespace?: string
+  source: Source
+}
+
+/** An object that runs pods. Its source has lines for fields if it is followable, or an Argo Rollout. */
+export interface ManifestObject extends NamedObject {
+  /** Where the object is not followable, `*` stands for a template token or for what `generateName` adds. */
+  name: string
   /** The `helm.sh/hook` annotation. */
   helmHook?: string
   followable: boolean
-  source: {
-    /** From the working directory, with forward slashes; `-` for standard input. */
-    file: string
-    line: number
-    /** By path, such as `spec/template/spec/containers/app/image`. Empty where not followable. */
-    lines: Record<string, number>
-  }
+}
+
+/** A document's root, or an item of a list. */
+export interface Declaration {
+  document: Document
+  kind: string
+  version: Value | undefined
+  value: Value
 }
 
 const OBJECT_NAME = /^[a-z0-9][a-z0-9.-]{0,252}$/
 
-export function objectsIn(document: Document, object: Value = document.root, list?: Value): ManifestObject[] {
+export function declarationsIn(document: Document, value: Value = document.root, list?: Value): Declaration[] {
   // The items of a DeploymentList may leave their type to the list.
-  const kind = at(object, 'kind')?.text ?? at(list, 'kind')?.text?.replace(/List$/, '')
+  const kind = at(value, 'kind')?.text ?? at(list, 'kind')?.text?.replace(/List$/, '')
   if (!kind) return []
-  const items = at(object, 'items')?.items
-  if (items && kind.endsWith('List')) return items.flatMap((item) => objectsIn(document, item, object))
+  const items = at(value, 'items')?.items
+  if (items && kind.endsWith('List')) return items.flatMap((item) => declarationsIn(document, item, value))
 
-  const version = at(object, 'apiVersion') ?? (at(object, 'kind') ? undefined : at(list, 'apiVersion'))
+  const version = at(value, 'apiVersion') ?? (at(value, 'kind') ? undefined : at(list, 'apiVersion'))
   // A chart's values often have a `kind` too.
-  if (!version && !(at(object, 'metadata') && at(object, 'spec'))) return []
-  if (!runsPods(version?.text ?? '', kind, object)) return []
+  return version || (at(value, 'metadata') && at(value, 'spec')) ? [{ document, kind, version, value }] : []
+}
+
+export function isWorkload({ kind, version, value }: Declaration): boolean {
+  return runsPods(version?.text ?? '', kind, value)
+}
+
+/** Undefined unless its type, name and namespace are all literal, and it is meant for a cluster. */
+export function namedObject({ document, kind, version, value }: Declaration): NamedObject | undefined {
+  const apiVersion = version?.text
+  const [name, namespace] = ['name', 'namespace'].map((key) => at(value, 'metadata', key))
+  if (!apiVersion || !name?.text || apiVersion.startsWith('kustomize.config.k8s.io/')) return undefined
+  if ([apiVersion, kind, name.text, namespace?.text ?? ''].some(hasToken)) return undefined
+  if ([name, namespace].some((field) => field && isConditional(document, value, field.line))) return undefined
+  const source = sourceOf(document, value, !DATA_KINDS.has(kind))
+  return { apiVersion, kind, name: name.text, namespace: namespace?.text || undefined, source }
+}
+
+/** Refuses a workload that should be followed and can't be identified. */
+export function workloadObject({ document, kind, version, value: object }: Declaration): ManifestObject {
   const kindLine = at(object, 'kind')?.line ?? object.line
   if (hasToken(kind) || isConditional(document, object, kindLine)) throw templated(document, kindLine, say`kind`)
   if (!version?.text) throw invalid(document.file, object.line, say`this workload has no ${'apiVersion'}. Add one.`)
@@ -55,17 +82,21 @@ export function objectsIn(document: Document, object: Value = document.root, lis
   if (followable) requireLiteralIdentity(document, object)
 
   const shown = (value: Value | undefined): string | undefined => (value?.text ? withWildcards(value.text) : undefined)
-  return [
-    {
-      apiVersion,
-      kind,
-      name: shown(at(metadata, 'name')) ?? `${withWildcards(prefix ?? '')}*`,
-      namespace: shown(at(metadata, 'namespace')),
-      helmHook: shown(at(metadata, 'annotations', 'helm.sh/hook')),
-      followable,
-      source: { file: document.file, line: object.line, lines: followable ? Object.fromEntries(linesOf(object)) : {} }
-    }
-  ]
+  const isArgoRollout = kind === 'Rollout' && apiVersion.startsWith('argoproj.io/')
+  return {
+    apiVersion,
+    kind,
+    name: shown(at(metadata, 'name')) ?? `${withWildcards(prefix ?? '')}*`,
+    namespace: shown(at(metadata, 'namespace')),
+    helmHook: shown(at(metadata, 'annotations', 'helm.sh/hook')),
+    followable,
+    source: sourceOf(document, object, followable || isArgoRollout)
+  }
+}
+
+function sourceOf({ file }: Document, object: Value, withFields: boolean): Source {
+  const fields = withFields ? [...fieldsByPath(object)] : []
+  return { file, line: object.line, lines: Object.fromEntries(fields.map(([path, { line }]) => [path, line])) }
 }
 
 function requireLiteralIdentity(document: Document, object: Value): void {
@@ -99,14 +130,15 @@ function templated({ file }: Document, line: number, field: Prose): Error {
   return invalid(file, line, say`the workload's ${field} depends on a template token. ${RENDER_FIRST}`)
 }
 
-function linesOf(parent: Value, prefix = '', lines = new Map<string, number>()): Map<string, number> {
+/** Every field and item, by a path such as `spec/template/spec/containers/app/image`. */
+export function fieldsByPath(parent: Value, prefix = '', fields = new Map<string, Value>()): Map<string, Value> {
   const children = parent.fields ?? parent.items?.map((item, index) => [keyOf(item, index), item] as const) ?? []
   for (const [key, child] of children) {
     if (key.includes(TOKEN) || prefix.length + key.length > MAX_PATH_LENGTH) continue
-    lines.set(prefix + key, child.line)
-    linesOf(child, `${prefix}${key}/`, lines)
+    fields.set(prefix + key, child)
+    fieldsByPath(child, `${prefix}${key}/`, fields)
   }
-  return lines
+  return fields
 }
 
 function keyOf(item: Value, index: number): string {
