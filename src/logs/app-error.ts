@@ -51,7 +51,7 @@ export function findError(log: string, { running = false, usual = '' }: FindOpti
 
 export function errorIn(entries: readonly Entry[], running: boolean): AppError | undefined {
   const last = lastComplaint(entries, running)
-  const explanation = last ? explain(last, entries) : knownMessage(entries)
+  const explanation = last ? explain(last, entries) : knownMessage(entries.slice(entries.findLastIndex(isError) + 1))
   if (!explanation) return undefined
   const { entry } = explanation
   const final = last ?? entry
@@ -68,11 +68,18 @@ export function errorIn(entries: readonly Entry[], running: boolean): AppError |
 function lastComplaint(entries: readonly Entry[], running: boolean): Entry | undefined {
   const error = lastError(entries)
   const standing = error && !error.wasSurvived ? error.entry : undefined
-  if (!running || standing?.severity === 'fatal') return standing ?? lastWords(entries)
+  if (standing && (!running || standing.severity === 'fatal')) return standing
+  if (!running) return [lastWords(entries)].find((entry) => entry && !isAboutOptionalPart(entry))
   const candidates = [...repeatedComplaints(entries), standing, lastWords(entries)].filter(
     (entry) => entry !== undefined
   )
   return candidates.find(readReason) ?? candidates[0]
+}
+
+/** A program that cannot do without a setting, file or module calls its absence an error, or waits for it. */
+function isAboutOptionalPart(entry: Entry): boolean {
+  if (isError(entry) || isRetry(entry)) return false
+  return /^missing-|^invalid-setting$/.test(readReason(entry)?.row.reason ?? '')
 }
 
 function meaningOf({ entry, reading }: Explanation, entries: readonly Entry[]): Partial<AppError> {

@@ -1,7 +1,8 @@
 import type { Frame } from './frames.js'
 import type { Level } from './levels.js'
 import type { Line } from './lines.js'
-import { isAftermath, isHandled, saysUp, severityOf } from './trouble.js'
+import { clipped } from './patterns.js'
+import { isAftermath, isHandled, saysGoingDown, saysUp, severityOf } from './trouble.js'
 
 /** One message, or one exception of a chain. */
 export interface Message {
@@ -39,8 +40,10 @@ const TRACEBACK = /Traceback \(most recent call last\):$|^File "[^"]*", line \d/
 const PYTHON_CHAIN = /^(?:The above exception was the direct cause|During handling of the above exception)/
 /** These have a message of one line. */
 const PYTHON_BUILT_IN = /^(?:Key|Type|Name|Index|Attribute|ZeroDivision|Recursion|FileNotFound|Permission)Error\b/
+const SYMFONY_BOX = /^In \S{1,100} line \d+:$/
 const USAGE = /^(?:usage\b|(?:\w+ )?(?:flags|options|commands|arguments):$)/i
-const CONTINUATION = /^(?:[-*•] |(?:DETAIL|HINT|STATEMENT|CONTEXT|Detail|Hint): |Require stack:|File name: |>>> )/
+const CONTINUATION =
+  /^(?:[-*•] |(?:DETAIL|HINT|STATEMENT|CONTEXT|Detail|Hint): |Require stack:|File name: |Reading the configuration file|>>> )/
 const PUNCTUATION = /^[\s\]})~^*=+,"-]*$/
 
 /** Groups lines into what the program said: each stack trace, chain of causes or list of faults is one entry. */
@@ -90,6 +93,7 @@ class EntryReader {
     else if (TRACEBACK.test(text)) this.readTraceback(line)
     else if (PYTHON_CHAIN.test(text)) this.pythonCause = this.entries.pop()
     else if (text === 'APPLICATION FAILED TO START') this.readSpringAnalysis(line)
+    else if (SYMFONY_BOX.test(text)) this.readSymfonyBox(line)
     else if (line.frames && CARET.test(this.peek(1)?.text ?? '')) this.readThrownAt(line.frames)
     else if (line.frames) this.addFrames(text, line.frames)
     else if (PUNCTUATION.test(text) && !line.level) return
@@ -125,9 +129,12 @@ class EntryReader {
     const cause = this.pythonCause
     const isLogged = Boolean(above?.level && above.level !== 'info') || /^Exception in thread/.test(above?.text ?? '')
     const isIgnored = /^Exception ignored/.test(above?.text ?? '') || cause?.severity === 'info'
+    const wasCaught =
+      above?.level === 'warning' && this.peek()?.level === 'info' && !saysGoingDown(this.peek()?.text ?? '')
+    const severity = isIgnored ? 'info' : wasCaught ? 'warning' : 'error'
     const chain: Entry['chain'] = [message, ...(cause?.chain.slice(1 - LONGEST_CHAIN) ?? [])]
     const mayPrecedeOutput = cause?.mayPrecedeOutput ?? !isLogged
-    this.entries.push({ chain, severity: isIgnored ? 'info' : 'error', isException: true, mayPrecedeOutput })
+    this.entries.push({ chain, severity, isException: true, mayPrecedeOutput })
     this.pythonCause = undefined
     this.open = undefined
   }
@@ -142,6 +149,17 @@ class EntryReader {
     this.takeWhile((line) => !line.hasPrefix, MOST_DETAILS)
     this.entries.push({ chain: [{ ...messageOf(head), details }], severity: 'fatal', isException: false })
     this.open = undefined
+  }
+
+  /** Symfony's console pads an exception to a box, and breaks its lines in the middle of words. Causes follow it. */
+  private readSymfonyBox(heading: Line): void {
+    const above = this.open && SYMFONY_BOX.test(this.open.head.text) ? this.entries.pop() : undefined
+    const details = this.takeWhile((line) => line.isIndented, MOST_DETAILS)
+    const text = clipped(details.map(({ raw }) => raw.replace(/^ {2}| {2}$/g, '')).join('')).trim()
+    this.open = { ...messageOf(heading), text, details }
+    const chain: Entry['chain'] = above ? [above.chain[0], this.open] : [this.open]
+    this.entries.push({ chain, severity: 'fatal', isException: true })
+    this.place = 'frames'
   }
 
   private readThrownAt(frames: Frame[]): void {
@@ -194,7 +212,7 @@ class EntryReader {
     const { head, text, details } = this.open
     if (line.isIndented && !line.hasPrefix) return entry.severity !== 'info' || Boolean(head.level)
     if (entry.severity === 'info' || this.place !== 'message') return false
-    if (CONTINUATION.test(line.text)) return true
+    if (CONTINUATION.test(line.text) || details.at(-1)?.text.startsWith('>>> ')) return true
     const isAnnounced = text === '' || text === 'panic' || text.endsWith(':')
     return isAnnounced && !details.length && isBareText(line)
   }

@@ -43,9 +43,9 @@ export const EXCEPTIONS: ExceptionRow[] = [
     text: 'System.Exception: closed'
   },
   {
-    runtime: 'JVM, .NET, Node, Rails, Rust and Monolog chains',
+    runtime: 'JVM, .NET, Node, Rails and Rust chains',
     pattern:
-      /^(?:[Cc]aused by:|--->(?: \(Inner Exception #\d+\))?|\[cause\]:|\[previous exception\]|(?:cause|parent|original\w{0,5}|\[?errors\]?):(?= \[?\w{0,60}[Ee]rror\b)) ?(?<message>.*)/,
+      /^(?:[Cc]aused by:|--->(?: \(Inner Exception #\d+\))?|\[cause\]:|(?:cause|parent|original\w{0,5}|\[?errors\]?):(?= \[?\w{0,60}[Ee]rror\b)) ?(?<message>.*)/,
     relation: 'cause',
     sample: 'Caused by: java.io.IOException: closed',
     text: 'java.io.IOException: closed'
@@ -66,11 +66,12 @@ export const EXCEPTIONS: ExceptionRow[] = [
     text: 'TypeError: closed'
   },
   {
-    runtime: 'Symfony console',
-    pattern: /^In \S{1,100}\.php line \d+:$/,
+    runtime: 'Monolog',
+    pattern:
+      /(?:"exception":"|^\[previous exception\] )\[object\] \((?<type>[\w\\]{1,200})\(code: \w{1,10}\): (?<message>.{0,600}) at (?<file>\S{1,300}):(?<line>\d+)\)/,
     relation: 'cause',
-    sample: 'In Connection.php line 825:',
-    text: ''
+    sample: 'failed {"exception":"[object] (TypeError(code: 0): closed at /app/a.php:3)',
+    text: 'TypeError: closed'
   },
   {
     runtime: 'Ruby',

@@ -1,6 +1,6 @@
 import type { Entry } from './entries.js'
 import { rootOf } from './entries.js'
-import { isComplaint, isError, isRecovery, isRetry, RECENT, shapeOfEntry, textOf } from './incidents.js'
+import { isComplaint, isError, isProgress, isRecovery, isRetry, RECENT, shapeOfEntry, textOf } from './incidents.js'
 import { anyOf, lastDistinct } from './patterns.js'
 import { type Reading, readReason } from './read-reason.js'
 import type { Reason } from './reasons.js'
@@ -29,7 +29,8 @@ const CONNECTION_REASONS: (Reason | undefined)[] = [
   'dependency-unreachable',
   'auth-refused',
   'tls',
-  'database-missing'
+  'database-missing',
+  'port-in-use'
 ]
 
 /** Finds the entry that tells why `last` happened: itself, or one near it. */
@@ -53,14 +54,18 @@ export function explain(last: Entry, entries: readonly Entry[]): Explanation {
 
 /** Some failures are worded without a level or any word of trouble, and only the table knows them. */
 export function knownMessage(entries: readonly Entry[]): Explanation | undefined {
-  return entries
-    .slice(entries.findLastIndex(isRecovery) + 1)
-    .slice(-RECENT)
-    .filter((entry) => (!entry.chain[0].head.level || isError(entry)) && !isHandled(textOf(entry)))
-    .filter((entry, index, all) => !entry.chain[0].head.hasPrefix || index === all.length - 1)
+  const tail = entries.slice(-RECENT)
+  const wentOn = tail.findLastIndex((entry) => isRecovery(entry) || (isProgress(entry) && entry !== tail.at(-1)))
+  return tail
+    .slice(wentOn + 1)
+    .filter((entry) => !entry.chain[0].head.level && !entry.isException && !isHandled(textOf(entry)))
+    .filter((entry) => isBare(entry) || entry === tail.at(-1))
     .map((entry) => ({ entry, reading: readReason(entry) }))
+    .filter(({ entry, reading }) => entry.severity !== 'info' || !reading?.row.also)
     .find(isFirm)
 }
+
+const isBare = (entry: Entry): boolean => !entry.chain[0].head.hasPrefix
 
 function isFirm({ reading }: Explanation): boolean {
   return reading !== undefined && reading.row.rank !== 'last'
@@ -81,7 +86,6 @@ function relatedBefore({ entry: last, reading }: Explanation, before: Entry[]): 
     since.findLastIndex((entry) => entry.severity === 'info' && entry.chain[0].head.hasPrefix) + 1
   )
   const recovered = since.findLastIndex(isRecovery)
-  const isBare = (entry: Entry): boolean => !entry.chain[0].head.hasPrefix
   const sumsUp = isSummary(last)
 
   const isRelated = ({ entry, reading: other }: Explanation): boolean => {
@@ -90,6 +94,7 @@ function relatedBefore({ entry: last, reading }: Explanation, before: Entry[]): 
     if (reading?.row.reason === 'dependency-unreachable') return CONNECTION_REASONS.includes(other?.row.reason)
     if (sumsUp) return isError(entry) || isNear || isRetry(entry)
     if (reading && reading.row.reason === other?.row.reason) return isNear
+    if (isNear && textOf(entry).includes(rootOf(last).text)) return true
     if (last.isException || !isNear) return false
     return isError(entry) && (entry.isException || reading !== undefined || (isBare(entry) && isBare(last)))
   }

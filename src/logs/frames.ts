@@ -65,7 +65,7 @@ export const FRAMES: FrameRow[] = [
         /^(?:goroutine \d+ .{0,200}:$|created by |\[signal |runtime stack:|panic\(|\d+: 0x|node:[\w/]+:\d+$)/,
         /^[\w/-]{1,200}\.[\w./*()[\]@%-]{1,200}\([^()]{0,400}\)$/,
         /^(?:Emitted '\w+' event|Node\.js v\d|Stack trace:$|\[stacktrace\]$|[Ss]tack backtrace:$|thrown in \S+ on line)/,
-        /^(?:note: (?:run with|Some details)|-+ Native stack trace|(?:➜ +)?\d+▕|\+\d+ vendor frames)/
+        /^(?:note: (?:run with|Some details)|-+ Native stack trace|(?:➜ +)?\d+▕|\d{1,3} {2,3}\S{1,300}:\d+$|\+\d+ vendor frames)/
       ],
       ''
     ),

@@ -9,6 +9,8 @@ export const RECENT = 10
 
 const RETRYING =
   /\b(?:retry(?:ing)?|retries|reconnect(?:ing)?|trying again|try again|attempt|waiting|backing off|sleeping)\b/i
+/** Without a prefix, only such wording tells a line of progress from the rest of a long message. */
+const PROGRESS = /^\w{2,20}(?:ing|ed) (?!.{0,200}[.:]$)/
 const REQUEST = anyOf([/\b(?:GET|HEAD|POST) +"?\//, /kube-probe|^(?:incoming request|request completed)$/], '')
 
 export const textOf = ({ chain: [{ text, details }] }: Entry): string =>
@@ -36,41 +38,58 @@ function isOrdinary(entry: Entry): boolean {
   return !saysGoingDown(text) && !isAftermath(text) && !isRetry(entry) && !REQUEST.test(text)
 }
 
-/** The latest error, unless it merely follows from an earlier one that the program never got over. */
-export function lastError(entries: readonly Entry[]): { entry: Entry; wasSurvived: boolean } | undefined {
-  let last: { entry: Entry; wasSurvived: boolean } | undefined
-  let isGoingDown = false
-  const ordinary = new Set<string>()
-  for (const entry of entries) {
-    const [{ text, head }] = entry.chain
-    if (isError(entry)) {
-      const followsFromEarlier = last && !last.wasSurvived && (last.entry.severity === 'fatal' || isGoingDown)
-      if (followsFromEarlier && entry.severity !== 'fatal' && !(entry.isException && !last?.entry.isException)) continue
-      last = { entry, wasSurvived: false }
-      isGoingDown = false
-      ordinary.clear()
-    } else if (!last) continue
-    else if (entry.severity === 'warning' && isAftermath(text)) {
-      // A supervisor can say that it is up between its child's error and its own last words.
-      if (last.entry.isException && ordinary.size <= ORDINARY_LINES) last.wasSurvived = false
-    } else if (saysGoingDown(text)) isGoingDown = true
-    else if (isHandled(text) && !ordinary.size && !isGoingDown)
-      last.wasSurvived ||= mayGetPast(last.entry, entry) && last.entry.severity !== 'fatal'
-    else if (isOrdinary(entry) && mayGetPast(last.entry, entry)) {
-      // Lines without a prefix may be the rest of a message without one.
-      if (head.hasPrefix || last.entry.chain[0].head.hasPrefix) ordinary.add(shapeOf(text))
-      const wentOn = ordinary.size >= ORDINARY_LINES && last.entry.severity !== 'fatal' && !isGoingDown
-      if (isRecovery(entry)) isGoingDown = false
-      last.wasSurvived ||= wentOn || isRecovery(entry)
-    }
-  }
-  return last
+export function isProgress(entry: Entry): boolean {
+  const [{ text, head }] = entry.chain
+  return isOrdinary(entry) && (head.hasPrefix || PROGRESS.test(text))
 }
 
-/** Output that was still in a buffer when the program died comes after its error. */
-function mayGetPast(error: Entry, later: Entry): boolean {
-  if (error.isException && error.severity === 'fatal') return false
-  return !error.mayPrecedeOutput || later.chain[0].head.hasPrefix
+/** An error, and what the program has said since. */
+class Incident {
+  wasSurvived = false
+  private isGoingDown = false
+  private readonly ordinary = new Set<string>()
+
+  constructor(readonly entry: Entry) {}
+
+  /** A program that is already dying logs further errors as it cleans up. */
+  explains(later: Entry): boolean {
+    if (this.wasSurvived || later.severity === 'fatal' || (later.isException && !this.entry.isException)) return false
+    return this.entry.severity === 'fatal' || this.isGoingDown
+  }
+
+  follow(later: Entry): void {
+    const [{ text }] = later.chain
+    if (later.severity === 'warning' && isAftermath(text)) {
+      // A supervisor can say that it is up between its child's error and its own last words.
+      if (this.entry.isException && this.ordinary.size <= ORDINARY_LINES) this.wasSurvived = false
+    } else if (saysGoingDown(text)) this.isGoingDown = true
+    else if (this.mayGetPast(later)) this.wasSurvived ||= isRecovery(later) || this.wentOn(later)
+  }
+
+  /** Output that was still in a buffer when the program died comes after its error. */
+  private mayGetPast(later: Entry): boolean {
+    const { isException, severity, mayPrecedeOutput } = this.entry
+    return !(isException && severity === 'fatal') && (!mayPrecedeOutput || later.chain[0].head.hasPrefix)
+  }
+
+  private wentOn(later: Entry): boolean {
+    const [{ text, head }] = later.chain
+    if (this.entry.severity === 'fatal' || this.isGoingDown) return false
+    if (isHandled(text) && !this.ordinary.size) return true
+    if (!isProgress(later)) return false
+    this.ordinary.add(shapeOf(text))
+    return this.ordinary.size >= ORDINARY_LINES + (head.hasPrefix ? 0 : 1)
+  }
+}
+
+/** The latest error, unless it merely follows from an earlier one that the program never got over. */
+export function lastError(entries: readonly Entry[]): { entry: Entry; wasSurvived: boolean } | undefined {
+  let last: Incident | undefined
+  for (const entry of entries) {
+    if (!isError(entry)) last?.follow(entry)
+    else if (!last?.explains(entry)) last = new Incident(entry)
+  }
+  return last
 }
 
 /** The complaint after which the program did nothing more. */

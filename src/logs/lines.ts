@@ -49,8 +49,13 @@ function split(text: string): string[] {
 
 function readPlain(plain: string, raw: string, index: number): Line {
   // Python draws a margin beside the tracebacks of an exception group.
-  const start = clipped(plain).replace(/^ {2,12}[|+] /, '')
-  const { text, level, hasPrefix } = withoutPrefix(start.trim().replaceAll('\\"', '"'))
+  const start = clipped(plain).replace(/^(?: {2}){1,6}[|+] /, '')
+  const { text, level, hasPrefix } = withoutPrefix(
+    start
+      .trim()
+      .replaceAll('\\"', '"')
+      .replace(/ \[\](?: \[\])?$/, '')
+  )
   const frames = readFrame(text)
   const exception = frames ? undefined : readException(text)
   return { raw, index, text, level, hasPrefix, isIndented: /^\s/.test(start), frames, exception }

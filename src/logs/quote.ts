@@ -16,10 +16,13 @@ const NEEDS_NEXT_LINE = /^\S*$|[:[{]$|^\S+: \d+ validation errors? for/
 export function shortMessage({ entry, reading }: Explanation): string {
   const isRootKept = !reading || (reading.row.rank === 'last' && entry.isException)
   const message = isRootKept ? rootOf(entry) : reading.message
-  const telling = reading?.message === message ? reading.lines.filter((line) => line !== message.head) : []
-  const next = NEEDS_NEXT_LINE.test(message.text) ? detailsOf(message).slice(0, 2) : []
-  const parts = [message.text, ...(telling.length ? telling : next).map(({ text }) => text)]
-  const text = (parts.join(' ').trim() || entry.chain[0].head.text || entry.chain[0].head.raw).replace(/\s+/g, ' ')
+  const isHeading = NEEDS_NEXT_LINE.test(message.text)
+  const matchedLines = reading?.message === message ? reading.lines : []
+  const telling = matchedLines.filter((line) => line !== message.head && (isHeading || !message.dump.includes(line)))
+  const more = telling.length || !isHeading ? telling : detailsOf(message).slice(0, 2)
+  const heading = more.length && /^\S*\w$/.test(message.text) ? `${message.text}:` : message.text
+  const whole = [heading, ...more.map(({ text }) => text)].join(' ').trim()
+  const text = (whole || entry.chain[0].head.raw).replace(/\s+/g, ' ')
   if (text.length <= LONGEST_MESSAGE) return text
   const matched = reading?.matched.replace(/\s+/g, ' ') ?? ''
   const end = text.indexOf(matched) + matched.length

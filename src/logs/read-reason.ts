@@ -19,12 +19,12 @@ const LONGEST_MESSAGE = 3000
 const RANKED = (['first', undefined, 'last'] as const).map((rank) => MESSAGES.filter((row) => row.rank === rank))
 
 /** Source code that reads a setting. Any other source line would only mislead the table. */
-const READS_SETTING = /environ|getenv|\benv[.([]|\b(?:config|settings|cfg|conf)\[/i
+const READS_SETTING = /environ|getenv|\benv[.([]|\b(?:config|settings|cfg|conf)(?:\[|\.(?:json|ya?ml|toml|ini)\b)/i
 
 /** Exceptions about the app's surroundings. One that the table does not know is still no bug in the code. */
 const SURROUNDINGS = anyOf([
   /connect|socket|network|time(?:d )?out|unreachable|unavailable|refused|denied|forbidden|unauthori[sz]ed|\bdial\b/,
-  /credential|password|\bauth(?!or\b)|certificate|\b(?:ssl|tls|dns|http)|sql|database|broker|kafka|redis|mongo|amqp/,
+  /credential|password|\bauth(?!or\b)|certificate|\b(?:ssl|tls|dns|http)|sql|database|broker|bucket|kafka|redis|mongo|amqp/,
   /config|setting|environment|\benv\b|migrat|\block|no space|too many open|errno|\bos error|permission|not installed/,
   /(?:\bIO|\bOS|Operational|Client|JSONDecode|CalledProcess)(?:Error|Exception)|KeyboardInterrupt|SystemExit|\bJSON\b/
 ])

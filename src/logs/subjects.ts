@@ -14,7 +14,7 @@ const withHost = (before: string, after: string): RegExp => new RegExp(`${before
 /** The ways to write an address, the least ambiguous first. */
 const ADDRESSES = [
   withHost(
-    `(?:server at|host(?:name)?|connect\\(2\\) for|address)[ =:]{1,2}["'\`]?`,
+    `(?:server at|connect to|host(?:name)?|connect\\(2\\) for|address)[ =:]{1,2}["'\`]?`,
     `["'\`]?(?: \\([^)]{1,50}\\))?[,\\s]{1,3}port[ =:]{1,2}["']?(?<port>\\d{2,5})`
   ),
   withHost(`\\(["']`, `["'], (?<port>\\d{2,5})[,)]`),
@@ -31,7 +31,7 @@ const PORTS = [/\bport[ =:'"]{1,3}(?<port>\d{2,5})\b/i, /[\s"'*]:(?<port>\d{2,5}
 const PATHS = [
   /(?:denied|directory|system|open|mkdir|scandir|stat|access|file|path|dir|folder)[:,]? \(?["'‘`](?<subject>[^\s"'’`]{1,300})["'’`]/i,
   /(?<![\w:/.<-])(?<subject>\.{0,2}\/[\w.@+-][\w.@+/-]{0,300})(?<!\.)(?![\w.@+/-]|: (?:line )?\d|:\d| on line)/,
-  /(?<![\w./-])(?<subject>[\w./-]{1,200})["'’]?(?:: | \()(?:permission denied|no such file|read-only file|is a directory)/i,
+  /(?<![\w./-])(?!\d+:)(?<subject>[\w./-]{1,200})(?<!Error|Exception|error|failed|stream)["'’]?(?:: | \()(?:permission denied|no such file|read-only file|is a directory)/i,
   /(?:@ \w{1,30} - |\b(?:path|file|dir)=)(?<subject>\S{1,300})/
 ]
 
@@ -42,6 +42,7 @@ const SETTINGS = [
   /(?<![\w/.-])(?!ERROR|FATAL|WARN|URL|URI|JSON|YAML|TOML|HTTP|API|PHP|ENV|SQL|JWT|AWS|TLS|SSL|EOF)(?<subject>[A-Z]{4,30})(?![\w/])/,
   /(?<![\w/.-])["'`]?(?<subject>[a-zA-Z]\w{0,40}(?:[._:-]\w{1,40}){1,8})["'`]? (?:is|must|should|was|cannot)\b/,
   /["'`](?<subject>[a-zA-Z][\w.:-]{0,100})["'`] (?:is|must|should|was|cannot|not)\b/,
+  /\bThe (?<subject>\w{1,100}) field\b/,
   /\b(?:name|key|var|variable|setting|field)=(?<subject>[\w.:-]{1,100})/
 ]
 const USERS = [
@@ -59,7 +60,7 @@ const PLACES: Partial<Record<Reason, RegExp[]>> = {
   'missing-setting': SETTINGS,
   'invalid-setting': [...SETTINGS, ...PATHS.slice(1, 2)],
   'auth-refused': USERS,
-  tls: PATHS.slice(1, 2),
+  tls: [/(?<![\w./-])(?<subject>[\w./-]{1,200}\.(?:pem|crt|key|cer|jks|p12|pfx))\b/],
   migration: MIGRATIONS,
   'missing-file': PATHS,
   permission: PATHS,

@@ -29,12 +29,15 @@ const FALSE_ALARMS = anyOf(
   'gi'
 )
 
+/** A shell names the script and the line only when something is wrong. */
+const SHELL_ERROR = /^\S{1,100}(?:sh: \d+|: line \d+): /
+
 const FATAL = /\b(?:uncaught ?exception|unhandled ?(?:promise )?rejection|segmentation fault|core dumped)\b/i
 
 const HANDLED = anyOf([
   /\b(?:ignor(?:ed|ing)|continu(?:ing|e without)|carrying on|proceeding|skipp(?:ing|ed)|non-(?:fatal|critical)|optional)\b/,
   /\b(?:fall(?:ing|s)? ?back|defaulting|using (?:the |built-in )?(?:defaults?|in-memory|cached)|deprecat\w+)\b/,
-  /\b(?:(?:running|starting|going on|serving) without|disabling|(?:[,;:-] [\w -]{0,40}|will be )(?:disabled|turned off)$)/
+  /\b(?:(?:running|starting|going on|serving) without|disabling|(?:[,;:-] [\w -]{0,40}|will be )(?:disabled|off)\.?$)/
 ])
 
 const AFTERMATH = anyOf([
@@ -72,7 +75,11 @@ export function severityOf({ level, text: own, exception }: Line, next = ''): Le
 }
 
 function hasTroubleWords(text: string): boolean {
-  return (TROUBLE.test(text) && TROUBLE.test(text.replace(FALSE_ALARMS, ' '))) || TROUBLE_BY_NAME.test(text)
+  return (
+    (TROUBLE.test(text) && TROUBLE.test(text.replace(FALSE_ALARMS, ' '))) ||
+    TROUBLE_BY_NAME.test(text) ||
+    SHELL_ERROR.test(text)
+  )
 }
 
 /** An error, or a failure to reach something, as opposed to the chatter of a normal start. */

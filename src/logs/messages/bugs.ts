@@ -10,12 +10,12 @@ export const BUGS: MessageRow[] = [
     },
     {
       pattern:
-        /Cannot (?:read|set|destructure) propert|object has no attribute|\bis not a function|Cannot invoke "|Object reference not set|runtime error: (?!.{0,20}out of memory)|Call to a member function|missing \d+ required (?:positional|keyword)|unexpected keyword argument|circular import/,
+        /Cannot (?:read|set|destructure) propert|object has no attribute|\bis not a function|Cannot invoke "(?!.{0,300}getenv)|Object reference not set|runtime error: (?!.{0,20}out of memory)|Call to a member function|missing \d+ required (?:positional|keyword)|unexpected keyword argument|circular import/,
       sample: "TypeError: Cannot read properties of undefined (reading 'DB_HOST')"
     },
     {
       pattern:
-        /^(?:Syntax|Indentation|Tab)Error: (?!.{0,200}(?:JSON|does not provide an export))|^Parse error: |StackOverflow|^Stack overflow|has overflowed its stack|goroutine stack exceeds|^\S{1,100}: (?:line )?\d+: [Ss]yntax error/,
+        /^(?:Syntax|Indentation|Tab)Error: (?!.{0,200}(?:JSON|does not provide an export))|^Parse error: |StackOverflow|^Stack overflow|has overflowed its stack|goroutine stack exceeds|^\S{1,100}: ?(?:line )?\d+: [Ss]yntax error/,
       sample: 'SyntaxError: missing ) after argument list'
     },
     {

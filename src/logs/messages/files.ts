@@ -3,7 +3,7 @@ import { type MessageRow, rowsFor } from './row.js'
 export const FILES: MessageRow[] = [
   ...rowsFor('read-only-filesystem', [
     {
-      pattern: /read-?only ?file ?system|EROFS/i,
+      pattern: /read-?only ?file ?system|\bEROFS\b/i,
       sample: "OSError: [Errno 30] Read-only file system: '/app/cache'",
       subject: '/app/cache'
     }
@@ -11,7 +11,7 @@ export const FILES: MessageRow[] = [
   ...rowsFor('permission', [
     {
       pattern:
-        /permission ?denied|EACCES|EPERM\b|operation not permitted|AccessDeniedException: \/|Access to the path .{1,300} is denied|\bnot writ(?:e)?able|has (?:wrong ownership|invalid permissions|group or world access)|must be owned by|(?:cannot|must not|may not) be run as root|"root" execution of|attempt to write a readonly database/i,
+        /permission ?denied|\bE(?:ACCES|PERM)\b|operation not permitted|AccessDeniedException: \/|Access to the path .{1,300} is denied|\bnot writ(?:e)?able|has (?:wrong ownership|invalid permissions|group or world access)|must be owned by|(?:cannot|must not|may not) be run as root|"root" execution of|attempt to write a readonly database/i,
       sample: "mkdir: can't create directory '/www/cache': Permission denied",
       subject: '/www/cache'
     }
@@ -19,13 +19,13 @@ export const FILES: MessageRow[] = [
   ...rowsFor('missing-file', [
     {
       pattern:
-        /(?:NoSuchFileException:|FileNotFoundException:(?= \S{1,300}(?: \(|$))|Unable to access jarfile|Could not open input file:|Failed opening required|can't open file|class path resource(?= \S{1,200} cannot be opened)) ['[]?(?<subject>[^\s'\]]{1,300})/,
+        /(?:NoSuchFileException:|FileNotFoundException:(?= \S{1,300}(?: \(|$))|Unable to access jarfile|Could not open input file:|Failed opening required|can't open file|application to execute does not exist:|The application(?= '\S{1,200}' does not exist)|class path resource(?= \S{1,200} cannot be opened)) ['[]?(?<subject>[^\s'\]]{1,300})/,
       sample: 'Error: Unable to access jarfile /app/shop.jar',
       subject: '/app/shop.jar'
     },
     {
       pattern:
-        /no such file|ENOENT|EISDIR|ENOTDIR|\bis a directory|\bnot a directory|Directory nonexistent|(?:File|Directory)NotFound|Could not find (?:file|a part of the path)|kind: NotFound/i,
+        /no such file|\bE(?:NOENT|ISDIR|NOTDIR)\b|\bis a directory|\bnot a directory|Directory nonexistent|(?:File|Directory)NotFound|Could not find (?:file|a part of the path)|kind: NotFound/i,
       sample: 'open /etc/shop/config.yaml: no such file or directory',
       subject: '/etc/shop/config.yaml'
     },

@@ -15,14 +15,20 @@ export const IMAGE: MessageRow[] = [
     },
     {
       pattern:
-        /NODE_MODULE_VERSION|compiled against a different|undefined symbol|symbol not found|invalid ELF header|wrong ELF class|binary incompatibility|compiled using NumPy|bad magic number in|ERR_REQUIRE_ESM|ERR_PACKAGE_PATH_NOT_EXPORTED|ERR_UNKNOWN_BUILTIN_MODULE|linked to incompatible/,
-      sample: 'Error: The module was compiled against a different Node.js version using NODE_MODULE_VERSION 115.'
+        /(?<subject>NODE_MODULE_VERSION \d+)|undefined symbol|symbol not found|invalid ELF header|wrong ELF class|binary incompatibility|compiled using NumPy|bad magic number in|ERR_REQUIRE_ESM|ERR_PACKAGE_PATH_NOT_EXPORTED|ERR_UNKNOWN_BUILTIN_MODULE|linked to incompatible/,
+      sample: 'Error: The module was compiled against a different Node.js version using NODE_MODULE_VERSION 115.',
+      subject: 'NODE_MODULE_VERSION 115'
     },
     {
       pattern: /cannot import name '(?<subject>\w{1,100})' from '[^']{1,100}' \([^)]{0,200}(?:-packages|lib\/python)/,
       sample:
         "ImportError: cannot import name 'url_quote' from 'werkzeug.urls' (/usr/lib/python3/site-packages/werkzeug/urls.py)",
       subject: 'url_quote'
+    },
+    {
+      pattern: /Could not find '(?<subject>[\w.-]{1,100})' \([^)]{1,60}\) - did find/,
+      sample: "Could not find 'rack' (~> 3.0) - did find: [rack-2.2.6]",
+      subject: 'rack'
     },
     {
       pattern:
@@ -42,7 +48,7 @@ export const IMAGE: MessageRow[] = [
   ]),
   ...rowsFor('missing-module', [
     {
-      pattern: /No module named '?(?<subject>[\w.]{1,200})/,
+      pattern: /(?:No module named|Could not import module) ['"]?(?<subject>[\w.]{1,200})/,
       sample: "ModuleNotFoundError: No module named 'yaml'",
       subject: 'yaml'
     },
@@ -64,7 +70,7 @@ export const IMAGE: MessageRow[] = [
     },
     {
       pattern:
-        /Could not find (?:gem )?'?(?<subject>[\w.-]{1,100}).{0,400} in (?:locally installed gems|any of the (?:gem )?sources)|is not part of the bundle|can't find (?:gem|executable)/,
+        /Could not find (?:gem )?'?(?<subject>[\w.-]{1,100}).{0,400} in (?:locally installed gems|any of the (?:gem )?sources)|is not part of the bundle|can't find (?:gem|executable)|Gem::MissingSpecError|Bundler::GemNotFound/,
       sample: 'Could not find rack-3.0.8 in locally installed gems',
       subject: 'rack-3.0.8'
     },
@@ -81,7 +87,7 @@ export const IMAGE: MessageRow[] = [
     },
     {
       pattern:
-        /Call to undefined function (?<subject>(?:[\w\\]{0,100}\\)?(?:mysqli|pg|mb|curl|gd|image|bc|gmp|simplexml|sodium|apcu|pcntl)\w{1,60})|Failed opening required '[^']{0,200}vendor\/autoload/,
+        /Call to undefined function (?<subject>(?:[\w\\]{0,100}\\)?(?:mysqli|pg|mb|curl|gd|image|bc|gmp|simplexml|sodium|apcu|pcntl)\w{1,60})/,
       sample: 'PHP Fatal error:  Uncaught Error: Call to undefined function mb_strlen() in /app/a.php:3',
       subject: 'mb_strlen'
     },
@@ -96,6 +102,16 @@ export const IMAGE: MessageRow[] = [
         /(?:UnsatisfiedLinkError: no|Unable to load (?:shared|dynamic) library|unknown driver|Can't load plugin:) ["']?(?<subject>[\w.:-]{1,100})/,
       sample: 'sql: unknown driver "postgres" (forgotten import?)',
       subject: 'postgres'
+    },
+    {
+      pattern: /(?:unknown time zone|No time zone found with key) (?<subject>[A-Z]\w{1,20}\/[\w/]{1,60})/,
+      sample: 'panic: unknown time zone Europe/Berlin',
+      subject: 'Europe/Berlin'
+    },
+    {
+      pattern: /Failed opening required '(?<subject>[^']{0,200}vendor\/autoload\w{0,10}\.php)/,
+      sample: "PHP Fatal error:  Uncaught Error: Failed opening required '/app/vendor/autoload.php'",
+      subject: '/app/vendor/autoload.php'
     },
     {
       pattern:

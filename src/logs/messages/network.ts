@@ -20,13 +20,13 @@ export const NETWORK: MessageRow[] = [
     },
     {
       pattern:
-        /(?:could not translate host name|(?:could not|couldn't|failed to|unable to|cannot|can't) resolve (?:host(?:name)?(?: address)?:?|server|(?=['"][\w.:-]{1,253}['"](?: \(|:)))|host not found in (?:upstream|resolver)|Unknown (?:MySQL )?server host|getaddrinfo for|bad address|unknown host:?) ?["'‘]?(?<host>[\w.-]{1,253})/i,
+        /(?:could not translate host name|(?:could not|couldn't|failed to|unable to|cannot|can't) resolve (?:host(?:name)?(?: address)?:?|server|address(?= ')|(?=['"][\w.:-]{1,253}['"](?: \(|:)))|host not found in (?:upstream|resolver)|Unknown (?:MySQL )?server host|getaddrinfo for|bad address|unknown host:?) ?["'‘]?(?<host>[\w.-]{1,253})/i,
       sample: 'nginx: [emerg] host not found in upstream "api:8080" in /etc/nginx/nginx.conf:12',
       subject: 'api'
     },
     {
       pattern:
-        /Name or service not known|(?:Temporary )?failure in name resolution|Name does not resolve|nodename nor servname|No address associated with hostname|no such host|gaierror|getaddrinfo(?:\(3\))?(?: failed|:)|ENOTFOUND|EAI_AGAIN|NXDOMAIN|UnknownHost|UnresolvedAddress|failed to lookup address|DNS (?:resolution|lookup) failed|Name resolution failed|No resolvable bootstrap urls|could not be resolved \(|issue connecting with your hostname/i,
+        /Name or service not known|(?:Temporary )?failure in name resolution|Name does not resolve|nodename nor servname|No address associated with hostname|no such host|gaierror|getaddrinfo(?:\(3\))?(?: failed|:)|\bENOTFOUND\b|EAI_AGAIN|NXDOMAIN|UnknownHost|UnresolvedAddress|failed to lookup address|DNS (?:resolution|lookup) failed|Name resolution failed|No resolvable bootstrap urls|could not be resolved \(|issue connecting with your hostname/i,
       sample: 'redis.exceptions.ConnectionError: Error -2 connecting to cache:6379. Name or service not known.',
       subject: 'cache'
     }
@@ -34,7 +34,7 @@ export const NETWORK: MessageRow[] = [
   ...rowsFor('dependency-unreachable', [
     {
       pattern:
-        /ECONNREFUSED|ETIMEDOUT|EHOSTUNREACH|ENETUNREACH|connection ?refused|refused the connection|Connection to \S{1,200} refused|actively refused|no route to host|(?:network|host) is unreachable|Connect call failed/i,
+        /ECONNREFUSED|\bETIMEDOUT|EHOSTUNREACH|ENETUNREACH|connection ?refused|refused the connection|Connection to \S{1,200} refused|actively refused|no route to host|(?:network|host) is unreachable|Connect call failed/i,
       sample: 'Error: connect ECONNREFUSED 10.0.0.7:5432',
       subject: '10.0.0.7:5432'
     },
@@ -49,6 +49,12 @@ export const NETWORK: MessageRow[] = [
         /Connection to node \S{1,10} \(.{1,200}\) could not be established|Can't reach database server|^\S{1,200}:\d+ - no response/,
       sample: 'Connection to node -1 (kafka/10.0.0.7:9092) could not be established. Broker may not be available.',
       subject: 'kafka:9092'
+    },
+    {
+      pattern:
+        /^(?:socket\.timeout|TimeoutError): timed out|i\/o timeout|Timeout acquiring a connection|\b(?:ping|connect|dial)\w{0,3}\b.{0,100}deadline exceeded/i,
+      rank: 'last',
+      sample: 'TimeoutError: timed out'
     },
     {
       pattern:

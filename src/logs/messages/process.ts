@@ -31,13 +31,13 @@ export const PROCESS: MessageRow[] = [
     },
     {
       pattern:
-        /(?:\b|_)f?lock(?:ing|file)?\b.{0,300}(?:temporarily unavailable|would ?block|already (?:exists|held|being held)|held by|EEXIST|EAGAIN|File exists|error: 11)/i,
+        /(?:\b|_)f?lock(?:ing|file)?\b.{0,300}(?:temporarily unavailable|would ?block|already (?:exists|held|being held)|held by|\bEEXIST|\bEAGAIN|File exists|error: 11)/i,
       sample: 'flock /data/LOCK: resource temporarily unavailable',
       subject: '/data/LOCK'
     },
     {
       pattern:
-        /database (?:table )?is locked|SQLITE_BUSY|\b(?:is|already|currently) locked|locked by|holds? the .{0,20}lock|lock (?:wait )?timeout|ELOCKED|DBPathInUse|(?:another|other) .{0,40}(?:is (?:already )?(?:running|using)|already running)(?! on port)|(?:server|instance|process) is already running|Already running on PID|being used by another process|Database may be already in use/i,
+        /database (?:table )?is locked|SQLITE_BUSY|\b(?:is|already|currently) locked|locked by|holds? the .{0,20}lock|lock (?:wait )?timeout|\bELOCKED|DBPathInUse|(?:another|other) .{0,40}(?:is (?:already )?(?:running|using)|already running)(?! on port)|(?:server|instance|process) is already running|Already running on PID|being used by another process|Database may be already in use/i,
       sample: 'sqlite3.OperationalError: database is locked'
     },
     {
@@ -70,6 +70,11 @@ export const PROCESS: MessageRow[] = [
         /(?:\b(?:unknown|unrecogni[sz]ed|no such|invalid) (?:sub)?command|Missing script|Don't know how to build task|Could not find command|Unknown arguments?):? ['"`]?(?<subject>[\w:.-]{1,80})(?!.{0,10}with args)/i,
       sample: 'Error: unknown command "serv" for "shop"',
       subject: 'serv'
+    },
+    {
+      pattern: /(?:Failed to find attribute|Error loading ASGI app\. Attribute) ['"](?<subject>[\w.]{1,80})/,
+      sample: "Failed to find attribute 'application' in 'main'.",
+      subject: 'application'
     },
     {
       pattern:

@@ -2,7 +2,7 @@ import { type MessageRow, rowsFor } from './row.js'
 
 /** A name in capitals with an underscore, a common variable, or a word for a setting. */
 const SETTING =
-  /(?<![\w/.-])(?!ERR?_)[A-Z][A-Z\d]{0,40}_{1,2}[A-Z][A-Z\d_]{0,100}(?![\w/(])|\b(?:PORT|HOST|WORKERS|TOKEN|SECRET|DSN|TIMEOUT|ENV)\b|\b[Ee]nv(?:iron(?:ment)?)?\b|\b(?:[Cc]onfig(?:uration)?|[Ss]ettings?|[Cc]onnection ?[Ss]trings?)\b(?![./]\w)|ImproperlyConfigured|(?:Config\w{0,7}|Env\w{0,12}|OptionsValidation)(?:Error|Exception)/
+  /(?<![\w/.-])(?!ERR?_)[A-Z][A-Z\d]{0,40}_{1,2}[A-Z][A-Z\d_]{0,100}(?![\w/(])|\b(?:PORT|HOST|WORKERS|TOKEN|SECRET|DSN|TIMEOUT|ENV)\b|\b[Ee]nv(?:iron(?:ment)?)?\b|getenv|\b(?:[Cc]onfig(?:uration)?|[Ss]ettings?|[Cc]onnection ?[Ss]trings?)\b(?![./]\w)|ImproperlyConfigured|(?:Config\w{0,7}|Env\w{0,12}|OptionsValidation)(?:Error|Exception)/
 
 export const SETTINGS: MessageRow[] = [
   ...rowsFor('missing-setting', [
@@ -18,6 +18,12 @@ export const SETTINGS: MessageRow[] = [
       sample:
         'Traceback (most recent call last):\n  File "/app/a.py", line 1, in <module>\n    config["queue"]\nKeyError: \'queue\'',
       subject: 'queue'
+    },
+    {
+      pattern:
+        /getenv\(String\)" is null|Cannot parse null string|parameter to `openUri\(\)` must be a string|AdapterNotSpecified/,
+      sample:
+        'java.lang.NullPointerException: Cannot invoke "String.trim()" because the return value of "java.lang.System.getenv(String)" is null'
     },
     {
       pattern: /\bNoneType\b/,
@@ -66,6 +72,17 @@ export const SETTINGS: MessageRow[] = [
       subject: 'QUEUE_URL'
     },
     {
+      pattern: /^\S{1,100}: (?:line )?\d+: (?<subject>[A-Z][A-Z\d_]{2,100}): /,
+      sample: 'start.sh: line 4: BUCKET: name the bucket to back up to',
+      subject: 'BUCKET'
+    },
+    {
+      pattern:
+        /\b(?<subject>\w{0,40}(?:Url|URL|Uri|Dsn|DSN|[aA]pi_?[kK]ey|[sS]ecret|[tT]oken|[pP]assword|_url))['"`]? (?:field |option )?(?:is required|must be (?:set|provided)|is not set)/,
+      sample: 'java.lang.IllegalArgumentException: jdbcUrl is required.',
+      subject: 'jdbcUrl'
+    },
+    {
       pattern:
         /\b(?:variable|property|setting|config(?:uration)? (?:key|value)|connection string)\b.{0,100}\b(?:not found|does not exist)|no value (?:for|provided)/i,
       sample: 'Error: Configuration key "shop.queue" does not exist',
@@ -73,6 +90,12 @@ export const SETTINGS: MessageRow[] = [
     }
   ]),
   ...rowsFor('invalid-setting', [
+    {
+      pattern: /^\*{3} FATAL CONFIG FILE ERROR.{0,100}\n(?:.{0,100}\n)?>>> '(?<subject>[\w-]{1,100}).{0,200}\n.{1,200}/,
+      sample:
+        "*** FATAL CONFIG FILE ERROR (Redis 7.0.15) ***\nReading the configuration file, at line 2\n>>> 'maxmemroy 1gb'\nBad directive or wrong number of arguments",
+      subject: 'maxmemroy'
+    },
     {
       pattern:
         /(?:unknown directive|unrecognized configuration parameter|invalid value for parameter|unknown variable|Failed to bind properties under|Failed to convert configuration value at|invalid number of arguments in|Unrecognized (?:field|option:)|unknown (?:field|setting)) ["'`[]?(?<subject>[\w.:-]{1,100})/,
@@ -99,14 +122,14 @@ export const SETTINGS: MessageRow[] = [
     },
     {
       pattern:
-        /\b(?:invalid|illegal|malformed|unsupported|unknown|unrecogni[sz]ed|bad|not (?:a )?valid|must (?:be|have|match|start)|should be|expected|out of range|too short|(?:cannot|could not|failed to|unable to|error) (?:pars|convert))/i,
+        /\b(?:invalid|illegal|malformed|unsupported|unknown|unrecogni[sz]ed|bad|not (?:an? )?(?:valid|number|integer|boolean)|must (?:be|have|match|start)|should be|expected|out of range|too short|(?:cannot|could not|failed to|unable to|error) (?:pars(?:e|ing)|convert(?:ing)?))\b/i,
       also: SETTING,
       sample: 'FATAL: POOL_SIZE must be a number, not "auto"',
       subject: 'POOL_SIZE'
     },
     {
       pattern:
-        /NumberFormatException|strconv\.\w{1,12}: parsing|invalid literal for int|could not convert string to float|invalid value for (?:Integer|Float)|Parse(?:Int|Float|Bool)Error|invalid digit found|was not in a correct format|not recognized as a valid|time: (?:invalid|missing unit in|unknown unit).{0,20} duration|No enum constant|Illegal number|integer expression expected|unknown (?:log )?level|unknown time ?zone|invalid time ?zone/i,
+        /NumberFormatException|strconv\.\w{1,12}: parsing|invalid literal for int|could not convert string to float|invalid value for (?:Integer|Float)|Parse(?:Int|Float|Bool)Error|invalid digit found|was not in a correct format|not recognized as a valid|time: (?:invalid|missing unit in|unknown unit).{0,20} duration|No enum constant|Illegal number|integer expression expected|unknown (?:log )?level|(?:unknown|invalid) time ?zone/i,
       rank: 'last',
       sample: 'java.lang.NumberFormatException: For input string: "auto"'
     },
@@ -115,6 +138,13 @@ export const SETTINGS: MessageRow[] = [
         /Invalid (?:URL|URI|connection string|dsn|scheme|port)|ERR_INVALID_URL|URISyntaxException|MalformedURL|InvalidURI|Could not parse .{0,20}URL|(?:unsupported|missing) protocol scheme|No scheme supplied|URL must (?:start|specify)|claims to not accept jdbcUrl|Format of the initialization string|Keyword not supported/i,
       rank: 'last',
       sample: 'TypeError: Invalid URL'
+    },
+    {
+      pattern: /JSON(?:Decode|Parse|Reader)?(?:Error|Exception)|JSON::ParserError|(?:in|of|valid) JSON\b/,
+      also: /config|settings/i,
+      rank: 'last',
+      sample: 'SyntaxError: /app/config.json: Unexpected token } in JSON at position 20',
+      subject: '/app/config.json'
     },
     {
       pattern:
