@@ -2,10 +2,10 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { stringify } from 'yaml'
 import { CAUSES } from '../lib/causes/catalogue.js'
-import { leastRole } from '../lib/follow/access.js'
+import { leastRole } from '../lib/run/access.js'
 import { INPUT_LIST, OUTPUTS } from '../lib/settings/inputs.js'
 
-const WAITS = { none: 'At once', grace: '`grace`', deadline: 'The deadline' }
+const WAITS = { certain: 'At once', likely: '`grace`', possible: 'The deadline' }
 
 const table = (head, rows) => [head, head.map(() => '---'), ...rows].map((row) => `| ${row.join(' | ')} |`).join('\n')
 const code = (text) => `\`${text}\``
@@ -29,12 +29,12 @@ function causeTables() {
   return [...families]
     .map((family) => {
       const entries = Object.entries(CAUSES).filter(([id]) => id.startsWith(`${family}/`))
-      const waited = entries.some(([, entry]) => entry.patience)
-      const rows = entries.map(([id, { sign, cure, patience, waits }]) => [
+      const waited = entries.some(([, entry]) => entry.certainty)
+      const rows = entries.map(([id, { sign, fix, certainty, waits }]) => [
         code(id),
         sign,
-        ...(waited ? [waits ?? WAITS[patience] ?? '–'] : []),
-        cure
+        ...(waited ? [waits ?? WAITS[certainty] ?? '–'] : []),
+        fix
       ])
       return `## ${family}\n\n${table(['Cause', 'How it is recognised', ...(waited ? ['Ends the wait'] : []), 'What fixes it'], rows)}`
     })

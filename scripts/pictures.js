@@ -5,8 +5,8 @@ import { mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { pathToFileURL } from 'node:url'
-import { examineRecording } from '../lib/doctor.js'
 import { COMMENT_BYTES, renderMarkdown } from '../lib/report/markdown.js'
+import { examineRecording } from '../lib/run/doctor.js'
 
 const FAILURES = [
   'readiness-wrong-port',

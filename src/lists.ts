@@ -29,3 +29,8 @@ export function nearMisses(wanted: string, candidates: readonly string[], edits 
     .sort((one, other) => one.apart - other.apart)
     .map(({ name }) => name)
 }
+
+/** The first of the times that are set. */
+export function earliest(times: readonly (number | undefined)[]): number | undefined {
+  return times.reduce((first, time) => (time && (!first || time < first) ? time : first), undefined)
+}

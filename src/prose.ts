@@ -1,3 +1,5 @@
+import { groupBy } from './lists.js'
+
 export type Phrase = { words: string } | { code: string }
 
 /** A sentence that keeps our own words apart from text that came from a cluster or a user. */
@@ -45,4 +47,9 @@ export function duration(milliseconds: number): Prose {
   if (seconds < 600 && seconds % 60) return words(`${Math.floor(seconds / 60)} min ${seconds % 60} s`)
   if (seconds < 7200) return words(`${Math.round(seconds / 60)} min`)
   return seconds < 172_800 ? words(`${Math.round(seconds / 3600)} h`) : count(Math.round(seconds / 86_400), 'day')
+}
+
+/** "2 Pending, 1 Running". */
+export function tally(items: readonly string[]): Prose {
+  return join([...groupBy(items, (item) => item)].map(([item, same]) => say`${same.length} ${item}`))
 }

@@ -1,7 +1,7 @@
 // What earlier deploys left in the cluster, constructed from recordings, is not held against this one.
 import { describe, expect, test, vi } from 'vitest'
 import { readSettings } from '../src/settings/settings.js'
-import { releaseWorkloads } from '../src/targets/helm.js'
+import { releaseTargets } from '../src/targets/helm.js'
 import { resolveTargets } from '../src/targets/resolve.js'
 import { startKubernetes, stateOf } from './support/kubernetes.js'
 import { runCli } from './support/process.js'
@@ -193,7 +193,7 @@ describe('a hook of a Helm release', () => {
   }
   async function followsHook(way, object, afterFailedDeploy = true) {
     const objects = [member('store'), member('store-admin'), object]
-    const cluster = { list: async (wanted) => objects.filter(({ kind }) => kind === wanted) }
+    const cluster = { list: async (wanted) => ({ items: objects.filter(({ kind }) => kind === wanted) }) }
     const { followed } = await resolveTargets({
       ...WAYS[way],
       cluster,
@@ -219,14 +219,21 @@ describe('a hook of a Helm release', () => {
   test("belongs to the namespace's only release, whatever its name", () => {
     const hook = unfinished(MINUTE)
     hook.metadata.name = 'migrate'
-    expect(releaseWorkloads('store', [member('store'), hook], NOW)).toContain(hook)
-    expect(releaseWorkloads('store', [member('store'), member('other'), hook], NOW)).not.toContain(hook)
+    const followed = (...objects) => releaseTargets('store', objects, NOW).followed.map(({ name }) => name)
+    expect(followed(member('store'), hook)).toEqual(['store', 'migrate'])
+    expect(followed(member('store'), member('other'), hook)).toEqual(['store'])
   })
 
   test('costs one list of events, however many are deleted', async () => {
-    const list = vi.fn(async (kind) => (kind === 'Deployment' ? [member('store')] : []))
+    const list = vi.fn(async (kind) => ({ items: kind === 'Deployment' ? [member('store')] : [] }))
     const twoHooks = [...manifests, { ...manifests[1], name: 'store-seed' }]
-    await resolveTargets({ ...WAYS.manifests, manifests: twoHooks, cluster: { list }, namespace: 'shop' })
+    await resolveTargets({
+      ...WAYS.manifests,
+      manifests: twoHooks,
+      cluster: { list },
+      namespace: 'shop',
+      now: () => NOW
+    })
     expect(list.mock.calls.filter(([kind]) => kind === 'Event')).toHaveLength(1)
   })
 

@@ -1,23 +1,11 @@
-import type { Rollout } from '../kinds/rollout.js'
+import type { Workload } from '../kinds/workload.js'
 import { containerOf, type Events } from '../kube/events.js'
 import type { Container, Event, Objects, Pod, Template } from '../kube/objects.js'
 import { type ContainerWithStatus, containersWithStatus, podContainers } from '../kube/pods.js'
+import type { LookupKind } from '../kube/resources.js'
 import type { FieldPath } from '../kube/template.js'
+import type { Log } from '../logs/log.js'
 import { type Prose, say, words } from '../prose.js'
-
-export type LookupKind = 'PersistentVolumeClaim' | 'ResourceQuota' | 'ConfigMap' | 'Service'
-
-/** A kind is absent until it has been read, which is not the same as an empty list. */
-export type Lookups = { [Name in LookupKind]?: Objects[Name][] }
-
-export interface Log {
-  pod: string
-  container: string
-  /** Of a run that has ended. */
-  crashed: boolean
-  lines: string[]
-  explaining: string[]
-}
 
 /** What earlier polls saw of one container of one pod, and the cluster no longer shows. */
 export interface ContainerHistory {
@@ -30,28 +18,30 @@ export interface ContainerHistory {
   firstExitAt?: number
 }
 
-export interface Recollection {
-  historyOf(pod: Pod, container: string): ContainerHistory
-  /** One pod's log stands for all pods of the revision. */
-  logOf(container: string, crashed: boolean): Log | undefined
-}
-
-/** Everything that a rule may look at. */
-export interface Scene {
-  rollout: Rollout
+/**
+ * Everything that a rule may look at. Asking for a look-up or a log is what gets it read: the answer is undefined
+ * at first, and the rule runs again once it is there. So ask only when the answer matters.
+ */
+export interface Evidence<Subject extends Workload = Workload> {
+  workload: Subject
+  /** The last good revision. */
   good?: { template: Template; timeToReady: number }
   events: Events
-  lookups: Lookups
-  memory: Recollection
-  now: number
+  historyOf(pod: Pod, container: string): ContainerHistory
+  /** The namespace's objects of that kind. Undefined if they were not read, which is not the same as none. */
+  lookUp<Kind extends LookupKind>(kind: Kind): readonly Objects[Kind][] | undefined
+  /** Of the run that ended last, or of the one that is running. One pod's log stands for all pods of its revision. */
+  logOf(pod: Pod, container: string, run: 'crashed' | 'running'): Log | undefined
+  /** Rules get the time only this way, so that the engine knows when their answer can change. */
+  isPast(time: number): boolean
 }
 
-export interface PodScene extends Scene {
+export interface PodEvidence<Subject extends Workload = Workload> extends Evidence<Subject> {
   pod: Pod
-  podEvents: Event[]
+  podEvents: readonly Event[]
 }
 
-export interface ContainerScene extends PodScene, ContainerWithStatus {
+export interface ContainerEvidence extends PodEvidence, ContainerWithStatus {
   containerEvents: Event[]
   history: ContainerHistory
   /** The same container in the last good revision. */
@@ -63,22 +53,22 @@ export interface ContainerScene extends PodScene, ContainerWithStatus {
   field(...steps: string[]): FieldPath
 }
 
-export function podScene(scene: Scene, pod: Pod): PodScene {
-  return { ...scene, pod, podEvents: scene.events.about(pod.metadata.uid) }
+export function podEvidence<Subject extends Workload>(evidence: Evidence<Subject>, pod: Pod): PodEvidence<Subject> {
+  return { ...evidence, pod, podEvents: evidence.events.about(pod.metadata.uid) }
 }
 
-export function containerScenes(scene: PodScene): ContainerScene[] {
+export function containerEvidence(evidence: PodEvidence): ContainerEvidence[] {
   const find = (template: Template | undefined, name: string): Container | undefined =>
     template && podContainers(template.spec).find(({ container }) => container.name === name)?.container
-  return containersWithStatus(scene.pod).map((member) => {
+  return containersWithStatus(evidence.pod).map((member) => {
     const { name } = member.container
-    const injected = !find(scene.rollout.template, name)
+    const injected = !find(evidence.workload.template, name)
     return {
-      ...scene,
+      ...evidence,
       ...member,
-      containerEvents: scene.podEvents.filter((event) => containerOf(event) === name),
-      history: scene.memory.historyOf(scene.pod, name),
-      before: find(scene.good?.template, name),
+      containerEvents: evidence.podEvents.filter((event) => containerOf(event) === name),
+      history: evidence.historyOf(evidence.pod, name),
+      before: find(evidence.good?.template, name),
       injected,
       subject: say`${words(injected ? `injected ${member.role}` : member.role)} ${name}`,
       field: (...steps) => ['spec', member.list, name, ...steps]
@@ -87,6 +77,6 @@ export function containerScenes(scene: PodScene): ContainerScene[] {
 }
 
 /** That field of every container of the template. */
-export function containerFields({ rollout }: Scene, ...steps: string[]): FieldPath[] {
-  return podContainers(rollout.template.spec).map(({ list, container }) => ['spec', list, container.name, ...steps])
+export function containerFields({ workload }: Evidence, ...steps: string[]): FieldPath[] {
+  return podContainers(workload.template.spec).map(({ list, container }) => ['spec', list, container.name, ...steps])
 }

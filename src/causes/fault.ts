@@ -1,13 +1,12 @@
 import { firstSeen, lastSeen, messageOf, timesSeen, withoutAppOutput } from '../kube/events.js'
+import type { Invocation } from '../kube/kubectl.js'
 import type { Event } from '../kube/objects.js'
 import type { FieldPath } from '../kube/template.js'
 import type { Prose } from '../prose.js'
-import { type CauseId, entryOf, type Patience } from './catalogue.js'
+import { type CauseId, causeOf } from './catalogue.js'
+import type { Certainty } from './cause.js'
 
 export type Confidence = 'high' | 'medium' | 'low'
-
-/** A program and its arguments, unquoted until they are redacted. An object becomes JSON. */
-export type Invocation = readonly (string | object)[]
 
 export interface Command {
   purpose: 'fix' | 'rollback' | 'inspect'
@@ -24,13 +23,26 @@ export interface Quote {
   span?: number
 }
 
+/** A reason why a fault may not end the wait yet. */
+export type Hold =
+  /** A probe's budget, a pull or an autoscaler still has time. The only hold that applies with `grace: 0`. */
+  | { type: 'until'; time: number }
+  /** It must happen again first: a crash that is no loop yet. */
+  | { type: 'repeat' }
+  /** It failed for lack of something that another workload, still starting at that time, may provide. */
+  | { type: 'dependency'; failedAt: number }
+  /** The kubelet tries seldom, and must try once after `grace`. */
+  | { type: 'next-try'; lastTriedAt: number }
+  /** It may clear once an old pod has stopped. */
+  | { type: 'old-pod' }
+
 /** What a rule finds. Rules never cut foreign text, since it is redacted later. */
 export interface Fault {
   cause: CauseId
   /** Completes "shop/web did not roll out: …". */
   title: Prose
   confidence?: Confidence
-  evidence?: Quote[]
+  quotes?: Quote[]
   /** What to change, in words. */
   advice?: Prose
   commands?: Command[]
@@ -42,24 +54,43 @@ export interface Fault {
   /** Names of the pods that have it. */
   pods?: string[]
 
-  patience?: Patience
+  /** Where it differs from the cause's own. */
+  certainty?: Certainty
   /** Its first sign, where the cluster records that. */
   since?: number
-  notBefore?: number
-  /** A crash that is no loop yet. */
-  needsRepeat?: boolean
-  /** A healthy pod shows the same while it starts. */
-  looksLikeStart?: boolean
-  /** When it last crashed for want of something that another workload may be about to provide. */
-  missedDependencyAt?: number
-  /** When the kubelet last tried, where that is too seldom for the evidence to be fresh. */
-  lastTriedAt?: number
-  /** It may pass once an old pod has gone. */
-  needsRoom?: boolean
+  holds?: Hold[]
 }
 
-export function patienceOf(fault: Fault): Patience {
-  return fault.patience ?? entryOf(fault.cause).patience ?? 'deadline'
+export function certaintyOf(fault: Fault): Certainty {
+  return fault.certainty ?? causeOf(fault.cause).certainty ?? 'possible'
+}
+
+/** More than a healthy start shows. */
+export function isSuspected(fault: Fault): boolean {
+  return certaintyOf(fault) !== 'starting'
+}
+
+/** It need not wait for the deadline. */
+export function canEndEarly(fault: Fault): boolean {
+  const certainty = certaintyOf(fault)
+  return certainty === 'certain' || certainty === 'likely'
+}
+
+export function isHeldBy({ holds }: Fault, type: Hold['type']): boolean {
+  return holds?.some((hold) => hold.type === type) ?? false
+}
+
+export function holdUntil(time: number | undefined): Hold[] {
+  return time ? [{ type: 'until', time }] : []
+}
+
+export function familyOf({ cause }: Pick<Fault, 'cause'>): string {
+  return cause.slice(0, cause.indexOf('/'))
+}
+
+/** For a fault whose revision is gone, so that there is nothing left to patch. */
+export function withoutCommands(fault: Fault): Fault {
+  return { ...fault, commands: [] }
 }
 
 export function quoteEvent(event: Event | undefined): Quote[] {

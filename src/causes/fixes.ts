@@ -1,10 +1,12 @@
-import type { Rollout } from '../kinds/rollout.js'
-import type { Template } from '../kube/objects.js'
-import { isLive, isReady } from '../kube/pods.js'
+import { commandsOf } from '../kinds/kinds.js'
+import type { Workload } from '../kinds/workload.js'
+import type { Invocation } from '../kube/kubectl.js'
+import type { Pod, Template } from '../kube/objects.js'
+import { isLive } from '../kube/pods.js'
 import { type FieldPath, locate, sameValue, valueAt } from '../kube/template.js'
 import { type Prose, say } from '../prose.js'
-import type { Scene } from './evidence.js'
-import type { Command, Fault, Invocation } from './fault.js'
+import type { Evidence } from './evidence.js'
+import type { Command, Fault } from './fault.js'
 
 export interface Edit {
   path: FieldPath
@@ -14,15 +16,7 @@ export interface Edit {
 
 export type Fix = Pick<Fault, 'advice' | 'commands' | 'fields'>
 
-export function kubectl({ namespace }: { namespace: string }, ...args: (string | object)[]): Invocation {
-  return ['kubectl', '-n', namespace, ...args]
-}
-
-export function resourceName({ kind, name }: { kind: string; name: string }): string {
-  return `${kind.toLowerCase()}/${name}`
-}
-
-export function fix(explanation: Prose, ...steps: Invocation[]): Command {
+export function fixCommand(explanation: Prose, ...steps: Invocation[]): Command {
   return { purpose: 'fix', steps, explanation }
 }
 
@@ -30,52 +24,39 @@ export function inspect(explanation: Prose, step: Invocation): Command {
   return { purpose: 'inspect', steps: [step], explanation }
 }
 
-export function changed({ rollout, good }: Scene, path: FieldPath): boolean {
-  return Boolean(good) && !sameValue(valueAt(good?.template, path), valueAt(rollout.template, path))
+export function changed({ workload, good }: Evidence, path: FieldPath): boolean {
+  return Boolean(good) && !sameValue(valueAt(good?.template, path), valueAt(workload.template, path))
 }
 
 /** Edits that put back those of the fields that this revision changed. */
-export function restore(scene: Scene, paths: readonly FieldPath[]): Edit[] {
+export function restore(evidence: Evidence, paths: readonly FieldPath[]): Edit[] {
   return paths
-    .filter((path) => changed(scene, path))
-    .map((path) => ({ path, value: valueAt(scene.good?.template, path) }))
+    .filter((path) => changed(evidence, path))
+    .map((path) => ({ path, value: valueAt(evidence.good?.template, path) }))
 }
 
 /** The advice with its patch, or nothing if there is nothing to edit. */
-export function patch(scene: Scene, edits: readonly Edit[], advice: Prose, explanation: Prose): Fix | undefined {
+export function patch(evidence: Evidence, edits: readonly Edit[], advice: Prose, explanation: Prose): Fix | undefined {
   if (!edits.length) return undefined
-  return { advice, commands: patchTemplate(scene.rollout, edits, explanation), fields: edits.map(({ path }) => path) }
+  return {
+    advice,
+    commands: patchTemplate(evidence.workload, edits, explanation),
+    fields: edits.map(({ path }) => path)
+  }
 }
 
 /** The commonest remedy: the fields that changed go back to what last worked. `what` names them. */
-export function restoreFields(scene: Scene, paths: readonly FieldPath[], what: Prose): Fix | undefined {
+export function restoreFields(evidence: Evidence, paths: readonly FieldPath[], what: Prose): Fix | undefined {
   const advice = say`Put ${what} back as in the last good revision.`
-  return patch(scene, restore(scene, paths), advice, say`Restores ${what}, and keeps the rest of this deploy.`)
+  return patch(evidence, restore(evidence, paths), advice, say`Restores ${what}, and keeps the rest of this deploy.`)
 }
 
-/** None for a Job, whose template can't change, or for a container that the template doesn't hold. */
-function patchTemplate(rollout: Rollout, edits: readonly Edit[], explanation: Prose): Command[] {
+/** None where the kind's template can't change, or for a container that the template doesn't hold. */
+function patchTemplate(workload: Workload, edits: readonly Edit[], explanation: Prose): Command[] {
   const inContainer = ({ path }: Edit): boolean => /^(init)?containers$/i.test(path[1] ?? '')
-  const foreign = edits.some((edit) => inContainer(edit) && !valueAt(rollout.template, edit.path.slice(0, 3)))
-  if (rollout.job || foreign) return []
-  const patch = kubectl(
-    rollout,
-    'patch',
-    resourceName(rollout),
-    '--type=json',
-    '-p',
-    operationsFor(rollout.template, edits)
-  )
-  return [fix(explanation, patch, ...replaceBrokenPods(rollout))]
-}
-
-/** A StatefulSet waits for a broken pod for ever, even after its template is mended. */
-export function replaceBrokenPods(rollout: Rollout): Invocation[] {
-  const { workload } = rollout
-  if (workload.kind !== 'StatefulSet') return []
-  if (workload.spec.podManagementPolicy === 'Parallel' && workload.spec.updateStrategy?.type !== 'OnDelete') return []
-  const broken = rollout.newPods.filter((pod) => isLive(pod) && !isReady(pod)).map((pod) => pod.metadata.name)
-  return broken.length ? [kubectl(rollout, 'delete', 'pod', ...broken)] : []
+  const injected = edits.some((edit) => inContainer(edit) && !valueAt(workload.template, edit.path.slice(0, 3)))
+  const steps = injected ? undefined : commandsOf(workload).patchTemplate?.(operationsFor(workload.template, edits))
+  return steps ? [fixCommand(explanation, ...steps)] : []
 }
 
 /** JSON Patch. Each edit is also made to a copy, so that the next finds the parents that it added. */
@@ -111,39 +92,37 @@ function operationsFor(template: Template, edits: readonly Edit[]): object[] {
 }
 
 /** Adds an item to a list that may not exist yet. */
-export function append(scene: Scene, list: FieldPath, item: { name: string }): Edit {
-  return valueAt(scene.rollout.template, list)
+export function append(evidence: Evidence, list: FieldPath, item: { name: string }): Edit {
+  return valueAt(evidence.workload.template, list)
     ? { path: [...list, item.name], value: item }
     : { path: list, value: [item] }
 }
 
 /** For a new pod that can't run beside the old one which it is to replace. */
-export function withoutSurge(scene: Scene, alternative: Prose, ...after: Invocation[]): Fix | undefined {
-  const { rollout } = scene
-  const placed = (pods: Rollout['oldPods']): number => pods.filter((pod) => isLive(pod) && pod.spec.nodeName).length
+export function withoutSurge(evidence: Evidence, alternative: Prose, ...after: Invocation[]): Fix | undefined {
+  const { workload } = evidence
+  const placed = (pods: readonly Pod[]): number => pods.filter((pod) => isLive(pod) && pod.spec.nodeName).length
   // If even the replicas don't all fit, stopping one first only makes it worse.
   const onlySurgeLacksRoom =
-    placed(rollout.oldPods) > 0 && placed(rollout.oldPods) + placed(rollout.newPods) >= rollout.desired
-  if (!rollout.needsSurge || !onlySurgeLacksRoom) return undefined
-  const strategy = { rollingUpdate: { maxSurge: 0, maxUnavailable: 1 } }
-  const spec = rollout.kind === 'Deployment' ? { strategy } : { updateStrategy: strategy }
+    placed(workload.oldPods) > 0 && placed(workload.oldPods) + placed(workload.newPods) >= workload.desired
+  const step = onlySurgeLacksRoom && commandsOf(workload).withoutSurge
+  if (!step) return undefined
   const cost =
-    rollout.desired > 1
-      ? say`The cost: ${rollout.desired - 1} of ${rollout.desired} pods serve during each rollout.`
+    workload.desired > 1
+      ? say`The cost: ${workload.desired - 1} of ${workload.desired} pods serve during each rollout.`
       : say`The cost: with one replica, downtime until the new pod is ready.`
   return {
     advice: say`Set ${'maxSurge: 0'} and ${'maxUnavailable: 1'}, so that an old pod stops first. ${cost} Or ${alternative}.`,
-    commands: [
-      fix(
-        say`Stops an old pod before each new one starts. ${cost}`,
-        kubectl(rollout, 'patch', resourceName(rollout), '-p', { spec }),
-        ...after
-      )
-    ]
+    commands: [fixCommand(say`Stops an old pod before each new one starts. ${cost}`, step, ...after)]
   }
 }
 
-/** A ReplicaSet that was refused many times waits minutes before it tries again; a new one doesn't. */
-export function retryCreation(rollout: Rollout): Invocation[] {
-  return rollout.kind === 'Deployment' ? [kubectl(rollout, 'rollout', 'restart', resourceName(rollout))] : []
+export function retryCreation(workload: Workload): Invocation[] {
+  const step = commandsOf(workload).retryCreation
+  return step ? [step] : []
+}
+
+export function listRevisions(workload: Workload): Command[] {
+  const step = commandsOf(workload).listRevisions
+  return step ? [inspect(say`Lists the revisions.`, step)] : []
 }

@@ -1,28 +1,34 @@
-import type { Revision } from '../kinds/rollout.js'
+import type { Workload } from '../kinds/workload.js'
 import { containerOf, latest, messageOf } from '../kube/events.js'
-import type { ContainerStatus, Event, Pod } from '../kube/objects.js'
+import type { ContainerStatus, Event, Pod, Template } from '../kube/objects.js'
 import { say } from '../prose.js'
 import { explainRefusal } from './create/rules.js'
-import { podFaults } from './diagnose.js'
-import type { Scene } from './evidence.js'
-import { type Fault, quoteEvent } from './fault.js'
+import type { Evidence, PodEvidence } from './evidence.js'
+import { type Fault, isSuspected, quoteEvent } from './fault.js'
 
-/** Why a revision failed, from the events that one of its pods left. It has no fix, since there is nothing left to patch. */
-export function explainFromEvents(scene: Scene, revision: Revision, events: Event[]): Fault | undefined {
-  const fault = explain(
-    { ...scene, rollout: { ...scene.rollout, template: revision.template, oldPods: [] } },
-    revision,
-    events
-  )
-  return fault && { ...fault, commands: [], pods: [], looksLikeStart: false }
+/** Why a template failed, from the events that one of its pods left. It has no fix, since there is nothing left to patch. */
+export function explainFromEvents<Subject extends Workload>(
+  evidence: Evidence<Subject>,
+  template: Template,
+  events: readonly Event[],
+  diagnosePod: (evidence: PodEvidence<Subject>) => Fault[]
+): Fault | undefined {
+  const workload = { ...evidence.workload, template, oldPods: [] }
+  const pod = podAsItWas(workload, events)
+  const fault = explain({ ...evidence, workload, logOf: () => undefined, pod, podEvents: events }, diagnosePod)
+  return fault && { ...fault, commands: [], pods: [], certainty: isSuspected(fault) ? fault.certainty : 'possible' }
 }
 
-function explain(scene: Scene, revision: Revision, events: Event[]): Fault | undefined {
+function explain<Subject extends Workload>(
+  evidence: PodEvidence<Subject>,
+  diagnosePod: (evidence: PodEvidence<Subject>) => Fault[]
+): Fault | undefined {
+  const events = evidence.podEvents
   const refusal = latest(events, 'FailedCreate')
-  if (refusal) return { ...explainRefusal(scene, messageOf(refusal)), evidence: quoteEvent(refusal) }
+  if (refusal) return { ...explainRefusal(evidence, messageOf(refusal)), quotes: quoteEvent(refusal) }
   const kill = latest(events, 'Killing', /failed (liveness|startup) probe/)
   const crash = kill ?? latest(events, 'BackOff', /restarting failed/)
-  const [fault] = podFaults({ ...scene, pod: podAsItWas(scene, revision, events), podEvents: events })
+  const [fault] = diagnosePod(evidence)
   if (!crash || (fault && !fault.cause.startsWith('readiness/'))) return fault
   return {
     cause: kill
@@ -33,12 +39,12 @@ function explain(scene: Scene, revision: Revision, events: Event[]): Fault | und
     confidence: 'medium',
     title: say`container ${containerOf(crash)} ${kill ? say`was killed for failing its probe` : say`kept crashing`}`,
     container: containerOf(crash),
-    evidence: [...quoteEvent(crash), ...quoteEvent(kill && latest(events, 'Unhealthy'))],
+    quotes: [...quoteEvent(crash), ...quoteEvent(kill && latest(events, 'Unhealthy'))],
     advice: say`Its log went with the pod. Look in your log store, or deploy again without the automatic rollback.`
   }
 }
 
-function podAsItWas({ rollout }: Scene, { template, name }: Revision, events: readonly Event[]): Pod {
+function podAsItWas({ template, name, namespace }: Workload, events: readonly Event[]): Pod {
   const unschedulable = !latest(events, 'Scheduled') && !events.some(containerOf) && latest(events, 'FailedScheduling')
   const statuses = (names: { name: string }[] = []): ContainerStatus[] =>
     names.map((each) =>
@@ -49,7 +55,7 @@ function podAsItWas({ rollout }: Scene, { template, name }: Revision, events: re
     )
   return {
     kind: 'Pod',
-    metadata: { name, namespace: rollout.namespace, uid: '' },
+    metadata: { name, namespace, uid: '' },
     spec: { ...template.spec, nodeName: unschedulable ? undefined : 'gone' },
     status: {
       conditions: unschedulable ? [{ type: 'PodScheduled', status: 'False', message: messageOf(unschedulable) }] : [],

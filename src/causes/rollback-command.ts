@@ -1,22 +1,24 @@
+import { commandsOf } from '../kinds/kinds.js'
 import type { LastGood } from '../kinds/last-good.js'
-import type { Rollout } from '../kinds/rollout.js'
+import type { Rollout } from '../kinds/workload.js'
 import { type Manager, managerOf } from '../kube/manager.js'
 import { say } from '../prose.js'
 import type { Command } from './fault.js'
-import { kubectl, replaceBrokenPods, resourceName } from './fixes.js'
 
 /** How to return to what last worked, by way of the tool that owns the workload. */
-export function rollbackCommand(rollout: Rollout, good: LastGood | undefined): Command | undefined {
-  if (!good || rollout.paused) return undefined
-  const manager = managerOf(rollout.workload)
+export function rollbackCommand(workload: Rollout, good: LastGood | undefined): Command | undefined {
+  if (!good || workload.paused) return undefined
+  const manager = managerOf(workload.object)
   if (manager) return managerRollback(manager)
   const { number } = good.revision
-  const undo = kubectl(rollout, 'rollout', 'undo', resourceName(rollout), `--to-revision=${number}`)
-  return {
-    purpose: 'rollback',
-    steps: [undo, ...replaceBrokenPods(rollout)],
-    explanation: say`Kubernetes won't return to revision ${number} by itself.`
-  }
+  const steps = commandsOf(workload).undo?.(number)
+  return (
+    steps && {
+      purpose: 'rollback',
+      steps,
+      explanation: say`Kubernetes won't return to revision ${number} by itself.`
+    }
+  )
 }
 
 function managerRollback(manager: Manager): Command | undefined {

@@ -1,6 +1,6 @@
-import type { Result } from '../doctor.js'
 import { unique } from '../lists.js'
 import { COMMENT_BYTES, type MarkdownOptions, renderFixed, renderMarkdown } from '../report/markdown.js'
+import type { Result } from '../run/doctor.js'
 import type { Settings } from '../settings/settings.js'
 import { type CommentOutcome, keepComment } from './github/comment.js'
 import type { Run } from './github/run.js'

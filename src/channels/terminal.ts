@@ -1,6 +1,6 @@
-import type { Listener } from '../follow/narrator.js'
 import { say } from '../prose.js'
 import { renderLine } from '../report/text.js'
+import type { Listener } from '../run/dependencies.js'
 
 export function hasColour(stream: NodeJS.WriteStream): boolean {
   return Boolean(stream.isTTY) && stream.hasColors()

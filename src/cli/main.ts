@@ -1,7 +1,6 @@
 import { appendFile, readFile, writeFile } from 'node:fs/promises'
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
 import { hasColour, progressOn } from '../channels/terminal.js'
-import { examineLive, examineRecording, failureReport, type Invocation, passes, type Result } from '../doctor.js'
 import { InputError } from '../errors.js'
 import { say, words } from '../prose.js'
 import { formatRecording, parseRecording } from '../recording/format.js'
@@ -11,6 +10,7 @@ import { renderJson } from '../report/json.js'
 import { renderMarkdown, SUMMARY_BYTES } from '../report/markdown.js'
 import type { Report } from '../report/model.js'
 import { renderText } from '../report/text.js'
+import { examineLive, examineRecording, failureReport, passes, type Result, type RunRequest } from '../run/doctor.js'
 import { VERSION } from '../version.js'
 import { type Format, outputOf, readFlags } from './flags.js'
 import { helpText } from './help.js'
@@ -28,8 +28,8 @@ export async function runCli(args: readonly string[], signal: AbortSignal): Prom
       process.stdout.write(flags.help ? helpText() : `${VERSION}\n`)
       return 0
     }
-    const invocation: Invocation = { inputs: flags.inputs, listener: progress, signal }
-    result = await (flags.replay ? replayFile(flags.replay, invocation) : followLive(flags.record, invocation))
+    const request: RunRequest = { inputs: flags.inputs, listener: progress, signal }
+    result = await (flags.replay ? replayFile(flags.replay, request) : followLive(flags.record, request))
   } catch (error) {
     result = { report: failureReport(error, new Redactor()) }
   }
@@ -56,13 +56,13 @@ function fileError(flag: string, file: string, verb: string): (error: NodeJS.Err
   }
 }
 
-async function followLive(file: string | undefined, invocation: Invocation): Promise<Result> {
-  if (!file) return examineLive(invocation)
+async function followLive(file: string | undefined, request: RunRequest): Promise<Result> {
+  if (!file) return examineLive(request)
   // Before the wait, so that a wrong path doesn't cost the recording.
   await appendFile(file, '').catch(fileError('--record', file, 'written'))
-  const result = await examineLive({ ...invocation, record: true })
+  const result = await examineLive({ ...request, record: true })
   if (result.recording) await writeFile(file, formatRecording(result.recording))
-  invocation.listener.line(
+  request.listener.line(
     result.recording
       ? say`Saved a redacted recording to ${file}. It holds the logs that were read, whole, so read it before you share it.`
       : say`Nothing was recorded, since no rollout was seen.`
@@ -70,9 +70,9 @@ async function followLive(file: string | undefined, invocation: Invocation): Pro
   return result
 }
 
-async function replayFile(file: string, invocation: Invocation): Promise<Result> {
+async function replayFile(file: string, request: RunRequest): Promise<Result> {
   const bytes = await readFile(file).catch(fileError('--replay', file, 'read'))
   const recording = parseRecording(legacyHookDecode(bytes), file)
-  invocation.listener.line(say`Replaying a recording; no cluster is contacted. ${recording.note}`)
-  return examineRecording(recording, invocation)
+  request.listener.line(say`Replaying a recording; no cluster is contacted. ${recording.note}`)
+  return examineRecording(recording, request)
 }

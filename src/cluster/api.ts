@@ -20,17 +20,32 @@ export class ApiError extends Error {
   }
 }
 
+export interface Listing<Item> {
+  items: Item[]
+  /** Where a watch goes on from. */
+  resourceVersion?: string
+}
+
+export interface Watcher<Item> {
+  resourceVersion: string
+  signal: AbortSignal
+  /** The server has accepted the watch. */
+  onOpen(): void
+  /** A bookmark has only a version. */
+  onEvent(type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK', item: Item): void
+}
+
 /** Raw access to one API server. Calls reject with an ApiError, a UserError from a credential plugin, or the signal's reason. */
 export interface Api {
   /** The server's clock in epoch milliseconds; the local one until the first reply. */
   now(): number
-  /** Hands every item of every page to `keep`, and collects what that returns other than undefined. */
-  list<Item, Kept>(path: string, query: Query, keep: (item: Item) => Kept | undefined): Promise<Kept[]>
+  /** Hands every item of every page to `keep`, and collects what that returns. */
+  list<Item, Kept>(path: string, query: Query, keep: (item: Item) => Kept): Promise<Listing<Kept>>
   text(path: string, query: Query): Promise<string>
   /** Sends a JSON Patch, once: a write is never repeated. */
   patch(path: string, operations: readonly object[]): Promise<void>
-  /** Reports added, changed and deleted objects until closed. Best effort: it reconnects, and never throws. */
-  watch<Item>(path: string, query: Query, onChange: (item: Item) => void): void
+  /** One connection. Resolves when the server ends it, which is normal. */
+  watch<Item>(path: string, query: Query, watcher: Watcher<Item>): Promise<void>
   /** Ends requests, watches, plugins and connections, so that the process can exit. */
   close(): void
 }

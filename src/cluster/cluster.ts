@@ -1,9 +1,13 @@
-import type { Kind, LabelSelector, Objects, Workload, WorkloadKind, WorkloadRef } from '../kube/objects.js'
+import type { Kind, LabelSelector, Objects } from '../kube/objects.js'
+import type { WorkloadRef } from '../kube/resources.js'
+import type { Listing, Watcher } from './api.js'
 
 export interface Filter {
   name?: string
   /** As text where a user typed it. */
   selector?: LabelSelector | string
+  /** For events: the UID of the object that they are about. */
+  about?: string
 }
 
 export interface LogRequest {
@@ -13,11 +17,28 @@ export interface LogRequest {
   previous: boolean
 }
 
+export interface ObjectList<Item> extends Listing<Item> {
+  /** From a recording: the last state of objects that a watch saw deleted. */
+  deleted?: Item[]
+}
+
 /** A live cluster or a recording of one. Calls reject with an ApiError. */
 export interface Cluster {
-  list<Name extends Kind>(kind: Name, namespace: string, filter?: Filter): Promise<Objects[Name][]>
+  /** An object that is the same version as in `known` comes back as that very object. */
+  list<Name extends Kind>(
+    kind: Name,
+    namespace: string,
+    filter?: Filter,
+    known?: ReadonlyMap<string, Objects[Name]>
+  ): Promise<ObjectList<Objects[Name]>>
+  /** A recording has none. */
+  watch?<Name extends Kind>(
+    kind: Name,
+    namespace: string,
+    filter: Filter,
+    watcher: Watcher<Objects[Name]>
+  ): Promise<void>
   log(request: LogRequest): Promise<string>
-  watch(kind: WorkloadKind, namespace: string, filter: Filter, onChange: (workload: Workload) => void): void
   patch(workload: WorkloadRef, operations: readonly object[]): Promise<void>
 }
 

@@ -1,56 +1,47 @@
 import { setTimeout } from 'node:timers/promises'
-import type { Kind, KubeObject, Objects, Workload } from '../kube/objects.js'
+import type { Kind, Objects } from '../kube/objects.js'
+import { keptFields, resourceOf } from '../kube/resources.js'
 import { selectorText } from '../kube/selector.js'
-import type { Api, Query } from './api.js'
+import type { Api, Query, Watcher } from './api.js'
 import type { Clock, Cluster, Filter } from './cluster.js'
-import { slim } from './slim.js'
 
 /** Far more than is published, since the lines that explain a crash can be far from the end. */
 const LOG_LINES_SEARCHED = 2000
 const LOG_BYTES = 4 * 2 ** 20
 
-const GROUPS: Partial<Record<Kind, string>> = {
-  Deployment: 'apps',
-  StatefulSet: 'apps',
-  DaemonSet: 'apps',
-  ReplicaSet: 'apps',
-  ControllerRevision: 'apps',
-  Job: 'batch'
-}
-
-export function resourceOf(kind: Kind): { group: string; plural: string } {
-  return { group: GROUPS[kind] ?? '', plural: `${kind.toLowerCase()}s` }
-}
-
 function pathOf(kind: Kind, namespace: string, ...rest: string[]): string {
-  const { group, plural } = resourceOf(kind)
+  const { group, version = 'v1', plural } = resourceOf(kind)
   const steps = ['namespaces', namespace, plural, ...rest].map(encodeURIComponent)
-  return `${group ? `/apis/${group}` : '/api'}/v1/${steps.join('/')}`
+  return `${group ? `/apis/${group}` : '/api'}/${version}/${steps.join('/')}`
 }
 
-function queryOf({ name, selector }: Filter): Query {
+function queryOf({ name, selector, about }: Filter): Query {
   return {
-    fieldSelector: name && `metadata.name=${name}`,
+    fieldSelector: name ? `metadata.name=${name}` : about && `involvedObject.uid=${about}`,
     labelSelector: (typeof selector === 'object' ? selectorText(selector) : selector) || undefined
   }
 }
 
 export function liveCluster(api: Api): Cluster {
-  // What has not changed since the last poll is kept, so that a large namespace is not held twice over.
-  const lastListed = new Map<string, Map<string, KubeObject>>()
   return {
-    list: async <Name extends Kind>(kind: Name, namespace: string, filter: Filter = {}) => {
-      const [path, query] = [pathOf(kind, namespace), queryOf(filter)]
-      const key = JSON.stringify([path, query])
-      const known = lastListed.get(key)
-      const items = await api.list(path, query, (item: Objects[Name]) => {
+    list: <Name extends Kind>(
+      kind: Name,
+      namespace: string,
+      filter: Filter = {},
+      known?: ReadonlyMap<string, Objects[Name]>
+    ) =>
+      api.list(pathOf(kind, namespace), queryOf(filter), (item: Objects[Name]) => {
         const { uid, resourceVersion } = item.metadata
-        const earlier = known?.get(uid) as Objects[Name] | undefined
-        return resourceVersion && earlier?.metadata.resourceVersion === resourceVersion ? earlier : slim(kind, item)
-      })
-      lastListed.set(key, new Map(items.map((item) => [item.metadata.uid, item])))
-      return items
-    },
+        const earlier = known?.get(uid)
+        return earlier && resourceVersion && earlier.metadata.resourceVersion === resourceVersion
+          ? earlier
+          : keptFields(kind, item)
+      }),
+    watch: <Name extends Kind>(kind: Name, namespace: string, filter: Filter, watcher: Watcher<Objects[Name]>) =>
+      api.watch<Objects[Name]>(pathOf(kind, namespace), queryOf(filter), {
+        ...watcher,
+        onEvent: (type, item) => watcher.onEvent(type, type === 'BOOKMARK' ? item : keptFields(kind, item))
+      }),
     log: ({ namespace, pod, container, previous }) =>
       api.text(pathOf('Pod', namespace, pod, 'log'), {
         container,
@@ -58,8 +49,6 @@ export function liveCluster(api: Api): Cluster {
         tailLines: String(LOG_LINES_SEARCHED),
         limitBytes: String(LOG_BYTES)
       }),
-    watch: (kind, namespace, filter, onChange) =>
-      api.watch(pathOf(kind, namespace), queryOf(filter), (item: Workload) => onChange(slim(kind, item))),
     patch: ({ kind, namespace, name }, operations) => api.patch(pathOf(kind, namespace, name), operations)
   }
 }

@@ -1,24 +1,26 @@
-import { type DaemonSet, refOf } from '../kube/objects.js'
-import { isLive } from '../kube/pods.js'
+import type { DaemonSet } from '../kube/objects.js'
+import { isLive, readyCount } from '../kube/pods.js'
+import { refOf } from '../kube/resources.js'
 import { sameTemplate } from '../kube/template.js'
 import { SECOND } from '../time.js'
-import {
-  controllerRevisions,
-  DEFAULT_PROGRESS_DEADLINE,
-  isObserved,
-  mostReady,
-  type Owned,
-  type Rollout,
-  readyCount,
-  resolvePercent
-} from './rollout.js'
+import { controllerRevisions, isObserved, mostReady, resolvePercent, rolloutCommands } from './rollout.js'
+import { DEFAULT_PROGRESS_DEADLINE, type KindRules, type Owned, type Rollout } from './workload.js'
 
-export function daemonSetLooksDone(set: DaemonSet): boolean {
+export const DAEMON_SET: KindRules<DaemonSet, Rollout> = {
+  goal: 'rollout',
+  history: 'ControllerRevision',
+  hasProgressDeadline: false,
+  looksDone,
+  read,
+  commands: (_, rollout) => rolloutCommands(rollout, 'updateStrategy')
+}
+
+function looksDone(set: DaemonSet): boolean {
   const { desiredNumberScheduled = 0, updatedNumberScheduled = 0, numberAvailable = 0 } = set.status ?? {}
   return isObserved(set) && Math.min(updatedNumberScheduled, numberAvailable) >= desiredNumberScheduled
 }
 
-export function daemonSetRollout(set: DaemonSet, owned: Owned): Rollout {
+function read(set: DaemonSet, owned: Owned): Rollout {
   const { spec, status, metadata } = set
   const desired = status?.desiredNumberScheduled ?? 0
   const revisions = controllerRevisions(set, owned)
@@ -37,19 +39,22 @@ export function daemonSetRollout(set: DaemonSet, owned: Owned): Rollout {
   const waitsForDeletion = spec.updateStrategy?.type === 'OnDelete' && target && pods.every(isLive)
   return {
     ...refOf(set),
-    workload: set,
+    goal: 'rollout',
+    object: set,
     template: spec.template,
     observed: isObserved(set),
-    complete: daemonSetLooksDone(set) && readyCount(newPods) >= desired,
+    complete: looksDone(set) && readyCount(newPods) >= desired,
     paused: false,
     desired,
+    replicas: desired,
+    startedAt: target?.startedAt,
     target,
     older,
     proven: mostReady(older),
     newPods,
     oldPods,
     creator: { uid: metadata.uid, name: metadata.name },
-    waves: Math.max(1, Math.ceil(desired / (surge + unavailable || 1))),
+    batches: Math.max(1, Math.ceil(desired / (surge + unavailable || 1))),
     progressDeadline: DEFAULT_PROGRESS_DEADLINE,
     minReady: (spec.minReadySeconds ?? 0) * SECOND,
     needsSurge: surge > 0,

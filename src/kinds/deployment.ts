@@ -1,28 +1,35 @@
-import { conditionOf, createdAt, type Deployment, type ReplicaSet, refOf, timeOf } from '../kube/objects.js'
+import { kubectl, resourceName } from '../kube/kubectl.js'
+import { conditionOf, createdAt, type Deployment, type ReplicaSet, timeOf } from '../kube/objects.js'
 import { isLive } from '../kube/pods.js'
+import { refOf } from '../kube/resources.js'
 import { ownTemplate, sameTemplate } from '../kube/template.js'
 import { SECOND } from '../time.js'
-import {
-  allReady,
-  DEFAULT_PROGRESS_DEADLINE,
-  isObserved,
-  mostReady,
-  type Owned,
-  type Revision,
-  type Rollout,
-  resolvePercent
-} from './rollout.js'
+import { allReady, isObserved, mostReady, resolvePercent, rolloutCommands } from './rollout.js'
+import { DEFAULT_PROGRESS_DEADLINE, type KindRules, type Owned, type Revision, type Rollout } from './workload.js'
 
 const REVISION = 'deployment.kubernetes.io/revision'
 const NO_DEADLINE = 2 ** 31 - 1
 
-export function deploymentLooksDone(deployment: Deployment): boolean {
+export const DEPLOYMENT: KindRules<Deployment, Rollout> = {
+  goal: 'rollout',
+  history: 'ReplicaSet',
+  hasProgressDeadline: true,
+  looksDone,
+  read,
+  commands: (_, rollout) => ({
+    ...rolloutCommands(rollout, 'strategy'),
+    // A ReplicaSet that was refused many times waits minutes before it tries again; a new one doesn't.
+    retryCreation: kubectl(rollout, 'rollout', 'restart', resourceName(rollout))
+  })
+}
+
+function looksDone(deployment: Deployment): boolean {
   const { replicas = 0, updatedReplicas = 0, availableReplicas = 0 } = deployment.status ?? {}
   const desired = deployment.spec.replicas ?? 1
   return isObserved(deployment) && [replicas, updatedReplicas, availableReplicas].every((each) => each === desired)
 }
 
-export function deploymentRollout(deployment: Deployment, owned: Owned): Rollout {
+function read(deployment: Deployment, owned: Owned): Rollout {
   const { spec } = deployment
   const desired = spec.replicas ?? 1
   const sets = owned.replicaSets(deployment.metadata.uid)
@@ -39,23 +46,26 @@ export function deploymentRollout(deployment: Deployment, owned: Owned): Rollout
   const deadline = spec.progressDeadlineSeconds ?? NO_DEADLINE
   return {
     ...refOf(deployment),
-    workload: deployment,
+    goal: 'rollout',
+    object: deployment,
     template: spec.template,
     observed: isObserved(deployment),
     complete:
-      deploymentLooksDone(deployment) &&
+      looksDone(deployment) &&
       (desired === 0 || Boolean(target)) &&
       allReady(newPods, desired) &&
       !oldPods.some(isLive),
     paused: Boolean(spec.paused),
     desired,
+    replicas: desired,
+    startedAt: target?.startedAt,
     target,
     older,
     proven: mostReady(older.filter((revision) => available.has(revision.uid))),
     newPods,
     oldPods,
     creator: targetSet && creatorOf(targetSet),
-    waves: Math.max(1, Math.ceil(desired / (surge + unavailable || 1))),
+    batches: Math.max(1, Math.ceil(desired / (surge + unavailable || 1))),
     progressDeadline: deadline === NO_DEADLINE ? DEFAULT_PROGRESS_DEADLINE : deadline * SECOND,
     minReady: (spec.minReadySeconds ?? 0) * SECOND,
     needsSurge: unavailable === 0,
@@ -105,7 +115,7 @@ function controllerOf(deployment: Deployment, target: ReplicaSet | undefined): R
   const condition = conditionOf(deployment, 'Progressing')
   if (!condition) return undefined
   const since = timeOf(condition.lastUpdateTime)
-  if (condition.reason === 'NewReplicaSetAvailable') return { deadline: 'disarmed', since }
+  if (condition.reason === 'NewReplicaSetAvailable') return { deadline: 'stopped', since }
   if (condition.reason === 'ReplicaSetCreateError' && !target) {
     return { deadline: 'running', since, replicaSetError: condition.message }
   }

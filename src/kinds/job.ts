@@ -1,8 +1,19 @@
-import { conditionOf, createdAt, type Event, type Job, refOf, timeOf } from '../kube/objects.js'
+import { kubectl, resourceName } from '../kube/kubectl.js'
+import { conditionOf, createdAt, type Event, type Job, timeOf } from '../kube/objects.js'
+import { refOf } from '../kube/resources.js'
 import { SECOND } from '../time.js'
-import { DEFAULT_PROGRESS_DEADLINE, type Owned, type Rollout } from './rollout.js'
+import { DEFAULT_PROGRESS_DEADLINE, type JobRun, type KindRules, type Owned } from './workload.js'
 
 type JobCondition = NonNullable<NonNullable<Job['status']>['conditions']>[number]
+
+export const JOB: KindRules<Job, JobRun> = {
+  goal: 'job',
+  hasProgressDeadline: false,
+  looksDone: jobLooksDone,
+  read,
+  // Its template can't change, and it has no revisions.
+  commands: (_, job) => ({ resume: kubectl(job, 'patch', resourceName(job), '-p', { spec: { suspend: false } }) })
+}
 
 /** The early verdicts count too: the final condition waits for the pods to end. */
 function verdictOf(job: Job, ...types: string[]): JobCondition | undefined {
@@ -17,43 +28,26 @@ export function jobFailure(job: Job): JobCondition | undefined {
   return verdictOf(job, 'Failed', 'FailureTarget')
 }
 
-export function jobRollout(job: Job, owned: Owned): Rollout {
+function read(job: Job, owned: Owned): JobRun {
   const { spec, status, metadata } = job
-  const pods = owned.pods(metadata.uid)
   const failure = jobFailure(job)
-  const created = createdAt(job)
   return {
     ...refOf(job),
-    workload: job,
+    goal: 'job',
+    object: job,
     template: spec.template,
-    observed: true,
     complete: jobLooksDone(job),
     // Kueue suspends a Job until it has room, and then resumes it.
     paused: Boolean(spec.suspend) && !metadata.labels?.['kueue.x-k8s.io/queue-name'],
     desired: spec.completions ?? 1,
-    target: {
-      number: 1,
-      name: metadata.name,
-      uid: metadata.uid,
-      template: spec.template,
-      createdAt: created,
-      startedAt: created,
-      pods
-    },
-    older: [],
-    newPods: pods,
+    startedAt: createdAt(job),
+    newPods: owned.pods(metadata.uid),
     oldPods: [],
     creator: { uid: metadata.uid, name: metadata.name },
-    waves: 1,
     progressDeadline: DEFAULT_PROGRESS_DEADLINE,
-    minReady: 0,
-    needsSurge: false,
-    waitsForOldPods: false,
-    job: {
-      deadline:
-        spec.activeDeadlineSeconds && (timeOf(status?.startTime) || created) + spec.activeDeadlineSeconds * SECOND,
-      failure: failure && { reason: failure.reason ?? 'Failed', message: failure.message ?? '' }
-    }
+    deadline:
+      spec.activeDeadlineSeconds && (timeOf(status?.startTime) || createdAt(job)) + spec.activeDeadlineSeconds * SECOND,
+    failure: failure && { reason: failure.reason ?? 'Failed', message: failure.message ?? '' }
   }
 }
 

@@ -3,7 +3,8 @@ import { createdAt, type Event } from '../kube/objects.js'
 import { isLive, isReady, readinessChangedAt, restartsOf } from '../kube/pods.js'
 import { greatest, groupBy } from '../lists.js'
 import { MINUTE, SECOND } from '../time.js'
-import type { Revision, Rollout } from './rollout.js'
+import { rulesOf } from './kinds.js'
+import type { Revision, Rollout } from './workload.js'
 
 /** A later change of readiness is a recovery, not the start. */
 const LONGEST_CREDIBLE_START = 15 * MINUTE
@@ -29,15 +30,15 @@ export function findLastGood(rollout: Rollout, events: Events): LastGood | undef
 }
 
 /** The events of a revision's last pod, or of its ReplicaSet, if they end in failure. */
-export function failureEvents(rollout: Rollout, revision: Revision, events: Events): Event[] {
+export function failureEvents(rollout: Rollout, revision: Revision, events: Events): readonly Event[] {
   const byPod = [...groupBy(podEvents(rollout, revision, events), (event) => event.involvedObject.uid).values()]
   if (byPod.length) return byPod.every(endsInFailure) ? (byPod.at(-1) ?? []) : []
   const own = events.about(revision.uid).filter((event) => event.reason?.endsWith('Create'))
   return own.at(-1)?.reason === 'FailedCreate' ? own : []
 }
 
-function podEvents(rollout: Rollout, revision: Revision, events: Events): Event[] {
-  if (rollout.kind === 'Deployment') return events.aboutPodsOf(revision.name)
+function podEvents(rollout: Rollout, revision: Revision, events: Events): readonly Event[] {
+  if (rulesOf(rollout).history === 'ReplicaSet') return events.aboutPodsOf(revision.name)
   // Other kinds name all their pods alike, so only the time at which a pod came tells whose it was.
   const revisions = [rollout.target, ...rollout.older].flatMap((each) => each ?? [])
   const until = Math.min(...revisions.map((each) => each.createdAt).filter((at) => at > revision.createdAt))

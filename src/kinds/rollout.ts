@@ -1,81 +1,15 @@
-import {
-  type ControllerRevision,
-  createdAt,
-  type Pod,
-  type ReplicaSet,
-  type Template,
-  type Workload,
-  type WorkloadRef
-} from '../kube/objects.js'
-import { isLive, isReady } from '../kube/pods.js'
-import type { Prose } from '../prose.js'
-import { MINUTE } from '../time.js'
+import { type Invocation, kubectl, resourceName } from '../kube/kubectl.js'
+import { createdAt, type Metadata, type Pod } from '../kube/objects.js'
+import { isLive, isReady, readyCount } from '../kube/pods.js'
+import type { WorkloadObject } from '../kube/resources.js'
+import type { Commands, Owned, Revision, Rollout } from './workload.js'
 
-export const DEFAULT_PROGRESS_DEADLINE = 10 * MINUTE
-
-/** What an object controls, by its UID. Labels and names prove nothing, since selectors may overlap. */
-export interface Owned {
-  replicaSets(uid: string): ReplicaSet[]
-  controllerRevisions(uid: string): ControllerRevision[]
-  pods(uid: string): Pod[]
-}
-
-export interface Revision {
-  number: number
-  name: string
-  uid: string
-  template: Template
-  createdAt: number
-  /** Unknown where the revision was used before, since its object is then older than this rollout. */
-  startedAt?: number
-  /** Terminating and ended ones too. */
-  pods: Pod[]
-}
-
-/** One moment of a rollout, in terms that all kinds share. */
-export interface Rollout extends WorkloadRef {
-  workload: Workload
-  template: Template
-  /** The controller has seen the current spec, so the status describes it. */
-  observed: boolean
-  complete: boolean
-  paused: boolean
-  /** How many pods of the target revision there should be. */
-  desired: number
-  target?: Revision
-  /** Newest first. */
-  older: Revision[]
-  /** An older revision that the cluster shows to have worked. */
-  proven?: Revision
-  newPods: Pod[]
-  oldPods: Pod[]
-  /** The object on which refusals to create a pod are recorded. */
-  creator?: { uid: string; name: string; refusal?: string; refusing?: boolean }
-  waves: number
-  progressDeadline: number
-  minReady: number
-  /** No old pod goes before a new one is available. */
-  needsSurge: boolean
-  /** No new pod comes before an old one has gone. */
-  waitsForOldPods: boolean
-  /** Old pods that the controller will not replace by itself. */
-  stalePods?: { pods: Pod[]; why: 'unready' | 'on-delete' | 'partition' }
-  controller?: { deadline: 'running' | 'exceeded' | 'disarmed'; since: number; replicaSetError?: string }
-  job?: { deadline?: number; failure?: { reason: string; message: string } }
-  /** What a reader should know about a pass. */
-  remark?: Prose
-}
-
-export function isObserved(workload: Exclude<Workload, { kind: 'Job' }>): boolean {
-  return (workload.status?.observedGeneration ?? 0) >= (workload.metadata.generation ?? 1)
+export function isObserved(object: { metadata: Metadata; status?: { observedGeneration?: number } }): boolean {
+  return (object.status?.observedGeneration ?? 0) >= (object.metadata.generation ?? 1)
 }
 
 export function resolvePercent(value: number | string, total: number, round: (share: number) => number): number {
   return typeof value === 'number' ? value : round((Number.parseInt(value, 10) * total) / 100)
-}
-
-export function readyCount(pods: readonly Pod[]): number {
-  return pods.filter(isReady).length
 }
 
 /** The controller's counters trail the pods, so a pass needs both to agree. */
@@ -91,9 +25,9 @@ export function mostReady(revisions: readonly Revision[]): Revision | undefined 
 }
 
 /** The history of a StatefulSet or DaemonSet, newest first. */
-export function controllerRevisions(workload: Workload, owned: Owned): Revision[] {
-  const pods = owned.pods(workload.metadata.uid)
-  const history = owned.controllerRevisions(workload.metadata.uid)
+export function controllerRevisions(object: WorkloadObject, owned: Owned): Revision[] {
+  const pods = owned.pods(object.metadata.uid)
+  const history = owned.controllerRevisions(object.metadata.uid)
   const newest = Math.max(...history.map(createdAt))
   return history
     .map(({ metadata, revision, data }): Revision => {
@@ -110,4 +44,21 @@ export function controllerRevisions(workload: Workload, owned: Owned): Revision[
       }
     })
     .sort((one, other) => other.number - one.number)
+}
+
+/** For the kinds that `kubectl rollout` knows. `after` must follow each change of the template. */
+export function rolloutCommands(
+  rollout: Rollout,
+  strategyField: 'strategy' | 'updateStrategy',
+  after: Invocation[] = []
+): Commands {
+  const name = resourceName(rollout)
+  const spec = { [strategyField]: { rollingUpdate: { maxSurge: 0, maxUnavailable: 1 } } }
+  return {
+    resume: kubectl(rollout, 'rollout', 'resume', name),
+    patchTemplate: (operations) => [kubectl(rollout, 'patch', name, '--type=json', '-p', operations), ...after],
+    withoutSurge: rollout.needsSurge ? kubectl(rollout, 'patch', name, '-p', { spec }) : undefined,
+    undo: (revision) => [kubectl(rollout, 'rollout', 'undo', name, `--to-revision=${revision}`), ...after],
+    listRevisions: kubectl(rollout, 'rollout', 'history', name)
+  }
 }

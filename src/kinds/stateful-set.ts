@@ -1,22 +1,26 @@
-import { type Pod, refOf, type StatefulSet } from '../kube/objects.js'
+import { type Invocation, kubectl } from '../kube/kubectl.js'
+import type { Pod, StatefulSet } from '../kube/objects.js'
 import { isLive, isReady } from '../kube/pods.js'
+import { refOf } from '../kube/resources.js'
 import { count, say } from '../prose.js'
 import { SECOND } from '../time.js'
-import {
-  allReady,
-  controllerRevisions,
-  DEFAULT_PROGRESS_DEADLINE,
-  isObserved,
-  mostReady,
-  type Owned,
-  type Rollout
-} from './rollout.js'
+import { allReady, controllerRevisions, isObserved, mostReady, rolloutCommands } from './rollout.js'
+import { DEFAULT_PROGRESS_DEADLINE, type KindRules, type Owned, type Rollout } from './workload.js'
+
+export const STATEFUL_SET: KindRules<StatefulSet, Rollout> = {
+  goal: 'rollout',
+  history: 'ControllerRevision',
+  hasProgressDeadline: false,
+  looksDone,
+  read,
+  commands: (set, rollout) => rolloutCommands(rollout, 'updateStrategy', deleteBrokenPods(set, rollout))
+}
 
 function partitionOf({ spec }: StatefulSet): number {
   return Math.min(spec.updateStrategy?.rollingUpdate?.partition ?? 0, spec.replicas ?? 1)
 }
 
-export function statefulSetLooksDone(set: StatefulSet): boolean {
+function looksDone(set: StatefulSet): boolean {
   const { replicas = 0, availableReplicas = 0, updatedReplicas = 0 } = set.status ?? {}
   const wanted = set.spec.replicas ?? 1
   return (
@@ -27,7 +31,7 @@ export function statefulSetLooksDone(set: StatefulSet): boolean {
   )
 }
 
-export function statefulSetRollout(set: StatefulSet, owned: Owned): Rollout {
+function read(set: StatefulSet, owned: Owned): Rollout {
   const { spec, status, metadata } = set
   const partition = partitionOf(set)
   const desired = (spec.replicas ?? 1) - partition
@@ -39,12 +43,15 @@ export function statefulSetRollout(set: StatefulSet, owned: Owned): Rollout {
   const oldPods = pods.filter((pod) => !newPods.includes(pod))
   return {
     ...refOf(set),
-    workload: set,
+    goal: 'rollout',
+    object: set,
     template: spec.template,
     observed: isObserved(set),
-    complete: statefulSetLooksDone(set) && allReady(newPods, desired) && allReady(pods, spec.replicas ?? 1),
+    complete: looksDone(set) && allReady(newPods, desired) && allReady(pods, spec.replicas ?? 1),
     paused: false,
     desired,
+    replicas: spec.replicas ?? 1,
+    startedAt: target?.startedAt,
     target,
     older,
     // A first deploy is the current revision whether it worked or not.
@@ -55,7 +62,7 @@ export function statefulSetRollout(set: StatefulSet, owned: Owned): Rollout {
     newPods,
     oldPods,
     creator: { uid: metadata.uid, name: metadata.name },
-    waves: Math.max(1, desired),
+    batches: Math.max(1, desired),
     progressDeadline: DEFAULT_PROGRESS_DEADLINE,
     minReady: (spec.minReadySeconds ?? 0) * SECOND,
     needsSurge: false,
@@ -76,4 +83,11 @@ function stalePodsOf(set: StatefulSet, oldPods: readonly Pod[], all: readonly Po
   const ordinalOf = ({ metadata }: Pod): number => Number(metadata.name.split('-').at(-1)) - (spec.ordinals?.start ?? 0)
   const replaceable = unready.filter((pod) => ordinalOf(pod) >= partitionOf(set))
   return replaceable.length ? { pods: replaceable, why: 'unready' } : { pods: unready, why: 'partition' }
+}
+
+/** A StatefulSet waits for a broken pod for ever, even after its template is fixed. */
+function deleteBrokenPods({ spec }: StatefulSet, rollout: Rollout): Invocation[] {
+  if (spec.podManagementPolicy === 'Parallel' && spec.updateStrategy?.type !== 'OnDelete') return []
+  const broken = rollout.newPods.filter((pod) => isLive(pod) && !isReady(pod)).map((pod) => pod.metadata.name)
+  return broken.length ? [kubectl(rollout, 'delete', 'pod', ...broken)] : []
 }

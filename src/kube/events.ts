@@ -1,4 +1,4 @@
-import { groupBy } from '../lists.js'
+import { Index } from './object-index.js'
 import { type Event, timeOf } from './objects.js'
 
 const GENERATED_SUFFIX = 5
@@ -35,42 +35,53 @@ export function latest(events: readonly Event[], reason: string, message?: RegEx
   return events.findLast((event) => event.reason === reason && (message?.test(messageOf(event)) ?? true))
 }
 
-/** A namespace's events, oldest first, by what they are about. */
-export class Events {
-  private readonly byUid: Map<string | undefined, Event[]>
-  private readonly byName: Map<string, Event[]>
-  private readonly byPodPrefix: Map<string | undefined, Event[]>
-  private readonly reasons: Set<string | undefined>
+/** A namespace's events, oldest first, by what they are about. A list stays the same object until it changes. */
+export interface Events {
+  about(uid: string | undefined): readonly Event[]
+  /** For anything but a pod. */
+  aboutNamed(kind: string, name: string): readonly Event[]
+  /** Events outlive their pods, and then only the name tells whose they were. */
+  aboutPodsOf(ownerName: string): readonly Event[]
+  hasReason(reason: string): boolean
+}
+
+export class EventIndex implements Events {
+  private readonly byUid = new Index<Event>(({ involvedObject }) => involvedObject.uid, byTime)
+  private readonly byName = new Index<Event>(
+    ({ involvedObject: { kind, name = '' } }) => `${kind}/${kind === 'Pod' ? prefixOf(name) : name}`,
+    byTime
+  )
+  private readonly reasons = new Set<string | undefined>()
 
   constructor(events: readonly Event[] = []) {
-    const ordered = events
-      .map((event) => ({ event, last: lastSeen(event), first: firstSeen(event) }))
-      .sort((one, other) => one.last - other.last || one.first - other.first)
-      .map(({ event }) => event)
-    const aboutPods = ordered.filter((event) => event.involvedObject.kind === 'Pod')
-    const aboutOthers = ordered.filter((event) => event.involvedObject.kind !== 'Pod')
-    this.reasons = new Set(events.map((event) => event.reason))
-    this.byUid = groupBy(ordered, (event) => event.involvedObject.uid)
-    this.byName = groupBy(aboutOthers, ({ involvedObject }) => `${involvedObject.kind}/${involvedObject.name}`)
-    this.byPodPrefix = groupBy(aboutPods, ({ involvedObject }) => prefixOf(involvedObject.name ?? ''))
+    for (const event of events) this.put(event)
   }
 
-  about(uid: string | undefined): Event[] {
-    return (uid && this.byUid.get(uid)) || []
+  put(event: Event, previous?: Event): void {
+    this.byUid.put(event, previous)
+    this.byName.put(event, previous)
+    this.reasons.add(event.reason)
+  }
+
+  about(uid: string | undefined): readonly Event[] {
+    return this.byUid.get(uid)
+  }
+
+  aboutNamed(kind: string, name: string): readonly Event[] {
+    return this.byName.get(`${kind}/${name}`)
+  }
+
+  aboutPodsOf(ownerName: string): readonly Event[] {
+    return this.aboutNamed('Pod', `${ownerName}-`.slice(0, LONGEST_NAME_PREFIX))
   }
 
   hasReason(reason: string): boolean {
     return this.reasons.has(reason)
   }
+}
 
-  aboutNamed(kind: string, name: string): Event[] {
-    return this.byName.get(`${kind}/${name}`) ?? []
-  }
-
-  /** Events outlive their pods, and then only the name tells whose they were. */
-  aboutPodsOf(ownerName: string): Event[] {
-    return this.byPodPrefix.get(`${ownerName}-`.slice(0, LONGEST_NAME_PREFIX)) ?? []
-  }
+function byTime(one: Event, other: Event): number {
+  return lastSeen(one) - lastSeen(other) || firstSeen(one) - firstSeen(other)
 }
 
 function prefixOf(podName: string): string {

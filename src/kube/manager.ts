@@ -1,4 +1,4 @@
-import type { Workload } from './objects.js'
+import type { WorkloadObject } from './resources.js'
 
 /** The tool that will write the workload again, whatever is patched by hand. */
 export type Manager =
@@ -6,11 +6,11 @@ export type Manager =
   | { tool: 'Argo CD'; name?: string }
   | { tool: 'Flux'; name: string; namespace: string; source: 'kustomization' | 'helmrelease' }
 
-export function helmReleaseOf({ metadata }: Workload): string | undefined {
+export function helmReleaseOf({ metadata }: WorkloadObject): string | undefined {
   return metadata.annotations?.['meta.helm.sh/release-name']
 }
 
-export function managerOf(workload: Workload): Manager | undefined {
+export function managerOf(workload: WorkloadObject): Manager | undefined {
   const { labels = {}, annotations = {}, managedFields = [], namespace } = workload.metadata
   // Flux comes first, since it installs charts with Helm's annotations.
   for (const [group, source] of [

@@ -51,22 +51,8 @@ export interface Objects {
 export type Kind = keyof Objects
 export type KubeObject = Objects[Kind]
 
-export const WORKLOAD_KINDS = ['Deployment', 'StatefulSet', 'DaemonSet', 'Job'] as const
-export type WorkloadKind = (typeof WORKLOAD_KINDS)[number]
-export type Workload = Objects[WorkloadKind]
-
-export interface WorkloadRef {
-  kind: WorkloadKind
-  namespace: string
-  name: string
-}
-
 export function keyOf({ kind, namespace, name }: { kind: string; namespace: string; name: string }): string {
   return `${namespace}/${kind}/${name}`
-}
-
-export function refOf({ kind, metadata }: Workload): WorkloadRef {
-  return { kind, namespace: metadata.namespace, name: metadata.name }
 }
 
 export function controllerUid(object: KubeObject): string | undefined {
@@ -86,8 +72,8 @@ export function timeOf(timestamp: string | null | undefined): number {
 }
 
 /** When someone last wrote the spec, if the server tracks that. */
-export function specWrittenAt(workload: Workload): number | undefined {
-  const writes = (workload.metadata.managedFields ?? []).filter((entry) => entry.fieldsV1 && 'f:spec' in entry.fieldsV1)
+export function specWrittenAt({ metadata }: { metadata: Metadata }): number | undefined {
+  const writes = (metadata.managedFields ?? []).filter((entry) => entry.fieldsV1 && 'f:spec' in entry.fieldsV1)
   return Math.max(0, ...writes.map((entry) => timeOf(entry.time))) || undefined
 }
 

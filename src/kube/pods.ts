@@ -3,6 +3,7 @@ import {
   type Container,
   type ContainerStatus,
   conditionOf,
+  controllerUid,
   type Exit,
   type Pod,
   type PodSpec,
@@ -127,4 +128,18 @@ export function podState(pod: Pod): string {
     .map(({ state }) => state?.waiting?.reason ?? state?.terminated?.reason)
   const phase = pod.status?.phase === 'Running' ? 'NotReady' : pod.status?.phase
   return pod.status?.reason ?? reasons.find(Boolean) ?? phase ?? 'Pending'
+}
+
+/** Its containers are meant to end, as a Job's are. */
+export function runsToCompletion({ restartPolicy = 'Always' }: PodSpec): boolean {
+  return restartPolicy !== 'Always'
+}
+
+/** The same for all pods that one controller made from one template. */
+export function revisionKey(pod: Pod): string {
+  return `${controllerUid(pod)}/${pod.metadata.labels?.['controller-revision-hash'] ?? ''}`
+}
+
+export function readyCount(pods: readonly Pod[]): number {
+  return pods.filter(isReady).length
 }

@@ -2,11 +2,11 @@ import type { Template } from './objects.js'
 import { podContainers } from './pods.js'
 import type { FieldPath } from './template.js'
 
-export type Store = 'Secret' | 'ConfigMap'
+export type SourceKind = 'Secret' | 'ConfigMap'
 
 /** One place where a template names a Secret or a ConfigMap. */
 export interface Reference {
-  store: Store
+  store: SourceKind
   name?: string
   namePath: FieldPath
   keys: { key: string; path: FieldPath }[]
@@ -15,7 +15,7 @@ export interface Reference {
 export function referencesOf({ spec }: Template): Reference[] {
   const found: Reference[] = []
   const add = (
-    store: Store,
+    store: SourceKind,
     path: FieldPath,
     source?: { name?: string; secretName?: string; key?: string; items?: { key: string }[] }
   ): void => {

@@ -2,7 +2,7 @@ import type { ApiFailure } from '../cluster/api.js'
 import type { LogRequest } from '../cluster/cluster.js'
 import { InputError } from '../errors.js'
 import type { Kind, KubeObject } from '../kube/objects.js'
-import { say } from '../prose.js'
+import { type Phrase, say } from '../prose.js'
 import type { InputName, InputValues } from '../settings/inputs.js'
 import type { Target } from '../targets/target.js'
 
@@ -30,6 +30,7 @@ export interface Recording {
   startedAt: number
   runStartedAt?: number
   inputs: InputValues
+  /** All that were followed in the end. */
   targets: Target[]
   frames: Frame[]
 }
@@ -40,11 +41,20 @@ export interface Frame {
   put?: KubeObject[]
   /** UIDs. */
   remove?: string[]
+  /** The last state of those that a watch saw deleted. */
+  deleted?: KubeObject[]
+  /** What looking for the targets gave, whenever that changes. Without any, it is the recording's `targets`. */
+  lookUp?: TargetLookUp
   /** By `listKey` or `logKey`, whenever it changes: `ok`, or how the read failed. A key that never occurs was not read. */
   reads?: Record<string, 'ok' | ApiFailure>
   /** By `logKey`. */
   logs?: Record<string, string>
 }
+
+export type TargetLookUp =
+  | { followed: Target[]; skipped: { kind: string; name: string; reason: readonly Phrase[] }[] }
+  | { noMatch: readonly Phrase[] }
+  | { failure: ApiFailure }
 
 export function listKey(namespace: string, kind: Kind): string {
   return `${namespace}/${kind}`

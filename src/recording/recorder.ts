@@ -1,15 +1,18 @@
+import { isDeepStrictEqual } from 'node:util'
 import { ApiError } from '../cluster/api.js'
-import type { Clock, Cluster, Filter } from '../cluster/cluster.js'
-import type { Kind, KubeObject, Objects } from '../kube/objects.js'
-import { type Frame, listKey, logKey } from './format.js'
-import { Store } from './store.js'
+import type { Clock, Cluster } from '../cluster/cluster.js'
+import { InputError } from '../errors.js'
+import type { KubeObject } from '../kube/objects.js'
+import type { Targets } from '../targets/target.js'
+import { ClusterState } from './cluster-state.js'
+import { type Frame, listKey, logKey, type TargetLookUp } from './format.js'
 
 /** Stands between the engine and a cluster, and notes what changes. A frame ends when the engine sleeps. */
 export class Recorder {
   readonly cluster: Cluster
   readonly clock: Clock
   private readonly frames: Frame[] = []
-  private readonly store = new Store()
+  private readonly state = new ClusterState()
   private open: Omit<Frame, 'at'> = {}
 
   constructor(
@@ -18,13 +21,22 @@ export class Recorder {
   ) {
     this.cluster = {
       ...cluster,
-      list: <Name extends Kind>(kind: Name, namespace: string, filter?: Filter): Promise<Objects[Name][]> =>
-        this.noting(listKey(namespace, kind), cluster.list(kind, namespace, filter), (found) =>
-          this.noteList(found, this.store.list(kind, namespace, filter))
+      list: (kind, namespace, filter, known) =>
+        this.noting(listKey(namespace, kind), cluster.list(kind, namespace, filter, known), ({ items }) =>
+          this.noteList(items, this.state.list(kind, namespace, filter).items)
         ),
+      watch: async (kind, namespace, filter, watcher) =>
+        cluster.watch?.(kind, namespace, filter, {
+          ...watcher,
+          onEvent: (type, item) => {
+            if (type === 'DELETED') this.note({ remove: [item.metadata.uid], deleted: [item] })
+            else if (type !== 'BOOKMARK') this.note({ put: [item] })
+            watcher.onEvent(type, item)
+          }
+        }),
       log: (request) =>
         this.noting(logKey(request), cluster.log(request), (text) => {
-          if (this.store.logs.get(logKey(request)) !== text) this.note({ logs: { [logKey(request)]: text } })
+          if (this.state.logs.get(logKey(request)) !== text) this.note({ logs: { [logKey(request)]: text } })
         })
     }
     this.clock = {
@@ -33,6 +45,22 @@ export class Recorder {
         this.endFrame()
         return realClock.sleep(milliseconds, wake)
       }
+    }
+  }
+
+  /** Notes the result, so that a recording need not hold the other workloads of the namespace. */
+  async lookUp(search: Promise<Targets>): Promise<Targets> {
+    const note = (lookUp: TargetLookUp): void => {
+      if (!isDeepStrictEqual(lookUp, this.state.lookUp)) this.note({ lookUp })
+    }
+    try {
+      const { followed, skipped } = await search
+      note({ followed, skipped: skipped.map((each) => ({ ...each, reason: each.reason.phrases })) })
+      return { followed, skipped }
+    } catch (error) {
+      if (error instanceof ApiError) note({ failure: error.failure })
+      if (error instanceof InputError && error.id === 'input/no-match') note({ noMatch: error.sentence.phrases })
+      throw error
     }
   }
 
@@ -48,7 +76,7 @@ export class Recorder {
 
   private async noting<Result>(key: string, read: Promise<Result>, note: (result: Result) => void): Promise<Result> {
     const noteRead = (result: NonNullable<Frame['reads']>[string]): void => {
-      if (this.store.reads.get(key) !== result) this.note({ reads: { [key]: result } })
+      if (this.state.reads.get(key) !== result) this.note({ reads: { [key]: result } })
     }
     try {
       const result = await read
@@ -65,21 +93,27 @@ export class Recorder {
     const uids = new Set(found.map(({ metadata }) => metadata.uid))
     this.note({
       put: found.filter(
-        ({ metadata }) => this.store.objects.get(metadata.uid)?.metadata.resourceVersion !== metadata.resourceVersion
+        ({ metadata }) => this.state.objects.get(metadata.uid)?.metadata.resourceVersion !== metadata.resourceVersion
       ),
       remove: known.map(({ metadata }) => metadata.uid).filter((uid) => !uids.has(uid))
     })
   }
 
   private note(change: Omit<Frame, 'at'>): void {
-    this.store.apply(change)
-    const { put = [], remove = [], reads, logs } = change
+    this.state.apply(change)
+    const { put = [], remove = [], deleted, reads, logs, lookUp } = change
     const { open } = this
     if (remove.length) {
       open.remove = [...(open.remove ?? []), ...remove]
       open.put = open.put?.filter(({ metadata }) => !remove.includes(metadata.uid))
     }
-    if (put.length) open.put = [...(open.put ?? []), ...put]
+    if (put.length) {
+      // A replay sees only the last version in each frame.
+      const uids = new Set(put.map(({ metadata }) => metadata.uid))
+      open.put = [...(open.put ?? []).filter(({ metadata }) => !uids.has(metadata.uid)), ...put]
+    }
+    if (deleted) open.deleted = [...(open.deleted ?? []), ...deleted]
+    if (lookUp) open.lookUp = lookUp
     if (reads) open.reads = { ...open.reads, ...reads }
     if (logs) open.logs = { ...open.logs, ...logs }
   }

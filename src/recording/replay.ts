@@ -1,39 +1,56 @@
 import { ApiError } from '../cluster/api.js'
 import type { Clock, Cluster } from '../cluster/cluster.js'
+import { InputError } from '../errors.js'
+import { Prose } from '../prose.js'
+import type { Targets } from '../targets/target.js'
+import { ClusterState } from './cluster-state.js'
 import { listKey, logKey, type Recording } from './format.js'
-import { Store } from './store.js'
 
 /** A recorded poll comes a little later than the sleep before it asked. */
 const POLL_JITTER = 1500
 
+export interface Replay {
+  cluster: Cluster
+  clock: Clock
+  findTargets(): Promise<Targets>
+}
+
 /** The cluster that a recording saw, on a clock that never waits. After its last frame, nothing changes any more. */
-export function replay({ frames, startedAt }: Recording): { cluster: Cluster; clock: Clock } {
-  const store = new Store()
+export function replay({ frames, startedAt, targets }: Recording): Replay {
+  const state = new ClusterState()
   let now = startedAt
   let next = 0
   const advance = (until: number): void => {
     const frame = frames[next]
     now = frame && frame.at <= until ? Math.max(now, frame.at) : until - POLL_JITTER
-    if (frame && frame.at <= until) store.apply(frames[next++] ?? {})
+    if (frame && frame.at <= until) state.apply(frames[next++] ?? {})
   }
   advance(Number.POSITIVE_INFINITY)
   const check = (key: string): void => {
-    const result = store.reads.get(key) ?? 'not-found'
+    const result = state.reads.get(key) ?? 'not-found'
     if (result !== 'ok')
-      throw new ApiError(result, store.reads.has(key) ? `${result} when it was recorded` : 'not in the recording')
+      throw new ApiError(result, state.reads.has(key) ? `${result} when it was recorded` : 'not in the recording')
   }
   return {
     cluster: {
       list: async (kind, namespace, filter) => {
         check(listKey(namespace, kind))
-        return store.list(kind, namespace, filter)
+        return state.list(kind, namespace, filter)
       },
       log: async (request) => {
         check(logKey(request))
-        return store.logs.get(logKey(request)) ?? ''
+        return state.logs.get(logKey(request)) ?? ''
       },
-      watch: () => {},
       patch: () => Promise.reject(new ApiError('rejected', 'a recording cannot be changed'))
+    },
+    findTargets: async () => {
+      const { lookUp = { followed: targets, skipped: [] } } = state
+      if ('failure' in lookUp) throw new ApiError(lookUp.failure, `${lookUp.failure} when it was recorded`)
+      if ('noMatch' in lookUp) throw new InputError('input/no-match', new Prose(lookUp.noMatch))
+      return {
+        followed: lookUp.followed,
+        skipped: lookUp.skipped.map((each) => ({ ...each, reason: new Prose(each.reason) }))
+      }
     },
     clock: {
       now: () => now,

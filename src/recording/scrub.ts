@@ -1,21 +1,25 @@
-import { Events, withoutAppOutput } from '../kube/events.js'
+import { rulesOf } from '../kinds/kinds.js'
+import { EventIndex, withoutAppOutput } from '../kube/events.js'
 import { controllerUid, type KubeObject, keyOf, type PodSpec } from '../kube/objects.js'
 import { containersOf } from '../kube/pods.js'
+import { resourceOf } from '../kube/resources.js'
 import { unique } from '../lists.js'
 import { learnSpecs } from '../redact/learn.js'
 import { isShowableEnv } from '../redact/names.js'
-import { HIDDEN, type Redactor } from '../redact/redactor.js'
+import type { Redactor } from '../redact/redactor.js'
+import { HIDDEN } from '../redact/spans.js'
 import type { Policy } from '../settings/settings.js'
 import type { Frame, Recording } from './format.js'
 
 const ANNOTATIONS_READ =
   /^(deployment\.kubernetes\.io\/|meta\.helm\.sh\/|helm\.sh\/hook$|argocd\.argoproj\.io\/tracking-id$|kubectl\.kubernetes\.io\/restartedAt$)/
-const LOOKED_UP = new Set(['PersistentVolumeClaim', 'ResourceQuota', 'ConfigMap', 'Service'])
 
 /** Keeps only what is about the targets, and hides every value that the report would. */
 export function scrubRecording(recording: Recording, redactor: Redactor, policy: Policy): Recording {
   const frames = aboutTargets(recording)
-  const specs = frames.flatMap(({ put = [] }) => put).flatMap((object) => podSpecOf(object) ?? [])
+  const specs = frames
+    .flatMap(({ put = [], deleted = [] }) => [...put, ...deleted])
+    .flatMap((object) => podSpecOf(object) ?? [])
   learnSpecs(redactor, specs, recording.targets)
   // A replay needs what the kubelet says of a probe; what an exec probe or a hook prints is the app's own.
   const runsCommands = specs.some((spec) => JSON.stringify(containersOf(spec)).includes('"exec":'))
@@ -29,11 +33,11 @@ function podSpecOf(object: KubeObject): PodSpec | undefined {
 }
 
 function aboutTargets({ targets, frames }: Recording): Frame[] {
-  const objects = frames.flatMap(({ put = [] }) => put)
+  const objects = frames.flatMap(({ put = [], deleted = [] }) => [...put, ...deleted])
   const keys = new Set(targets.map(keyOf))
   const kept = new Set(
     objects
-      .filter(({ kind, metadata }) => keys.has(keyOf({ kind, ...metadata })) || LOOKED_UP.has(kind))
+      .filter(({ kind, metadata }) => keys.has(keyOf({ kind, ...metadata })) || resourceOf(kind).use === 'lookup')
       .map(({ metadata }) => metadata.uid)
   )
   for (const kind of ['ReplicaSet', 'ControllerRevision', 'Pod']) {
@@ -41,11 +45,11 @@ function aboutTargets({ targets, frames }: Recording): Frame[] {
       if (object.kind === kind && kept.has(controllerUid(object) ?? '')) kept.add(object.metadata.uid)
   }
   // Pods and Jobs that had gone before the first poll can be told only by their names.
-  const events = new Events(objects.filter((object) => object.kind === 'Event'))
+  const events = new EventIndex(objects.filter((object) => object.kind === 'Event'))
   const sets = objects
     .filter(({ kind, metadata }) => kind === 'ReplicaSet' && kept.has(metadata.uid))
     .map(({ metadata }) => metadata.name)
-  const others = targets.filter(({ kind }) => kind !== 'Deployment').map(({ name }) => name)
+  const others = targets.filter(({ kind }) => rulesOf({ kind }).history !== 'ReplicaSet').map(({ name }) => name)
   const wanted = [
     ...[...kept].flatMap((uid) => events.about(uid)),
     ...unique([...sets, ...others]).flatMap((name) => events.aboutPodsOf(name)),
@@ -56,6 +60,7 @@ function aboutTargets({ targets, frames }: Recording): Frame[] {
   return frames.map((frame) => ({
     ...frame,
     put: unlessEmpty(frame.put?.filter(({ metadata }) => kept.has(metadata.uid))),
+    deleted: unlessEmpty(frame.deleted?.filter(({ kind, metadata }) => kind !== 'Event' && kept.has(metadata.uid))),
     remove: unlessEmpty(frame.remove?.filter((uid) => kept.has(uid)))
   }))
 }

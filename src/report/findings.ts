@@ -1,8 +1,10 @@
 import { join as shellJoin } from 'shlex'
-import type { Command, Fault, Invocation } from '../causes/fault.js'
+import type { Command, Fault } from '../causes/fault.js'
+import type { Invocation } from '../kube/kubectl.js'
 import type { FieldPath } from '../kube/template.js'
 import { say } from '../prose.js'
-import { HIDDEN, type Redactor } from '../redact/redactor.js'
+import type { Redactor } from '../redact/redactor.js'
+import { HIDDEN } from '../redact/spans.js'
 import type { Source } from '../targets/target.js'
 import { SECOND } from '../time.js'
 import type { Finding } from './model.js'
@@ -41,7 +43,7 @@ export function toFinding(
     outside: fault.outside,
     pods: pods.length,
     location: source && source.file !== '-' ? locationOf(source, fields) : undefined,
-    evidence: (fault.evidence ?? [])
+    evidence: (fault.quotes ?? [])
       .filter(({ fromApp }) => !fromApp || publishing.logLines > 0)
       .map(({ text, fromApp = false, times, span }) => ({
         text: fromApp ? publishing.redactor.text(text).split('\n').slice(0, publishing.logLines).join('\n') : text,

@@ -1,4 +1,4 @@
-import type { WorkloadStatus } from '../follow/outcome.js'
+import type { WorkloadStatus } from '../engine/outcome.js'
 import { groupBy } from '../lists.js'
 import { count, join, type Prose, say, words } from '../prose.js'
 import type { Block, Tone } from './blocks.js'

@@ -1,6 +1,6 @@
 import type { CauseId } from '../causes/catalogue.js'
 import type { Confidence } from '../causes/fault.js'
-import type { Status, WorkloadStatus } from '../follow/outcome.js'
+import type { Status, WorkloadStatus } from '../engine/outcome.js'
 import type { Prose } from '../prose.js'
 
 /** As JSON, this is the report file. docs/report.schema.json describes it, and fields are only ever added. */

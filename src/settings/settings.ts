@@ -1,17 +1,16 @@
 import { say } from '../prose.js'
+import type { Expected } from '../targets/expected.js'
 import { type Names, parseNames } from '../targets/names.js'
 import type { InputValues } from './inputs.js'
 import { invalid, Values } from './values.js'
 
 /** What decides a verdict. Times are milliseconds, and undefined means `auto`. */
-export interface Policy {
+export interface Policy extends Expected {
   timeout?: number
   wait: boolean
   grace: number
   failFast: boolean
   stableFor?: number
-  expectImage?: string
-  expectAnnotation?: { key: string; value: string }
   onSuperseded: 'fail' | 'pass' | 'follow'
   rollback: boolean
   logLines: number

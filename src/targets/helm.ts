@@ -1,9 +1,11 @@
-import { jobEnding, jobFailure, jobLooksDone } from '../kinds/job.js'
-import { Events, lastSeen } from '../kube/events.js'
+import { jobEnding } from '../kinds/job.js'
+import { EventIndex, lastSeen } from '../kube/events.js'
 import { helmReleaseOf } from '../kube/manager.js'
-import { createdAt, type Event, type Job, specWrittenAt, timeOf, type Workload } from '../kube/objects.js'
+import { createdAt, type Event, type Job, specWrittenAt, timeOf } from '../kube/objects.js'
+import type { WorkloadObject } from '../kube/resources.js'
 import { greatest, unique } from '../lists.js'
-import { HOUR, MINUTE } from '../time.js'
+import { failedEarlier, sortOut } from './membership.js'
+import type { Targets } from './target.js'
 
 /** A CronJob names each run by its minute since 1970. */
 const SCHEDULED_RUN = /-[2-9]\d{7}$/
@@ -14,7 +16,7 @@ export function isDeployHook(hooks: string): boolean {
 }
 
 /** Helm's own record is a Secret, which is never read, so the objects must tell. */
-export function releaseWorkloads(release: string, workloads: readonly Workload[], now: number): Workload[] {
+export function releaseTargets(release: string, workloads: readonly WorkloadObject[], now: number): Targets {
   const members = releaseMembers(release, workloads)
   const releases = releasesOf(workloads)
   const hooks = workloads.filter(
@@ -24,35 +26,47 @@ export function releaseWorkloads(release: string, workloads: readonly Workload[]
       ownerOf(workload, [release, ...releases]) === release
   )
   const lastStep = greatest([...members.map(helmWroteAt), ...hooks.map(createdAt)])
-  return [...members, ...hooks.filter((hook) => isCurrent(hook, lastStep, now))]
+  // A failed hook stops its release, so if Helm has done anything since, the hook is an earlier revision's.
+  const current = sortOut(hooks, { now, match: { lastChangeAt: lastStep, movedOnAt: () => lastStep, hooks: true } })
+  return { ...current, followed: [...sortOut(members, { now }).followed, ...current.followed] }
 }
 
-function releaseMembers(release: string, workloads: readonly Workload[]): Workload[] {
+function releaseMembers(release: string, workloads: readonly WorkloadObject[]): WorkloadObject[] {
   return workloads.filter((workload) => helmReleaseOf(workload) === release && !hookOf(workload))
 }
 
 /** The `hook-failed` policy deletes a Job, so only events name those that failed since Helm last wrote the members. */
-export function deletedFailures(events: readonly Event[], members: readonly Workload[]): string[] {
+export function deletedFailures(events: readonly Event[], members: readonly WorkloadObject[], now: number): string[] {
   const lastStep = greatest(members.map(helmWroteAt))
   const aboutJobs = events.filter(({ involvedObject }) => involvedObject.kind === 'Job')
-  const index = new Events(aboutJobs)
+  const index = new EventIndex(aboutJobs)
   return unique(aboutJobs.flatMap(({ involvedObject }) => involvedObject.name ?? [])).filter((name) => {
     const ending = jobEnding(index.aboutNamed('Job', name))
-    return ending && ending.reason !== 'Completed' && lastSeen(ending) >= lastStep && !SCHEDULED_RUN.test(name)
+    return (
+      ending &&
+      ending.reason !== 'Completed' &&
+      !failedEarlier(lastSeen(ending), lastStep, now) &&
+      !SCHEDULED_RUN.test(name)
+    )
   })
 }
 
 /** The failed Jobs that are gone and were named after the release. */
-export function deletedHooks(release: string, workloads: readonly Workload[], events: readonly Event[]): string[] {
+export function deletedHooks(
+  release: string,
+  workloads: readonly WorkloadObject[],
+  events: readonly Event[],
+  now: number
+): string[] {
   const releases = [release, ...releasesOf(workloads)]
-  return deletedFailures(events, releaseMembers(release, workloads)).filter(
+  return deletedFailures(events, releaseMembers(release, workloads), now).filter(
     (name) =>
       releaseIn(name, releases) === release &&
       !workloads.some(({ kind, metadata }) => kind === 'Job' && metadata.name === name)
   )
 }
 
-export function releasesOf(workloads: readonly Workload[]): string[] {
+export function releasesOf(workloads: readonly WorkloadObject[]): string[] {
   return workloads.flatMap((workload) => helmReleaseOf(workload) ?? [])
 }
 
@@ -60,7 +74,7 @@ function releaseIn(name: string, releases: readonly string[]): string | undefine
   return releases.filter((release) => name.startsWith(`${release}-`)).sort((one, other) => other.length - one.length)[0]
 }
 
-function hookOf({ metadata }: Workload): string | undefined {
+function hookOf({ metadata }: WorkloadObject): string | undefined {
   return metadata.annotations?.['helm.sh/hook']
 }
 
@@ -72,15 +86,7 @@ function ownerOf(hook: Job, releases: readonly string[]): string | undefined {
   return helmReleaseOf(hook) ?? labels['app.kubernetes.io/instance'] ?? labels.release ?? byName ?? onlyRelease
 }
 
-function helmWroteAt(workload: Workload): number {
+function helmWroteAt(workload: WorkloadObject): number {
   const byHelm = workload.metadata.managedFields?.filter(({ manager }) => manager?.includes('helm')) ?? []
   return byHelm.length ? greatest(byHelm.map(({ time }) => timeOf(time))) : (specWrittenAt(workload) ?? 0)
-}
-
-/** A failed hook stops its release, so if Helm has done anything since, the hook is an earlier revision's. */
-function isCurrent(hook: Job, lastStep: number, now: number): boolean {
-  const failedAt = timeOf(jobFailure(hook)?.lastTransitionTime)
-  if (failedAt) return failedAt >= lastStep && now - failedAt < HOUR
-  if (!jobLooksDone(hook)) return createdAt(hook) > lastStep - HOUR
-  return timeOf(hook.status?.completionTime) > lastStep - 10 * MINUTE
 }

@@ -1,6 +1,5 @@
 import { InputError } from '../errors.js'
-import { KINDS } from '../kinds/kinds.js'
-import { WORKLOAD_KINDS, type WorkloadKind } from '../kube/objects.js'
+import { resourceOf, WORKLOAD_KINDS, type WorkloadKind } from '../kube/resources.js'
 import { say } from '../prose.js'
 import { invalid } from '../settings/values.js'
 import type { Skipped } from './target.js'
@@ -31,9 +30,9 @@ const PRINTED_KINDS = [
 
 function kindOf(word: string): WorkloadKind | undefined {
   return WORKLOAD_KINDS.find((kind) => {
-    const { shortName = kind.toLowerCase(), group } = KINDS[kind]
+    const { aliases = [], plural, group } = resourceOf(kind)
     const base = word.replace(new RegExp(`(\\.v1)?\\.${group}$`), '')
-    return [kind.toLowerCase(), `${kind.toLowerCase()}s`, shortName].includes(base)
+    return [kind.toLowerCase(), plural, ...aliases].includes(base)
   })
 }
 

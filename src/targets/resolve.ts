@@ -1,27 +1,20 @@
 import { ApiError } from '../cluster/api.js'
 import type { Cluster, Filter } from '../cluster/cluster.js'
-import { listingsOf } from '../cluster/snapshot.js'
+import { listingsOf } from '../cluster/listings.js'
 import { InputError, type UserError } from '../errors.js'
 import { jobEnding } from '../kinds/job.js'
-import { Events } from '../kube/events.js'
-import {
-  controllerUid,
-  type Event,
-  keyOf,
-  refOf,
-  WORKLOAD_KINDS,
-  type Workload,
-  type WorkloadKind
-} from '../kube/objects.js'
+import { EventIndex } from '../kube/events.js'
+import { type Event, keyOf } from '../kube/objects.js'
+import { refOf, WORKLOAD_KINDS, type WorkloadKind, type WorkloadObject } from '../kube/resources.js'
 import { groupBy, nearMisses, unique } from '../lists.js'
 import { join, type Prose, say, words } from '../prose.js'
 import type { Selection } from '../settings/settings.js'
 import { invalid } from '../settings/values.js'
-import { deletedFailures, deletedHooks, isDeployHook, releasesOf, releaseWorkloads } from './helm.js'
-import { leftoverJobs } from './leftover-jobs.js'
+import { deletedFailures, deletedHooks, isDeployHook, releasesOf, releaseTargets } from './helm.js'
 import { nameOfFile } from './manifests/invalid.js'
-import type { ManifestObject } from './manifests.js'
+import type { ManifestObject } from './manifests/objects.js'
 import { CANNOT_FOLLOW, type Name } from './names.js'
+import { selectorTargets } from './selector.js'
 import type { Skipped, Target, Targets } from './target.js'
 
 const LONG_RUNNING: readonly WorkloadKind[] = ['Deployment', 'StatefulSet', 'DaemonSet']
@@ -46,16 +39,21 @@ export async function resolveTargets(search: Search): Promise<Targets> {
   const stated = await fromManifests(search)
   const named = await byName(search)
   const selected = selector ? await bySelector(search, selector) : { followed: [], skipped: [] }
+  const released = helmRelease ? await byRelease(search, helmRelease) : { followed: [], skipped: [] }
   const found = [
     ...named,
     ...selected.followed,
-    ...(helmRelease ? await byRelease(search, helmRelease) : []),
+    ...released.followed,
     ...(nothingNamed ? await everything(search) : [])
   ]
   const followed = [...groupBy([...stated.followed, ...found], keyOf).values()].map(([first]) => first)
   const isFollowed = ({ kind, name }: Skipped): boolean =>
     followed.some((each) => each.kind === kind && each.name === name)
-  const skipped = [...names.skipped, ...stated.skipped, ...selected.skipped.filter((each) => !isFollowed(each))]
+  const skipped = [
+    ...names.skipped,
+    ...stated.skipped,
+    ...[...selected.skipped, ...released.skipped].filter((each) => !isFollowed(each))
+  ]
   if (!followed.length) {
     const instead =
       skipped.length > 0 &&
@@ -73,12 +71,14 @@ async function list(
   { cluster, namespace }: Search,
   kinds: readonly WorkloadKind[],
   filter?: Filter
-): Promise<Workload[]> {
-  return (await Promise.all(kinds.map((kind) => cluster.list(kind, namespace, filter)))).flat()
+): Promise<WorkloadObject[]> {
+  return (await Promise.all(kinds.map((kind) => cluster.list(kind, namespace, filter)))).flatMap(
+    ({ items }): WorkloadObject[] => items
+  )
 }
 
 /** For suggestions only, so a kind that may not be listed is left out. */
-async function whatExists(search: Search): Promise<Workload[]> {
+async function whatExists(search: Search): Promise<WorkloadObject[]> {
   return (await Promise.all(WORKLOAD_KINDS.map((kind) => list(search, [kind]).catch(() => [])))).flat()
 }
 
@@ -122,11 +122,14 @@ async function byName(search: Search): Promise<Target[]> {
 }
 
 function eventsIn({ cluster }: Search, namespace: string): Promise<Event[]> {
-  return cluster.list('Event', namespace).catch(() => [])
+  return cluster.list('Event', namespace).then(
+    ({ items }) => items,
+    () => []
+  )
 }
 
 async function jobRanAndWent(search: Search, { kind, namespace, name }: Target): Promise<boolean> {
-  return kind === 'Job' && Boolean(jobEnding(new Events(await eventsIn(search, namespace)).aboutNamed('Job', name)))
+  return kind === 'Job' && Boolean(jobEnding(new EventIndex(await eventsIn(search, namespace)).aboutNamed('Job', name)))
 }
 
 async function fromManifests(search: Search): Promise<Targets> {
@@ -142,7 +145,9 @@ async function fromManifests(search: Search): Promise<Targets> {
     listingsOf(stated).map(({ kind, namespace, filter }) => search.cluster.list(kind, namespace, filter))
   )
   const statedKeys = new Set(stated.map(keyOf))
-  const present = lists.flat().filter((workload) => statedKeys.has(keyOf(refOf(workload))))
+  const present = lists
+    .flatMap(({ items }): WorkloadObject[] => items)
+    .filter((workload) => statedKeys.has(keyOf(refOf(workload))))
   const existing = new Set(present.map((workload) => keyOf(refOf(workload))))
   const followed: Target[] = []
   const failedIn = new Map<string, string[]>()
@@ -150,7 +155,8 @@ async function fromManifests(search: Search): Promise<Targets> {
     const absent = !existing.has(keyOf(target))
     if (absent && hook) {
       const { kind, namespace, name } = target
-      const failed = failedIn.get(namespace) ?? deletedFailures(await eventsIn(search, namespace), present)
+      const failed =
+        failedIn.get(namespace) ?? deletedFailures(await eventsIn(search, namespace), present, search.now())
       failedIn.set(namespace, failed)
       if (failed.includes(name)) followed.push(target)
       else skipped.push({ kind, name, reason: say`it is a Helm hook that is not in the cluster` })
@@ -163,28 +169,14 @@ async function fromManifests(search: Search): Promise<Targets> {
   return { followed, skipped }
 }
 
-function asMatched(workload: Workload): Target {
-  return { ...refOf(workload), matched: true }
-}
-
 async function bySelector(search: Search, selector: string): Promise<Targets> {
   const matched = await list(search, WORKLOAD_KINDS, { selector }).catch((error: unknown) => {
     if (error instanceof ApiError && error.failure === 'rejected')
       throw invalid('selector', selector, say`a label selector such as ${'app=web,tier!=db'}`)
     throw error
   })
-  // A CronJob's past runs carry its labels, and are no part of a deploy.
-  const wanted = matched.filter((workload) => workload.kind !== 'Job' || !controllerUid(workload))
-  const leftovers = leftoverJobs(wanted, search.now())
-  if (wanted.length)
-    return {
-      followed: wanted.filter((workload) => !leftovers.includes(workload)).map(asMatched),
-      skipped: leftovers.map(({ kind, metadata }) => ({
-        kind,
-        name: metadata.name,
-        reason: say`an earlier deploy left it`
-      }))
-    }
+  const targets = selectorTargets(matched, search.now())
+  if (targets.followed.length) return targets
   const labels = (await whatExists(search)).flatMap(({ metadata }) =>
     Object.entries(metadata.labels ?? {}).map((pair) => pair.join('='))
   )
@@ -194,16 +186,16 @@ async function bySelector(search: Search, selector: string): Promise<Targets> {
   )
 }
 
-async function byRelease(search: Search, release: string): Promise<Target[]> {
+async function byRelease(search: Search, release: string): Promise<Targets> {
   const workloads = await list(search, WORKLOAD_KINDS)
   const { namespace, afterFailedDeploy } = search
   // Only its name says that a deleted Job was a hook, which is too little to fail a deploy on.
   const events = afterFailedDeploy ? await eventsIn(search, namespace) : []
-  const targets = [
-    ...releaseWorkloads(release, workloads, search.now()).map(asMatched),
-    ...deletedHooks(release, workloads, events).map((name): Target => ({ kind: 'Job', namespace, name }))
-  ]
-  if (targets.length) return targets
+  const { followed, skipped } = releaseTargets(release, workloads, search.now())
+  const deleted = deletedHooks(release, workloads, events, search.now()).map(
+    (name): Target => ({ kind: 'Job', namespace, name })
+  )
+  if (followed.length || deleted.length) return { followed: [...followed, ...deleted], skipped }
   const releases = unique(releasesOf(workloads))
   throw new InputError(
     'input/no-match',

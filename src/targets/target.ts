@@ -1,4 +1,4 @@
-import type { WorkloadRef } from '../kube/objects.js'
+import type { WorkloadRef } from '../kube/resources.js'
 import type { Prose } from '../prose.js'
 
 export interface Source {
@@ -27,4 +27,8 @@ export interface Skipped {
 export interface Targets {
   followed: Target[]
   skipped: Skipped[]
+}
+
+export function labelOf({ namespace, name }: WorkloadRef): string {
+  return `${namespace}/${name}`
 }

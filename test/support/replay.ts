@@ -1,9 +1,9 @@
-import { examine } from '../../src/examine.js'
 import { replay } from '../../src/recording/replay.js'
 import { Redactor } from '../../src/redact/redactor.js'
 import { renderJson } from '../../src/report/json.js'
 import { COMMENT_BYTES, renderMarkdown, SUMMARY_BYTES } from '../../src/report/markdown.js'
 import { renderLine, renderText } from '../../src/report/text.js'
+import { examine } from '../../src/run/examine.js'
 import { readSettings, secretInputs } from '../../src/settings/settings.js'
 import { expectValid } from './schema.js'
 
@@ -11,7 +11,7 @@ import { expectValid } from './schema.js'
 export async function diagnose(recording, inputs = {}, { tamper = (cluster) => cluster, ...more } = {}) {
   const given = { ...recording.inputs, ...inputs }
   const { policy, context } = readSettings(given)
-  const { cluster, clock } = replay(recording)
+  const { cluster, clock, findTargets } = replay(recording)
   const redactor = new Redactor()
   redactor.hide(secretInputs(given))
   const lines = []
@@ -23,7 +23,7 @@ export async function diagnose(recording, inputs = {}, { tamper = (cluster) => c
     context,
     redactor,
     namespaces: [recording.targets[0].namespace],
-    findTargets: async () => ({ followed: recording.targets, skipped: [] }),
+    findTargets,
     listener: { line: note, warning: note },
     signal: new AbortController().signal,
     ...more

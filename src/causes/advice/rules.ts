@@ -1,46 +1,47 @@
+import type { Rollout } from '../../kinds/workload.js'
 import { hasMutableTag, shortImage } from '../../kube/image.js'
 import { imagesOf, lacksReadinessProbe } from '../../kube/pods.js'
 import { selects } from '../../kube/selector.js'
+import { sameValue } from '../../kube/template.js'
 import { duration, join, say } from '../../prose.js'
-import type { Scene } from '../evidence.js'
+import type { Evidence } from '../evidence.js'
 import type { Fault } from '../fault.js'
-import { inspect, kubectl, resourceName } from '../fixes.js'
+import { listRevisions } from '../fixes.js'
 
 /** Warnings. Each title is a whole sentence, and none fails the step. */
-export function advise(scene: Scene): Fault[] {
-  return [zeroReplicas(scene), serviceMismatch(scene), mutableTag(scene), noReadinessProbe(scene)].filter(
+export function rolloutAdvice(evidence: Evidence<Rollout>): Fault[] {
+  return [zeroReplicas(evidence), serviceMismatch(evidence), mutableTag(evidence), noReadinessProbe(evidence)].filter(
     (fault) => fault !== undefined
   )
 }
 
 /** `sure` is false where the run's start is unknown, and an earlier step of it may have waited for the rollout. */
-export function nothingRolledOut({ rollout }: Scene, age: number, sure: boolean): Fault {
-  const mutable = imagesOf(rollout.template.spec).find(hasMutableTag)
+export function nothingRolledOut(workload: Rollout, age: number, sure: boolean): Fault {
+  const mutable = imagesOf(workload.template.spec).find(hasMutableTag)
   const what = sure
-    ? say`This deploy changed nothing in the pod template: revision ${rollout.target?.number} is ${duration(age)} old.`
-    : say`Revision ${rollout.target?.number} was in place before this step, ${duration(age)} ago. Unless an earlier step rolled it out, this deploy changed nothing in the pod template.`
+    ? say`This deploy changed nothing in the pod template: revision ${workload.target?.number} is ${duration(age)} old.`
+    : say`Revision ${workload.target?.number} was in place before this step, ${duration(age)} ago. Unless an earlier step rolled it out, this deploy changed nothing in the pod template.`
   return {
     cause: 'advice/nothing-rolled-out',
     confidence: sure ? 'high' : 'medium',
     title: say`${what} Only a change there starts a rollout; pushing ${mutable ? shortImage(mutable) : say`the same tag`} again, or editing a ConfigMap, does not.`,
-    commands: [inspect(say`Lists the revisions.`, kubectl(rollout, 'rollout', 'history', resourceName(rollout)))]
+    commands: listRevisions(workload)
   }
 }
 
-function zeroReplicas({ rollout }: Scene): Fault | undefined {
-  if (rollout.desired > 0 || (rollout.oldPods.length > 0 && rollout.kind === 'StatefulSet' && rollout.remark))
-    return undefined
+function zeroReplicas({ workload }: Evidence<Rollout>): Fault | undefined {
+  if (workload.desired > 0 || (workload.oldPods.length > 0 && workload.replicas > workload.desired)) return undefined
   return {
     cause: 'advice/zero-replicas',
     title:
-      rollout.kind === 'DaemonSet'
+      workload.kind === 'DaemonSet'
         ? say`It matches no node, so no pod runs and nothing was tested. Check its ${'nodeSelector'} and tolerations.`
         : say`It has 0 replicas, so no pod runs and nothing was tested.`
   }
 }
 
-function mutableTag({ rollout }: Scene): Fault | undefined {
-  const images = imagesOf(rollout.template.spec).filter(hasMutableTag)
+export function mutableTag({ workload }: Evidence): Fault | undefined {
+  const images = imagesOf(workload.template.spec).filter(hasMutableTag)
   if (!images.length) return undefined
   return {
     cause: 'advice/mutable-tag',
@@ -48,22 +49,22 @@ function mutableTag({ rollout }: Scene): Fault | undefined {
   }
 }
 
-function noReadinessProbe({ rollout }: Scene): Fault | undefined {
-  if (rollout.job || !rollout.desired || !lacksReadinessProbe(rollout.template.spec)) return undefined
+function noReadinessProbe({ workload }: Evidence<Rollout>): Fault | undefined {
+  if (!workload.desired || !lacksReadinessProbe(workload.template.spec)) return undefined
   return {
     cause: 'advice/no-readiness-probe',
     title: say`No container has a ${'readinessProbe'}, so Kubernetes counts a pod as ready as soon as it starts, working or not.`
   }
 }
 
-function serviceMismatch({ rollout, good, lookups }: Scene): Fault | undefined {
-  const lost = (lookups.Service ?? []).filter(({ spec }) => {
+function serviceMismatch({ workload, good, lookUp }: Evidence<Rollout>): Fault | undefined {
+  if (!good || sameValue(good.template.metadata?.labels, workload.template.metadata?.labels)) return undefined
+  const lost = (lookUp('Service') ?? []).filter(({ spec }) => {
     const selector = { matchLabels: spec?.selector }
     return (
-      good &&
       spec?.selector &&
       selects(selector, good.template.metadata?.labels) &&
-      !selects(selector, rollout.template.metadata?.labels)
+      !selects(selector, workload.template.metadata?.labels)
     )
   })
   if (!lost.length) return undefined

@@ -1,9 +1,9 @@
 import { shortImage } from '../../kube/image.js'
 import { type Prose, say } from '../../prose.js'
-import type { ContainerScene } from '../evidence.js'
+import type { ContainerEvidence } from '../evidence.js'
 import { type Fault, quoteText } from '../fault.js'
 import { restoreFields } from '../fixes.js'
-import type { CrashScene } from './rules.js'
+import type { CrashEvidence } from './rules.js'
 
 const RUNTIME_REFUSAL =
   /executable file .*not found|exec.*(no such file or directory|permission denied|is a directory)|no command specified|chdir to cwd/i
@@ -14,59 +14,62 @@ const SHELL_REFUSAL =
   /not found|no such file or directory|permission denied|bad interpreter|can't execute|cannot execute/i
 
 /** For a container that the runtime refused before it had a first run. */
-export function startFault(scene: ContainerScene): Fault | undefined {
-  const { reason = '', message = '' } = scene.status.state?.waiting ?? {}
+export function startFault(evidence: ContainerEvidence): Fault | undefined {
+  const { reason = '', message = '' } = evidence.status.state?.waiting ?? {}
   if (!/^(Create|Run)ContainerError$/.test(reason)) return undefined
   if (RUNTIME_REFUSAL.test(message))
-    return { ...refused(scene, message), evidence: quoteText(message), patience: 'none' }
+    return { ...refused(evidence, message), quotes: quoteText(message), certainty: 'certain' }
   return {
     cause: 'rollout/unknown',
     confidence: 'low',
-    title: say`the runtime can't create ${scene.subject}`,
-    evidence: quoteText(message)
+    title: say`the runtime can't create ${evidence.subject}`,
+    quotes: quoteText(message)
   }
 }
 
-export function cannotStart(scene: CrashScene): Fault | undefined {
-  const { exit, log } = scene
+export function cannotStart(evidence: CrashEvidence): Fault | undefined {
+  const { exit, log } = evidence
   if (exit.reason === 'StartError' || exit.reason === 'ContainerCannotRun') {
-    const message = exit.message ?? scene.history.startError ?? ''
+    const message = exit.message ?? evidence.history.startError ?? ''
     return {
-      ...refused(scene, message),
-      evidence: quoteText(message),
-      patience: RUNTIME_REFUSAL.test(message) ? 'none' : undefined
+      ...refused(evidence, message),
+      quotes: quoteText(message),
+      certainty: RUNTIME_REFUSAL.test(message) ? 'certain' : undefined
     }
   }
   const line = log?.explaining.findLast((each) => KERNEL_REFUSAL.test(each) || /exec format error/i.test(each))
   if (line) {
-    const patience = log?.lines.length === 1 && KERNEL_REFUSAL.test(line) ? 'none' : undefined
+    const certainty = log?.lines.length === 1 && KERNEL_REFUSAL.test(line) ? 'certain' : undefined
     const script = /\.(sh|py|rb|js)\b/.test(line)
-    return { ...(/exec format error/i.test(line) && !script ? wrongPlatform(scene) : refused(scene, line)), patience }
+    return {
+      ...(/exec format error/i.test(line) && !script ? wrongPlatform(evidence) : refused(evidence, line)),
+      certainty
+    }
   }
   const complaint = log?.explaining.findLast((each) => SHELL_REFUSAL.test(each))
   const byShell = exit.exitCode === 126 || exit.exitCode === 127
   return byShell && (complaint || !log?.lines.length)
-    ? { ...refused(scene, complaint ?? ''), confidence: 'medium' }
+    ? { ...refused(evidence, complaint ?? ''), confidence: 'medium' }
     : undefined
 }
 
-function wrongPlatform(scene: ContainerScene): Fault {
+function wrongPlatform(evidence: ContainerEvidence): Fault {
   return {
     cause: 'image/wrong-platform',
     confidence: 'medium',
-    title: say`the node can't run the program in image ${shortImage(scene.container.image ?? '')}, which is probably built for another processor`,
+    title: say`the node can't run the program in image ${shortImage(evidence.container.image ?? '')}, which is probably built for another processor`,
     advice: say`Build for the nodes' platform, for example with ${'docker buildx build --platform linux/amd64'}. If the program is a script, give it a ${'#!'} line.`,
-    fields: [scene.field('image')]
+    fields: [evidence.field('image')]
   }
 }
 
-function refused(scene: ContainerScene, message: string): Fault {
-  const [problem, advice] = explain(message, /exec: "([^"]+)"/.exec(message)?.[1] ?? scene.container.command?.[0])
-  const command = [scene.field('command'), scene.field('args'), scene.field('workingDir')]
-  const restored = scene.before && restoreFields(scene, command, say`the command`)
+function refused(evidence: ContainerEvidence, message: string): Fault {
+  const [problem, advice] = explain(message, /exec: "([^"]+)"/.exec(message)?.[1] ?? evidence.container.command?.[0])
+  const command = [evidence.field('command'), evidence.field('args'), evidence.field('workingDir')]
+  const restored = evidence.before && restoreFields(evidence, command, say`the command`)
   return {
     cause: 'crash/cannot-start',
-    title: say`${scene.subject} can't start: ${problem}`,
+    title: say`${evidence.subject} can't start: ${problem}`,
     advice,
     fields: command,
     ...(restored && { ...restored, advice: say`${advice} Or put the last good revision's command back.` })

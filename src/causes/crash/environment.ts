@@ -2,14 +2,14 @@ import { posix } from 'node:path'
 import { say } from '../../prose.js'
 import type { Fault } from '../fault.js'
 import { append, type Fix, patch } from '../fixes.js'
-import type { CrashScene } from './rules.js'
+import type { CrashEvidence } from './rules.js'
 
 const SCRATCH_FOLDERS = ['/tmp', '/var/tmp', '/var/run', '/run']
 const UNPARSED =
   /invalid|pars(e|ing)|convert|NumberFormat|ValueError|not a (valid )?(number|integer)|must be|should be|NaN|BAD_PORT|bad port|too many colons/i
 
-export function readOnlyFilesystem(scene: CrashScene): Fault | undefined {
-  const { log, container, subject } = scene
+export function readOnlyFilesystem(evidence: CrashEvidence): Fault | undefined {
+  const { log, container, subject } = evidence
   const line = log?.explaining.findLast(
     (each) => /read-only file ?system|\bEROFS\b/i.test(each) && !/\bwarn(ing)?\b|\binfo\b/i.test(each)
   )
@@ -26,38 +26,39 @@ export function readOnlyFilesystem(scene: CrashScene): Fault | undefined {
       : say`${subject} crashes writing to ${path ?? say`its root file system`}, which ${'readOnlyRootFilesystem'} forbids`,
     advice: say`Have the app write to a folder of its own, and mount an ${'emptyDir'} there.`,
     fields: [
-      mount ? scene.field('volumeMounts', mount.name) : scene.field('securityContext', 'readOnlyRootFilesystem')
+      mount ? evidence.field('volumeMounts', mount.name) : evidence.field('securityContext', 'readOnlyRootFilesystem')
     ],
-    ...(path && !mount && scratchVolume(scene, path, /mkdir|create directory/i.test(line)))
+    ...(path && !mount && scratchVolume(evidence, path, /mkdir|create directory/i.test(line)))
   }
 }
 
-function scratchVolume(scene: CrashScene, path: string, isFolder: boolean): Fix | undefined {
+function scratchVolume(evidence: CrashEvidence, path: string, isFolder: boolean): Fix | undefined {
   const parent = posix.dirname(path)
   // A volume hides what the image has there, which for /app or /etc is the app itself.
-  const holdsTheApp = /^\/([^/]*|etc\/.*|usr\/[^/]+(\/app)?)$/.test(parent) || parent === scene.container.workingDir
+  const holdsTheApp = /^\/([^/]*|etc\/.*|usr\/[^/]+(\/app)?)$/.test(parent) || parent === evidence.container.workingDir
   const folder =
     SCRATCH_FOLDERS.find((root) => `${path}/`.startsWith(`${root}/`)) ?? (holdsTheApp ? isFolder && path : parent)
   if (!folder) return undefined
   const name = `writable${folder.toLowerCase().replace(/[^a-z0-9]+/g, '-')}`.slice(0, 63).replace(/-$/, '')
   const mounted = { name, mountPath: folder }
   const volume = { name, emptyDir: {} }
-  const remedy = patch(
-    scene,
-    [append(scene, scene.field('volumeMounts'), mounted), append(scene, ['spec', 'volumes'], volume)],
+  const fix = patch(
+    evidence,
+    [append(evidence, evidence.field('volumeMounts'), mounted), append(evidence, ['spec', 'volumes'], volume)],
     say`Mount an ${'emptyDir'} at ${folder}, a guess from the log, and keep the rest read-only. It hides what the image has there, and is lost with the pod.`,
     say`Makes ${folder} writable.`
   )
-  return { ...remedy, fields: [scene.field('securityContext', 'readOnlyRootFilesystem')] }
+  return { ...fix, fields: [evidence.field('securityContext', 'readOnlyRootFilesystem')] }
 }
 
 /** Service `redis` gives every container REDIS_PORT=tcp://10.96.0.5:6379, where the app expects a number. */
-export function serviceLink(scene: CrashScene): Fault | undefined {
-  const { log, pod, container, lookups, subject } = scene
+export function serviceLink(evidence: CrashEvidence): Fault | undefined {
+  const { log, pod, container, lookUp, subject } = evidence
   if (pod.spec.enableServiceLinks === false) return undefined
   const lines = log?.explaining.filter((line) => UNPARSED.test(line)) ?? []
+  if (!lines.length) return undefined
   const variableOf = (name: string): string => `${name.toUpperCase().replaceAll('-', '_')}_PORT`
-  const service = lookups.Service?.find(({ metadata, spec }) => {
+  const service = lookUp('Service')?.find(({ metadata, spec }) => {
     const variable = variableOf(metadata.name)
     if (!spec?.clusterIP || spec.clusterIP === 'None' || container.env?.some(({ name }) => name === variable))
       return false
@@ -69,7 +70,7 @@ export function serviceLink(scene: CrashScene): Fault | undefined {
     cause: 'crash/service-link',
     title: say`${subject} crashes on ${variable}, which Kubernetes sets to a ${'tcp://'} address for Service ${service.metadata.name}`,
     ...patch(
-      scene,
+      evidence,
       [{ path: ['spec', 'enableServiceLinks'], value: false }],
       say`Set ${'enableServiceLinks: false'} in the pod's spec, or set ${variable} yourself. The pod then gets no such variables, and finds Services by DNS.`,
       say`Stops Kubernetes from injecting Service variables.`

@@ -2,18 +2,19 @@ import { amountOf, formatAmount } from '../../kube/quantity.js'
 import { say } from '../../prose.js'
 import type { Fault } from '../fault.js'
 import { changed, patch } from '../fixes.js'
-import type { CrashScene } from './rules.js'
+import type { CrashEvidence } from './rules.js'
 
 const HEAP_FULL =
   /JavaScript heap out of memory|OutOfMemoryError|OutOfMemoryException|runtime: out of memory|^MemoryError|NoMemoryError/
 
 /** `certain` is the kernel's own word, which outranks a probe's kill; `likely` doesn't. */
-export function outOfMemory(scene: CrashScene, proof: 'certain' | 'likely'): Fault | undefined {
-  const { exit, container, before, history, subject, log } = scene
+export function outOfMemory(evidence: CrashEvidence, proof: 'certain' | 'likely'): Fault | undefined {
+  const { exit, container, before, history, subject, log } = evidence
   const limit = container.resources?.limits?.memory
   const earlier = before?.resources?.limits?.memory
-  const path = scene.field('resources', 'limits', 'memory')
-  const lowered = Boolean(before && limit) && changed(scene, path) && (!earlier || amountOf(earlier) > amountOf(limit))
+  const path = evidence.field('resources', 'limits', 'memory')
+  const lowered =
+    Boolean(before && limit) && changed(evidence, path) && (!earlier || amountOf(earlier) > amountOf(limit))
   // The runtime sometimes misses a kill, and then reports only the signal.
   const killed =
     exit.reason === 'OOMKilled' ||
@@ -50,7 +51,7 @@ export function outOfMemory(scene: CrashScene, proof: 'certain' | 'likely'): Fau
       ? say`${subject} is OOM-killed at its memory limit of ${limit}`
       : say`${subject} probably runs out of memory (OOM) under its lowered limit of ${limit}`,
     ...patch(
-      scene,
+      evidence,
       [{ path, value: raised }],
       raised
         ? say`Set the memory limit to ${raised}, ${source}. Each pod may then take that much of its node.`

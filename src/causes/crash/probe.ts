@@ -1,62 +1,62 @@
 import { lastSeen, latest, messageOf } from '../../kube/events.js'
 import { timeOf } from '../../kube/objects.js'
 import { probeBudget } from '../../kube/pods.js'
-import { looksLikeTrouble } from '../../logs/log-lines.js'
+import { looksLikeTrouble } from '../../logs/trouble.js'
 import { duration, say } from '../../prose.js'
 import { MINUTE, SECOND } from '../../time.js'
 import { type Fault, quoteEvent } from '../fault.js'
 import { type Fix, patch, restoreFields } from '../fixes.js'
 import { probeProblem } from '../readiness/probes.js'
 import { probeSubject } from '../readiness/rules.js'
-import type { CrashScene } from './rules.js'
+import type { CrashEvidence, CrashFault } from './rules.js'
 
 const GENEROUS_START = 5 * MINUTE
 const PERIOD_SECONDS = 5
 
-export function probeKill(scene: CrashScene): Fault | undefined {
-  const { exit, log, container } = scene
-  const kill = latest(scene.containerEvents, 'Killing', /failed (liveness|startup) probe/)
+export function probeKill(evidence: CrashEvidence): CrashFault | undefined {
+  const { exit, log, container } = evidence
+  const kill = latest(evidence.containerEvents, 'Killing', /failed (liveness|startup) probe/)
   if (!kill) return undefined
   // The kubelet drops events once a pod has had many, so a signal's exit code stands in for the latest.
   if (lastSeen(kill) < timeOf(exit.startedAt) && ![0, 137, 143].includes(exit.exitCode)) return undefined
   const name = /startup/.test(messageOf(kill)) ? 'startup' : 'liveness'
-  const trouble = probeProblem(scene, name, log)
+  const trouble = probeProblem(evidence, name, log)
   const fault = {
     cause: `crash/${name}-probe`,
-    evidence: [...quoteEvent(kill), ...trouble.evidence],
-    fields: [scene.field(`${name}Probe`)]
+    quotes: [...quoteEvent(kill), ...trouble.quotes],
+    fields: [evidence.field(`${name}Probe`)]
   } as const satisfies Partial<Fault>
   if (trouble.kind !== 'failing') {
     return {
       ...fault,
       confidence: trouble.confidence,
       // A changed probe that asks the wrong thing has had its whole budget once it has killed.
-      ...(trouble.blamesChange && trouble.kind !== 'timeout' && { needsRepeat: false }),
-      title: say`${probeSubject(scene, name)} ${trouble.clause}, so the kubelet kills the container`,
-      ...trouble.remedy
+      onceIsEnough: trouble.blamesChange && trouble.kind !== 'timeout',
+      title: say`${probeSubject(evidence, name)} ${trouble.clause}, so the kubelet kills the container`,
+      ...trouble.fix
     }
   }
   const budget = duration(probeBudget(container[`${name}Probe`]))
-  const remedy = trouble.remedy ?? (name === 'startup' ? longerStart(scene) : addStartupProbe(scene))
+  const fix = trouble.fix ?? (name === 'startup' ? longerStart(evidence) : addStartupProbe(evidence))
   const stuck =
     log?.explaining.some(looksLikeTrouble) &&
     say`The log shows an error, which may be why the app doesn't answer: mend that first. Otherwise: `
   return {
     ...fault,
     confidence: stuck ? 'medium' : 'high',
-    title: say`${probeSubject(scene, name)} kills the container, which has not passed it within ${budget}`,
-    ...remedy,
-    advice: say`${stuck}${remedy?.advice}`
+    title: say`${probeSubject(evidence, name)} kills the container, which has not passed it within ${budget}`,
+    ...fix,
+    advice: say`${stuck}${fix?.advice}`
   }
 }
 
-function addStartupProbe(scene: CrashScene): Fix | undefined {
-  const { livenessProbe, startupProbe } = scene.container
+function addStartupProbe(evidence: CrashEvidence): Fix | undefined {
+  const { livenessProbe, startupProbe } = evidence.container
   if (startupProbe) {
     return (
       restoreFields(
-        scene,
-        scene.before?.livenessProbe ? [scene.field('livenessProbe')] : [],
+        evidence,
+        evidence.before?.livenessProbe ? [evidence.field('livenessProbe')] : [],
         say`the ${'livenessProbe'}`
       ) ?? {
         advice: say`The app starts and then stops answering. Find what hangs it, and keep the check free of other services.`
@@ -73,24 +73,24 @@ function addStartupProbe(scene: CrashScene): Fix | undefined {
     periodSeconds: PERIOD_SECONDS,
     failureThreshold: GENEROUS_START / SECOND / PERIOD_SECONDS
   }
-  const remedy = patch(
-    scene,
-    [{ path: scene.field('startupProbe'), value }],
+  const fix = patch(
+    evidence,
+    [{ path: evidence.field('startupProbe'), value }],
     say`Add a ${'startupProbe'} with the same check, which holds the liveness probe off until the app is up. Five minutes is a guess; an app that hangs while starting is restarted only after that.`,
     say`Gives the app five minutes to start.`
   )
-  return { ...remedy, fields: [scene.field('livenessProbe'), scene.field('startupProbe')] }
+  return { ...fix, fields: [evidence.field('livenessProbe'), evidence.field('startupProbe')] }
 }
 
-function longerStart(scene: CrashScene): Fix | undefined {
-  const probe = scene.container.startupProbe
-  if (probeBudget(scene.before?.startupProbe) > probeBudget(probe))
-    return restoreFields(scene, [scene.field('startupProbe')], say`the ${'startupProbe'}`)
+function longerStart(evidence: CrashEvidence): Fix | undefined {
+  const probe = evidence.container.startupProbe
+  if (probeBudget(evidence.before?.startupProbe) > probeBudget(probe))
+    return restoreFields(evidence, [evidence.field('startupProbe')], say`the ${'startupProbe'}`)
   const budget = Math.max(GENEROUS_START, 2 * probeBudget(probe))
   const threshold = Math.ceil(budget / SECOND / (probe?.periodSeconds ?? 10))
   return patch(
-    scene,
-    [{ path: scene.field('startupProbe', 'failureThreshold'), value: threshold }],
+    evidence,
+    [{ path: evidence.field('startupProbe', 'failureThreshold'), value: threshold }],
     say`Set ${'startupProbe.failureThreshold'} to ${threshold}, which allows ${duration(budget)}. That is a guess; an app that hangs while starting is restarted only after it.`,
     say`Gives the app ${duration(budget)} to start.`
   )

@@ -1,17 +1,17 @@
 import { podContainers } from '../../kube/pods.js'
 import { amountOf } from '../../kube/quantity.js'
 import { join, say, words } from '../../prose.js'
-import { containerFields, type Scene } from '../evidence.js'
+import { containerFields, type Evidence } from '../evidence.js'
 import type { Fault } from '../fault.js'
 import { type Edit, patch, restoreFields } from '../fixes.js'
 
-export function limitRange(scene: Scene, message: string): Fault {
+export function limitRange(evidence: Evidence, message: string): Fault {
   const bounds = [...message.matchAll(/(maximum|minimum) (\S+) usage per (Container|Pod) is (\S+?)(?:,|\. )/g)]
   const edits = bounds.flatMap(([, side, resource = '', scope, bound = '']) =>
-    scope === 'Container' ? withinBound(scene, side === 'maximum', resource, bound) : []
+    scope === 'Container' ? withinBound(evidence, side === 'maximum', resource, bound) : []
   )
   const [, side = '', resource = '', scope = '', bound] = bounds[0] ?? []
-  const fields = containerFields(scene, 'resources')
+  const fields = containerFields(evidence, 'resources')
   const exact = edits.length > 0 && !/per Pod|ratio/.test(message)
   const clamped = say`${join(edits.map(({ path, value }) => say`${path.slice(-2).join('.')} to ${String(value)}`))}`
   return {
@@ -23,17 +23,17 @@ export function limitRange(scene: Scene, message: string): Fault {
     fields,
     ...(exact
       ? patch(
-          scene,
+          evidence,
           edits,
           say`Set ${clamped}, the nearest that is allowed. If the app needs more, ask for the range to be widened.`,
           say`Sets ${clamped}.`
         )
-      : restoreFields(scene, fields, say`the ${'resources'}`))
+      : restoreFields(evidence, fields, say`the ${'resources'}`))
   }
 }
 
-function withinBound({ rollout }: Scene, isMaximum: boolean, resource: string, bound: string): Edit[] {
-  return podContainers(rollout.template.spec).flatMap(({ list, container }) =>
+function withinBound({ workload }: Evidence, isMaximum: boolean, resource: string, bound: string): Edit[] {
+  return podContainers(workload.template.spec).flatMap(({ list, container }) =>
     (['limits', 'requests'] as const).flatMap((side) => {
       const stated = container.resources?.[side]?.[resource]
       const outside = stated && (isMaximum ? amountOf(stated) > amountOf(bound) : amountOf(stated) < amountOf(bound))

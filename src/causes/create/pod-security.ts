@@ -2,7 +2,7 @@ import { podContainers } from '../../kube/pods.js'
 import { valueAt } from '../../kube/template.js'
 import { join, say } from '../../prose.js'
 import { NON_ROOT_USER } from '../config/rules.js'
-import { containerFields, type Scene } from '../evidence.js'
+import { containerFields, type Evidence } from '../evidence.js'
 import type { Fault } from '../fault.js'
 import { type Edit, patch, restoreFields } from '../fixes.js'
 
@@ -21,21 +21,21 @@ const ALLOWED_CAPABILITY = 'NET_BIND_SERVICE'
 const NEEDS_A_DECISION =
   /host namespaces|hostPath|hostPort|restricted volume types|sysctls|non-default capabilities|procMount|seLinux|AppArmor|runAsUser=0/i
 
-export function podSecurity(scene: Scene, message: string, level: string): Fault {
-  const { spec } = scene.rollout.template
+export function podSecurity(evidence: Evidence, message: string, level: string): Fault {
+  const { spec } = evidence.workload.template
   const settings = SETTINGS.filter(([violation]) => violation.test(message))
   // runAsNonRoot alone would stop an image whose user is root.
   const needsUser = /runAsNonRoot != true/.test(message) && !spec.securityContext?.runAsUser
   const users = new Set<number>()
   const edits = podContainers(spec).flatMap(({ list, container }): Edit[] => {
     const context = container.securityContext
-    const before = valueAt(scene.good?.template, ['spec', list, container.name, 'securityContext']) as typeof context
+    const before = valueAt(evidence.good?.template, ['spec', list, container.name, 'securityContext']) as typeof context
     const value: typeof context = {
       ...context,
       ...Object.fromEntries(settings.map(([, key, setting]) => [key, setting]))
     }
     if (needsUser && !value.runAsUser) {
-      value.runAsUser = before?.runAsUser || scene.good?.template.spec.securityContext?.runAsUser || NON_ROOT_USER
+      value.runAsUser = before?.runAsUser || evidence.good?.template.spec.securityContext?.runAsUser || NON_ROOT_USER
       users.add(value.runAsUser)
     }
     const bindsLowPorts = [context, before].some((each) => each?.capabilities?.add?.includes(ALLOWED_CAPABILITY))
@@ -44,8 +44,8 @@ export function podSecurity(scene: Scene, message: string, level: string): Fault
   })
   const suspects = [
     ...['securityContext', 'hostNetwork', 'hostPID', 'hostIPC'].map((key) => ['spec', key]),
-    ...containerFields(scene, 'securityContext'),
-    ...(/hostPort/.test(message) ? containerFields(scene, 'ports') : [])
+    ...containerFields(evidence, 'securityContext'),
+    ...(/hostPort/.test(message) ? containerFields(evidence, 'ports') : [])
   ]
   const source = users.has(NON_ROOT_USER)
     ? say`a guess at a user that the image can run as`
@@ -56,13 +56,13 @@ export function podSecurity(scene: Scene, message: string, level: string): Fault
       [...users].map((id) => `runAsUser: ${id}`),
       ' or '
     )}, ${source}`
-  const remedy =
+  const fix =
     NEEDS_A_DECISION.test(message) || !settings.length
       ? /volume/i.test(message)
         ? undefined
-        : restoreFields(scene, suspects, say`the security settings`)
+        : restoreFields(evidence, suspects, say`the security settings`)
       : patch(
-          scene,
+          evidence,
           edits,
           say`In each container's ${'securityContext'}, set ${join(settings.map(([, , , shown]) => shown))}${user}. The app must work without those privileges.`,
           say`Tightens each container to the ${level} level.`
@@ -71,6 +71,6 @@ export function podSecurity(scene: Scene, message: string, level: string): Fault
     cause: 'create/pod-security',
     title: say`the pod breaks the namespace's ${level} Pod Security level`,
     advice: say`Remove what the message lists from the pod template.`,
-    ...remedy
+    ...fix
   }
 }

@@ -1,11 +1,12 @@
+import { kubectl } from '../../kube/kubectl.js'
 import type { Container, Pod, PodSpec } from '../../kube/objects.js'
 import { containersOf, isLive } from '../../kube/pods.js'
 import { amountOf, podRequest } from '../../kube/quantity.js'
 import { valueAt } from '../../kube/template.js'
 import { join, say } from '../../prose.js'
-import { containerFields, type Scene } from '../evidence.js'
+import { containerFields, type Evidence } from '../evidence.js'
 import type { Fault } from '../fault.js'
-import { type Fix, fix, inspect, kubectl, restoreFields, retryCreation, withoutSurge } from '../fixes.js'
+import { type Fix, fixCommand, inspect, restoreFields, retryCreation, withoutSurge } from '../fixes.js'
 
 /** One resource that the quota lacks: what a pod of each kind is charged, and what is free without the new pods. */
 interface Shortage {
@@ -16,40 +17,40 @@ interface Shortage {
   free: number
 }
 
-export function quotaFull(scene: Scene, message: string, name: string): Fault {
-  const { rollout, lookups } = scene
-  const shortages = shortagesIn(scene, message)
-  const status = lookups.ResourceQuota?.find(({ metadata }) => metadata.name === name)?.status
+export function quotaFull(evidence: Evidence, message: string, name: string): Fault {
+  const { workload } = evidence
+  const quotas = evidence.lookUp('ResourceQuota')
+  const shortages = shortagesIn(evidence, message)
+  const status = quotas?.find(({ metadata }) => metadata.name === name)?.status
   const room = (resource: string): number => amountOf(status?.hard?.[resource]) - amountOf(status?.used?.[resource])
-  const fitsNow =
-    (lookups.ResourceQuota && !status) || (status && shortages.every(({ resource, now }) => now <= room(resource)))
+  const fitsNow = (quotas && !status) || (status && shortages.every(({ resource, now }) => now <= room(resource)))
   const grew = shortages.some(({ now, good }) => now > good)
   const show = inspect(
     say`Shows what the quota allows and what is used.`,
-    kubectl(rollout, 'describe', 'resourcequota', name)
+    kubectl(workload, 'describe', 'resourcequota', name)
   )
-  const inPlace = withoutSurge(scene, say`raise quota ${name}`, ...retryCreation(rollout))
-  const remedy = grew ? fixForGrowth(scene, shortages, inPlace) : inPlace
+  const inPlace = withoutSurge(evidence, say`raise quota ${name}`, ...retryCreation(workload))
+  const fix = grew ? fixForGrowth(evidence, shortages, inPlace) : inPlace
   return {
     cause: 'create/quota',
-    title: say`quota ${name} has no room for ${remedy && remedy === inPlace ? say`a new pod beside the old ones` : say`the new pods`} (${join(shortages.map(({ resource }) => resource))})`,
+    title: say`quota ${name} has no room for ${fix && fix === inPlace ? say`a new pod beside the old ones` : say`the new pods`} (${join(shortages.map(({ resource }) => resource))})`,
     advice: say`Raise the quota, or lower the replicas or their resources.`,
-    outside: Boolean(remedy) && !grew,
-    ...remedy,
-    commands: [...(remedy?.commands ?? []), show],
+    outside: Boolean(fix) && !grew,
+    ...fix,
+    commands: [...(fix?.commands ?? []), show],
     // The controller's next try can be minutes away.
-    patience: fitsNow ? 'deadline' : undefined,
-    needsRoom: true
+    certainty: fitsNow ? 'possible' : undefined,
+    holds: [{ type: 'old-pod' }]
   }
 }
 
 /** The earlier resources if they fit beside the old pods, no surge if the new ones fit alone, or else both. */
-function fixForGrowth(scene: Scene, shortages: readonly Shortage[], inPlace: Fix | undefined): Fix | undefined {
-  const { desired, oldPods } = scene.rollout
+function fixForGrowth(evidence: Evidence, shortages: readonly Shortage[], inPlace: Fix | undefined): Fix | undefined {
+  const { desired, oldPods } = evidence.workload
   const fitsAlone = (charge: 'now' | 'restored'): boolean =>
     shortages.every((each) => fits(desired * each[charge], each.free + countLive(oldPods) * each.good))
   const restoringHelps = shortages.some((each) => each.restored < each.now) && fitsAlone('restored')
-  const restored = restoringHelps ? earlierResources(scene) : undefined
+  const restored = restoringHelps ? earlierResources(evidence) : undefined
   if (restored && shortages.every((each) => fits(each.restored, each.free))) return restored
   if (inPlace && fitsAlone('now')) return inPlace
   if (!restored) return undefined
@@ -58,7 +59,7 @@ function fixForGrowth(scene: Scene, shortages: readonly Shortage[], inPlace: Fix
   return {
     ...restored,
     advice: say`${restored.advice} ${inPlace?.advice}`,
-    commands: [fix(say`${first.explanation} ${second.explanation}`, ...first.steps, ...second.steps)]
+    commands: [fixCommand(say`${first.explanation} ${second.explanation}`, ...first.steps, ...second.steps)]
   }
 }
 
@@ -72,14 +73,16 @@ function countLive(pods: readonly Pod[]): number {
 }
 
 /** A container that is new keeps its resources: a quota refuses one that states none. */
-function earlierResources(scene: Scene): Fix | undefined {
-  const fields = containerFields(scene, 'resources').filter((path) => valueAt(scene.good?.template, path.slice(0, -1)))
-  return restoreFields(scene, fields, say`the ${'resources'}`)
+function earlierResources(evidence: Evidence): Fix | undefined {
+  const fields = containerFields(evidence, 'resources').filter((path) =>
+    valueAt(evidence.good?.template, path.slice(0, -1))
+  )
+  return restoreFields(evidence, fields, say`the ${'resources'}`)
 }
 
-function shortagesIn({ rollout, good }: Scene, message: string): Shortage[] {
+function shortagesIn({ workload, good }: Evidence, message: string): Shortage[] {
   const [requested, used, limited] = ['requested', 'used', 'limited'].map((label) => amountsIn(message, label))
-  const { spec } = rollout.template
+  const { spec } = workload.template
   const goodSpec = good?.template.spec ?? spec
   const asBefore = (container: Container): Container =>
     containersOf(goodSpec).find(({ name }) => name === container.name) ?? container
@@ -87,7 +90,7 @@ function shortagesIn({ rollout, good }: Scene, message: string): Shortage[] {
   return [...(requested ?? [])].map(([resource, now]) => {
     // The message's figure includes defaults and injected containers, which no template shows.
     const charged = (other: PodSpec): number => now - (chargeOf(spec, resource) - chargeOf(other, resource))
-    const free = (limited?.get(resource) ?? 0) - (used?.get(resource) ?? 0) + countLive(rollout.newPods) * now
+    const free = (limited?.get(resource) ?? 0) - (used?.get(resource) ?? 0) + countLive(workload.newPods) * now
     return { resource, now, good: charged(goodSpec), restored: charged(restoredSpec), free }
   })
 }
@@ -107,15 +110,15 @@ function chargeOf(spec: PodSpec, resource: string): number {
   )
 }
 
-export function quotaNeedsValues(scene: Scene, message: string, name: string): Fault {
+export function quotaNeedsValues(evidence: Evidence, message: string, name: string): Fault {
   const needed = [...message.matchAll(/(?:must specify |; )([\w./-]+) for:/g)].map(([, resource]) => resource ?? '')
   const lacking = [...message.matchAll(/ for: ([\w,-]+)/g)].flatMap(([, names = '']) => names.split(','))
-  const known = scene.good ? containersOf(scene.good.template.spec).map((container) => container.name) : []
+  const known = evidence.good ? containersOf(evidence.good.template.spec).map((container) => container.name) : []
   return {
     cause: 'create/quota',
     title: say`quota ${name} accepts only pods whose containers all set ${needed.length ? join(needed) : say`their resources`}`,
     advice: say`Set those ${'resources'} on every container, init containers too.`,
-    fields: containerFields(scene, 'resources'),
-    ...(lacking.every((container) => known.includes(container)) && earlierResources(scene))
+    fields: containerFields(evidence, 'resources'),
+    ...(lacking.every((container) => known.includes(container)) && earlierResources(evidence))
   }
 }

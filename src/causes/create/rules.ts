@@ -1,15 +1,17 @@
+import type { Rollout } from '../../kinds/workload.js'
 import { firstSeen, lastSeen, messageOf } from '../../kube/events.js'
+import { kubectl, resourceName } from '../../kube/kubectl.js'
 import { specWrittenAt } from '../../kube/objects.js'
 import { isLive } from '../../kube/pods.js'
 import { say } from '../../prose.js'
-import type { Scene } from '../evidence.js'
+import type { Evidence } from '../evidence.js'
 import { type Fault, quoteEvent, quoteText } from '../fault.js'
-import { fix, kubectl, resourceName, restoreFields, retryCreation } from '../fixes.js'
+import { fixCommand, restoreFields, retryCreation } from '../fixes.js'
 import { limitRange } from './limit-range.js'
 import { podSecurity } from './pod-security.js'
 import { quotaFull, quotaNeedsValues } from './quota.js'
 
-type Rule = (scene: Scene, message: string, name: string) => Fault
+type Rule = (evidence: Evidence, message: string, name: string) => Fault
 
 // A webhook's or policy's own words come first, since they can quote any of the others.
 const REFUSALS: [RegExp, Rule][] = [
@@ -21,16 +23,15 @@ const REFUSALS: [RegExp, Rule][] = [
   [/usage per (Container|Pod) is|limit to request ratio/, limitRange],
   [/violates PodSecurity "([^":]+)/, podSecurity],
   [/serviceaccount "([^"]+)" not found/, missingServiceAccount],
-  [/no PriorityClass with name (\S+) was found/, (scene, _, name) => missingClass(scene, 'PriorityClass', name)],
-  [/RuntimeClass "([^"]+)" not found/, (scene, _, name) => missingClass(scene, 'RuntimeClass', name)]
+  [/no PriorityClass with name (\S+) was found/, (evidence, _, name) => missingClass(evidence, 'PriorityClass', name)],
+  [/RuntimeClass "([^"]+)" not found/, (evidence, _, name) => missingClass(evidence, 'RuntimeClass', name)]
 ]
 
-/** For a rollout whose pods, or whose ReplicaSet, the API server refuses. */
-export function creationFault(scene: Scene): Fault | undefined {
-  const { creator, controller, newPods, desired, workload } = scene.rollout
-  if (controller?.replicaSetError) return replicaSetRefused(scene, controller.replicaSetError)
+/** For a workload whose pods the API server refuses. */
+export function creationFault(evidence: Evidence): Fault | undefined {
+  const { creator, newPods, desired, object } = evidence.workload
   if (!creator || creator.refusing === false || newPods.filter(isLive).length >= desired) return undefined
-  const attempts = scene.events
+  const attempts = evidence.events
     .about(creator.uid)
     .filter(({ reason }) => reason === 'FailedCreate' || reason === 'SuccessfulCreate')
   const event = attempts.findLast(({ reason }) => reason === 'FailedCreate')
@@ -38,35 +39,35 @@ export function creationFault(scene: Scene): Fault | undefined {
   const current =
     event &&
     attempts.every((each) => lastSeen(each) <= lastSeen(event)) &&
-    lastSeen(event) >= (specWrittenAt(workload) ?? 0)
+    lastSeen(event) >= (specWrittenAt(object) ?? 0)
   if (!creator.refusing && !current) return undefined
   const message = (current ? messageOf(event) : creator.refusal) ?? ''
   const streak = attempts.slice(attempts.findLastIndex(({ reason }) => reason === 'SuccessfulCreate') + 1)
-  const began = Math.max(Math.min(...streak.map(firstSeen)), specWrittenAt(workload) ?? 0)
-  const fault = explainRefusal(scene, message)
+  const began = Math.max(Math.min(...streak.map(firstSeen)), specWrittenAt(object) ?? 0)
+  const fault = explainRefusal(evidence, message)
   return {
-    evidence: current ? quoteEvent(event) : quoteText(message),
+    quotes: current ? quoteEvent(event) : quoteText(message),
     since: Number.isFinite(began) ? began : undefined,
     ...fault,
     // The namespace may have been mended since a refusal that is older than this spec.
-    ...(event && !current && { patience: 'deadline' })
+    ...(event && !current && { certainty: 'possible' })
   }
 }
 
-export function explainRefusal(scene: Scene, message: string): Fault {
+export function explainRefusal(evidence: Evidence, message: string): Fault {
   for (const [pattern, rule] of REFUSALS) {
     const match = pattern.exec(message)
-    if (match) return rule(scene, message, match[1] ?? '')
+    if (match) return rule(evidence, message, match[1] ?? '')
   }
   return {
     cause: 'create/refused',
     title: say`the API server refuses to create the new pods`,
     advice: say`Change what its message names.`,
-    patience: /status unknown for quota|timeout|timed out|try again/i.test(message) ? 'deadline' : undefined
+    certainty: /status unknown for quota|timeout|timed out|try again/i.test(message) ? 'possible' : undefined
   }
 }
 
-function denied(_: Scene, message: string, name: string): Fault {
+function denied(_: Evidence, message: string, name: string): Fault {
   return {
     cause: 'create/admission-denied',
     title: say`admission ${/admission webhook/.test(message) ? say`webhook` : say`policy`} ${name} refuses the new pods`,
@@ -74,7 +75,7 @@ function denied(_: Scene, message: string, name: string): Fault {
   }
 }
 
-function webhookDown(_: Scene, __: string, name: string): Fault {
+function webhookDown(_: Evidence, __: string, name: string): Fault {
   return {
     cause: 'create/webhook-unreachable',
     title: say`admission webhook ${name} doesn't answer, so no pod can be created`,
@@ -83,25 +84,25 @@ function webhookDown(_: Scene, __: string, name: string): Fault {
   }
 }
 
-function missingServiceAccount(scene: Scene, _: string, name: string): Fault {
-  const { rollout, good } = scene
+function missingServiceAccount(evidence: Evidence, _: string, name: string): Fault {
+  const { workload, good } = evidence
   const paths = [
     ['spec', 'serviceAccountName'],
     ['spec', 'serviceAccount']
   ]
   const create = say`Create service account ${name}, and add it to the manifests. It starts with no permissions, so bind it to the roles that the app needs.`
   const restored = good?.template.spec.serviceAccountName
-    ? restoreFields(scene, paths, say`${'serviceAccountName'}`)
+    ? restoreFields(evidence, paths, say`${'serviceAccountName'}`)
     : undefined
   return {
     cause: 'create/missing-service-account',
     title: say`service account ${name} doesn't exist`,
     advice: create,
     commands: [
-      fix(
+      fixCommand(
         say`Creates it, without permissions.`,
-        kubectl(rollout, 'create', 'serviceaccount', name),
-        ...retryCreation(rollout)
+        kubectl(workload, 'create', 'serviceaccount', name),
+        ...retryCreation(workload)
       )
     ],
     fields: paths,
@@ -109,35 +110,37 @@ function missingServiceAccount(scene: Scene, _: string, name: string): Fault {
   }
 }
 
-function missingClass(scene: Scene, kind: 'PriorityClass' | 'RuntimeClass', name: string): Fault {
+function missingClass(evidence: Evidence, kind: 'PriorityClass' | 'RuntimeClass', name: string): Fault {
   const field = kind === 'PriorityClass' ? 'priorityClassName' : 'runtimeClassName'
   return {
     cause: 'create/missing-class',
     title: say`${kind} ${name} doesn't exist`,
     advice: say`Correct ${field}, or ask whoever runs the cluster to create the class.`,
     fields: [['spec', field]],
-    ...restoreFields(scene, [['spec', field]], say`${field}`)
+    ...restoreFields(evidence, [['spec', field]], say`${field}`)
   }
 }
 
-function replicaSetRefused({ rollout }: Scene, message: string): Fault {
+export function replicaSetFault({ workload }: Evidence<Rollout>): Fault | undefined {
+  const message = workload.controller?.replicaSetError
+  if (!message) return undefined
   const quota = /exceeded quota: ([^\s,]+)/.exec(message)?.[1]
-  const unused = rollout.older.filter(({ pods }) => !pods.length).at(-1)
+  const unused = workload.older.filter(({ pods }) => !pods.length).at(-1)
   const prune = quota && unused
   return {
     cause: 'create/replica-set',
     title: quota
       ? say`quota ${quota} allows no more ReplicaSets`
       : say`the API server refuses to create the new ReplicaSet`,
-    evidence: quoteText(message),
+    quotes: quoteText(message),
     advice: quota
       ? say`Lower ${'revisionHistoryLimit'}, which keeps old ReplicaSets, or raise the quota. Revisions that go can't be rolled back to.`
       : say`Change what its message names.`,
     commands: prune
       ? [
-          fix(
+          fixCommand(
             say`Deletes unused revision ${unused.number} to make room.`,
-            kubectl(rollout, 'delete', resourceName({ kind: 'ReplicaSet', name: unused.name }))
+            kubectl(workload, 'delete', resourceName({ kind: 'ReplicaSet', name: unused.name }))
           )
         ]
       : [],

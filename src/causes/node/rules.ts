@@ -4,7 +4,7 @@ import { isLive, isReady, statusesOf } from '../../kube/pods.js'
 import { greatest } from '../../lists.js'
 import { say } from '../../prose.js'
 import { SECOND } from '../../time.js'
-import { containerFields, type PodScene, type Scene } from '../evidence.js'
+import { containerFields, type Evidence, type PodEvidence } from '../evidence.js'
 import { type Fault, quoteEvent, quoteText } from '../fault.js'
 import { inspect, restoreFields } from '../fixes.js'
 
@@ -17,7 +17,7 @@ function describeNode({ spec }: Pod): Fault['commands'] {
     : []
 }
 
-export function sandboxFault({ pod, podEvents }: PodScene): Fault | undefined {
+export function sandboxFault({ pod, podEvents }: PodEvidence): Fault | undefined {
   const event = latest(podEvents, 'FailedCreatePodSandBox') ?? latest(podEvents, 'NetworkNotReady')
   if (!event) return undefined
   const message = messageOf(event)
@@ -27,7 +27,7 @@ export function sandboxFault({ pod, podEvents }: PodScene): Fault | undefined {
     title: /assign an IP|no IP addresses/.test(message)
       ? say`the node has no IP address left for the pod`
       : say`the node can't set up the pod's ${/network/i.test(message) ? say`network` : say`sandbox`}`,
-    evidence: quoteEvent(event),
+    quotes: quoteEvent(event),
     advice: runtimeClass
       ? say`The node lacks the runtime that ${'runtimeClassName'} asks for. Install it there, or use another class.`
       : say`Ask whoever runs the cluster to look at node ${pod.spec.nodeName}, its network plugin and its free addresses.`,
@@ -36,11 +36,11 @@ export function sandboxFault({ pod, podEvents }: PodScene): Fault | undefined {
   }
 }
 
-export function notReadyFault({ pod, podEvents, now }: PodScene): Fault | undefined {
+export function notReadyFault({ pod, podEvents, isPast }: PodEvidence): Fault | undefined {
   const statuses = statusesOf(pod)
   const event = latest(podEvents, 'NodeNotReady')
   const scheduledAt = timeOf(conditionOf(pod, 'PodScheduled')?.lastTransitionTime) || createdAt(pod)
-  const ignored = !statuses.length && now - scheduledAt > KUBELET_SILENCE
+  const ignored = !statuses.length && isPast(scheduledAt + KUBELET_SILENCE)
   // The node's controller marks the pod unready and leaves what the silent kubelet last said of its containers.
   const abandoned =
     event && conditionOf(pod, 'ContainersReady')?.status === 'True' && !conditionOf(pod, 'Ready')?.reason
@@ -51,7 +51,7 @@ export function notReadyFault({ pod, podEvents, now }: PodScene): Fault | undefi
       ? say`node ${pod.spec.nodeName} has not picked the pod up`
       : say`node ${pod.spec.nodeName} is not ready`,
     confidence: event ? 'high' : 'medium',
-    evidence: quoteEvent(event),
+    quotes: quoteEvent(event),
     advice: say`Ask whoever runs the cluster to mend or remove the node.`,
     commands: describeNode(pod),
     outside: true
@@ -59,33 +59,33 @@ export function notReadyFault({ pod, podEvents, now }: PodScene): Fault | undefi
 }
 
 /** Evicted and rejected pods are replaced, so each new pod looks innocent and only the dead ones tell. */
-export function lostPodsFault(scene: Scene): Fault | undefined {
-  const { rollout } = scene
-  const since = rollout.target?.startedAt ?? specWrittenAt(rollout.workload) ?? 0
-  const lost = rollout.newPods
+export function lostPodsFault(evidence: Evidence): Fault | undefined {
+  const { workload } = evidence
+  const since = workload.startedAt ?? specWrittenAt(workload.object) ?? 0
+  const lost = workload.newPods
     .filter((pod) => pod.status?.phase === 'Failed' && pod.status.reason && createdAt(pod) >= since)
     .filter((pod) => !/^(DeadlineExceeded|Terminated|NodeShutdown|Shutdown|Preempting)$/.test(pod.status?.reason ?? ''))
     .sort((one, other) => createdAt(one) - createdAt(other))
   const last = lost.at(-1)
   if (!last) return undefined
   // Dead pods linger for days, and say nothing about a rollout that has since moved on.
-  const replaced = rollout.newPods.some((pod) => isReady(pod) && createdAt(pod) >= createdAt(last))
+  const replaced = workload.newPods.some((pod) => isReady(pod) && createdAt(pod) >= createdAt(last))
   if (replaced) return undefined
   const longestLife = greatest(lost.map(lifeOf))
   const followsThem = (pod: Pod): boolean =>
-    scene.now - createdAt(pod) <= 2 * longestLife + KUBELET_SILENCE &&
+    !evidence.isPast(createdAt(pod) + 2 * longestLife + KUBELET_SILENCE) &&
     (brokeOwnLimit(last) || lost.some(({ spec }) => spec.nodeName === pod.spec.nodeName))
-  const likelyNext = rollout.newPods.filter((pod) => isLive(pod) && !isReady(pod) && followsThem(pod))
+  const likelyNext = workload.newPods.filter((pod) => isLive(pod) && !isReady(pod) && followsThem(pod))
   const pattern = lost.length >= LOSSES_OF_A_PATTERN
   return {
-    ...(last.status?.reason === 'Evicted' ? evicted(scene, last) : rejected(scene, last)),
-    evidence: quoteText(`${last.status?.reason}: ${last.status?.message ?? ''}`).map((quote) => ({
+    ...(last.status?.reason === 'Evicted' ? evicted(evidence, last) : rejected(evidence, last)),
+    quotes: quoteText(`${last.status?.reason}: ${last.status?.message ?? ''}`).map((quote) => ({
       ...quote,
       times: lost.length
     })),
     pods: [...lost, ...(pattern ? likelyNext : [])].map(({ metadata }) => metadata.name),
-    patience: pattern && !rollout.job ? 'grace' : 'deadline',
-    needsRoom: true
+    certainty: pattern ? 'likely' : 'possible',
+    holds: [{ type: 'old-pod' }]
   }
 }
 
@@ -98,11 +98,17 @@ function brokeOwnLimit(pod: Pod): boolean {
   return /exceed/.test(pod.status?.message ?? '')
 }
 
-function evicted(scene: Scene, pod: Pod): Fault {
+function evicted(evidence: Evidence, pod: Pod): Fault {
   const ownLimit = brokeOwnLimit(pod)
   const limits = [
-    ...containerFields(scene, 'resources'),
-    ...(scene.rollout.template.spec.volumes ?? []).map(({ name }) => ['spec', 'volumes', name, 'emptyDir', 'sizeLimit'])
+    ...containerFields(evidence, 'resources'),
+    ...(evidence.workload.template.spec.volumes ?? []).map(({ name }) => [
+      'spec',
+      'volumes',
+      name,
+      'emptyDir',
+      'sizeLimit'
+    ])
   ]
   return {
     cause: 'node/evicted',
@@ -114,23 +120,23 @@ function evicted(scene: Scene, pod: Pod): Fault {
       : say`Set requests that cover what the pod uses, and ask whoever runs the cluster to look at node ${pod.spec.nodeName}.`,
     commands: describeNode(pod),
     outside: !ownLimit,
-    ...(ownLimit && restoreFields(scene, limits, say`the storage limits`))
+    ...(ownLimit && restoreFields(evidence, limits, say`the storage limits`))
   }
 }
 
-function rejected(scene: Scene, pod: Pod): Fault {
+function rejected(evidence: Evidence, pod: Pod): Fault {
   const suspects = [
     ['spec', 'nodeName'],
     ['spec', 'nodeSelector'],
     ['spec', 'os'],
     ['spec', 'securityContext', 'sysctls'],
-    ...containerFields(scene, 'resources')
+    ...containerFields(evidence, 'resources')
   ]
   return {
     cause: 'node/rejected',
     title: say`node ${pod.spec.nodeName} rejects the new pods with ${pod.status?.reason}`,
     advice: say`Ask only for what the node has. Setting ${'nodeName'} bypasses the scheduler, which would have checked.`,
     commands: describeNode(pod),
-    ...restoreFields(scene, suspects, say`what the pod asks of its node`)
+    ...restoreFields(evidence, suspects, say`what the pod asks of its node`)
   }
 }

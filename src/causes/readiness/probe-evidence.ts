@@ -1,7 +1,8 @@
 import type { Container, Probe } from '../../kube/objects.js'
 import { sameValue } from '../../kube/template.js'
+import type { Log } from '../../logs/log.js'
 import { type Prose, say, words } from '../../prose.js'
-import type { ContainerScene, Log } from '../evidence.js'
+import type { ContainerEvidence } from '../evidence.js'
 import type { Confidence, Quote } from '../fault.js'
 import { type Fix, patch, restoreFields } from '../fixes.js'
 
@@ -15,13 +16,13 @@ export interface ProbeProblem {
   /** Completes "the readiness probe …". */
   clause: Prose
   confidence: Confidence
-  remedy?: Fix
+  fix?: Fix
   /** The probe itself is at fault, mostly by this revision's change, so waiting is unlikely to help. */
   blamesChange: boolean
-  evidence: Quote[]
+  quotes: Quote[]
 }
 
-export interface ProbeScene extends ContainerScene {
+export interface ProbeEvidence extends ContainerEvidence {
   key: `${ProbeName}Probe`
   probe: Probe
   earlier?: Probe
@@ -29,7 +30,7 @@ export interface ProbeScene extends ContainerScene {
   output: string
 }
 
-export type ProbeResult = Omit<ProbeProblem, 'evidence' | 'blamesChange'> & {
+export type ProbeResult = Omit<ProbeProblem, 'quotes' | 'blamesChange'> & {
   blamesChange?: boolean
   cannotPass?: boolean
   logLine?: string
@@ -40,57 +41,62 @@ export function portOf(probe: Probe | undefined, container: Container | undefine
   return container?.ports?.find(({ name }) => name !== undefined && name === port)?.containerPort ?? port
 }
 
-export function probeChanged({ good, injected, probe, earlier, container, before }: ProbeScene): boolean {
+export function probeChanged({ good, injected, probe, earlier, container, before }: ProbeEvidence): boolean {
   if (!good || injected) return false
   const essence = (each: Probe | undefined, owner: Container | undefined): unknown =>
     [portOf(each, owner), each?.httpGet?.path, each?.httpGet?.scheme, each?.exec?.command].map((part) => part ?? '')
   return !earlier || !sameValue(essence(probe, container), essence(earlier, before))
 }
 
-export function setProbe(scene: ProbeScene, steps: string[], value: string | number, note?: Prose): Fix | undefined {
-  const setting = say`${[scene.key, ...steps].join('.')} to ${String(value)}`
+export function setProbe(
+  evidence: ProbeEvidence,
+  steps: string[],
+  value: string | number,
+  note?: Prose
+): Fix | undefined {
+  const setting = say`${[evidence.key, ...steps].join('.')} to ${String(value)}`
   return patch(
-    scene,
-    [{ path: scene.field(scene.key, ...steps), value }],
+    evidence,
+    [{ path: evidence.field(evidence.key, ...steps), value }],
     say`Set ${setting}${note}.`,
     say`Sets ${setting}.`
   )
 }
 
 /** Never by removing a probe that this revision added. */
-export function earlierProbe(scene: ProbeScene): Fix | undefined {
-  return scene.earlier && restoreFields(scene, [scene.field(scene.key)], say`the ${scene.key}`)
+export function earlierProbe(evidence: ProbeEvidence): Fix | undefined {
+  return evidence.earlier && restoreFields(evidence, [evidence.field(evidence.key)], say`the ${evidence.key}`)
 }
 
 /** The container's other probes often share the mistake, and would undo a fix of one. */
 export function withSiblings(
-  scene: ProbeScene,
-  remedy: Fix | undefined,
+  evidence: ProbeEvidence,
+  fix: Fix | undefined,
   wrong: unknown,
   right: string | number,
   step: 'port' | 'path' | 'scheme' = 'port'
 ): Fix | undefined {
   const edits = (['readinessProbe', 'livenessProbe', 'startupProbe'] as const).flatMap((key) => {
-    const probe = scene.container[key]
+    const probe = evidence.container[key]
     const handler = HANDLERS.find((name) => probe?.[name])
-    const samePort = portOf(probe, scene.container) === portOf(scene.probe, scene.container)
+    const samePort = portOf(probe, evidence.container) === portOf(evidence.probe, evidence.container)
     const shares = samePort && (step === 'port' || probe?.httpGet?.[step] === wrong)
-    return handler && shares ? [{ path: scene.field(key, handler, step), value: right }] : []
+    return handler && shares ? [{ path: evidence.field(key, handler, step), value: right }] : []
   })
-  if (edits.length < 2 || !remedy?.advice) return remedy
+  if (edits.length < 2 || !fix?.advice) return fix
   return patch(
-    scene,
+    evidence,
     edits,
-    say`${remedy.advice} The container's other probes need the same.`,
+    say`${fix.advice} The container's other probes need the same.`,
     say`Sets the probes' ${words(step)} to ${String(right)}.`
   )
 }
 
-export function otherwise(scene: ProbeScene, clause: Prose): ProbeResult {
+export function otherwise(evidence: ProbeEvidence, clause: Prose): ProbeResult {
   return {
     kind: 'failing',
     clause,
     confidence: 'medium',
-    remedy: probeChanged(scene) ? earlierProbe(scene) : undefined
+    fix: probeChanged(evidence) ? earlierProbe(evidence) : undefined
   }
 }

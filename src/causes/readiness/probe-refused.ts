@@ -5,18 +5,18 @@ import { type Fix, patch } from '../fixes.js'
 import {
   HANDLERS,
   otherwise,
+  type ProbeEvidence,
   type ProbeResult,
-  type ProbeScene,
   portOf,
   setProbe,
   withSiblings
 } from './probe-evidence.js'
 
 /** For a probe whose connection is refused: is it the port, the address, or an app that is not up yet? */
-export function refused(scene: ProbeScene): ProbeResult {
-  const { probe, container, before, earlier } = scene
+export function refused(evidence: ProbeEvidence): ProbeResult {
+  const { probe, container, before, earlier } = evidence
   const asked = portOf(probe, container)
-  const addresses = listeningAddresses(scene.log?.lines ?? [])
+  const addresses = listeningAddresses(evidence.log?.lines ?? [])
   const onAsked = addresses.filter(({ port }) => port === asked)
   if (onAsked.length && onAsked.every(({ loopback }) => loopback)) return loopbackOnly(asked, onAsked[0]?.line)
   const declared = (container.ports ?? []).map(({ containerPort }) => containerPort)
@@ -33,13 +33,13 @@ export function refused(scene: ProbeScene): ProbeResult {
   const right = portIsPlausible ? undefined : (announced?.port ?? fromSpec)
   const blamesChange = !portIsPlausible && asked !== portOf(earlier, before)
   if (typeof right !== 'number')
-    return { ...otherwise(scene, say`is refused: nothing listens on port ${asked}`), blamesChange }
+    return { ...otherwise(evidence, say`is refused: nothing listens on port ${asked}`), blamesChange }
   const sure = [announced?.port === right, worked === right, declared.includes(right)].filter(Boolean).length > 1
   return {
     kind: 'wrong-port',
     clause: say`asks port ${asked}, but the app's port ${sure || announced ? say`is` : say`seems to be`} ${right}`,
     confidence: sure ? 'high' : 'medium',
-    remedy: fixPort(scene, right),
+    fix: fixPort(evidence, right),
     blamesChange,
     logLine: announced?.line
   }
@@ -56,7 +56,7 @@ function loopbackOnly(port: number | string | undefined, logLine: string | undef
     kind: 'loopback-only',
     clause: say`is refused, because the app listens on port ${port} of the loopback address only`,
     confidence: 'high',
-    remedy: {
+    fix: {
       advice: say`Make the app listen on ${'0.0.0.0'}. Probes and Services reach a pod at its own address, never at ${'127.0.0.1'}.`
     },
     blamesChange: false,
@@ -64,8 +64,8 @@ function loopbackOnly(port: number | string | undefined, logLine: string | undef
   }
 }
 
-function fixPort(scene: ProbeScene, right: number): Fix | undefined {
-  const { probe, container } = scene
+function fixPort(evidence: ProbeEvidence, right: number): Fix | undefined {
+  const { probe, container } = evidence
   const stated = (probe.httpGet ?? probe.tcpSocket)?.port
   const named = container.ports?.find(({ name }) => name !== undefined && name === stated)
   const declared = container.ports?.some(({ containerPort }) => containerPort === right)
@@ -73,8 +73,8 @@ function fixPort(scene: ProbeScene, right: number): Fix | undefined {
   if (named && !declared) {
     const setting = say`the ${'containerPort'} named ${named.name} to ${right}`
     return patch(
-      scene,
-      [{ path: scene.field('ports', String(stated), 'containerPort'), value: right }],
+      evidence,
+      [{ path: evidence.field('ports', String(stated), 'containerPort'), value: right }],
       say`Set ${setting}.`,
       say`Sets ${setting}.`
     )
@@ -83,5 +83,5 @@ function fixPort(scene: ProbeScene, right: number): Fix | undefined {
   const traffic = declared
     ? undefined
     : say`, and make ${'containerPort'} and the Service's ${'targetPort'} match, or the pod will be ready but get no traffic`
-  return withSiblings(scene, setProbe(scene, [handler, 'port'], right, traffic), portOf(probe, container), right)
+  return withSiblings(evidence, setProbe(evidence, [handler, 'port'], right, traffic), portOf(probe, container), right)
 }

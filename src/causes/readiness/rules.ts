@@ -1,86 +1,87 @@
 import { firstSeen } from '../../kube/events.js'
 import { conditionOf } from '../../kube/objects.js'
 import { probeBudget, readinessDelay, runningSince } from '../../kube/pods.js'
-import { looksLikeTrouble } from '../../logs/log-lines.js'
+import { looksLikeTrouble } from '../../logs/trouble.js'
 import { type Prose, say, words } from '../../prose.js'
 import { SECOND } from '../../time.js'
-import type { ContainerScene, PodScene } from '../evidence.js'
-import { type Fault, quoteApp, quoteText } from '../fault.js'
+import type { ContainerEvidence, PodEvidence } from '../evidence.js'
+import { type Fault, holdUntil, quoteApp, quoteText } from '../fault.js'
 import { restoreFields } from '../fixes.js'
 import { probeFailure, probeProblem } from './probes.js'
 
 /** Until then, a silent app that isn't ready is taken to be starting. */
 const ORDINARY_START = 45 * SECOND
 
-export function probeSubject(scene: ContainerScene, name: string): Prose {
-  const alone = scene.role === 'container' && scene.pod.spec.containers.length === 1
-  return say`the ${words(name)} probe${!alone && say` of ${scene.subject}`}`
+export function probeSubject(evidence: ContainerEvidence, name: string): Prose {
+  const alone = evidence.role === 'container' && evidence.pod.spec.containers.length === 1
+  return say`the ${words(name)} probe${!alone && say` of ${evidence.subject}`}`
 }
 
-export function readinessFault(scene: ContainerScene): Fault | undefined {
-  const { status, container, role, now, good } = scene
+export function readinessFault(evidence: ContainerEvidence): Fault | undefined {
+  const { status, container, role, isPast, good } = evidence
   const started = runningSince(status)
   if (started === undefined) return undefined
-  if (role === 'init container') return initBlocked(scene, started)
-  if (status.started === false) return misdirectedStartup(scene)
+  if (role === 'init container') return initBlocked(evidence, started)
+  if (status.started === false) return misdirectedStartup(evidence)
   if (status.ready || !container.readinessProbe) return undefined
-  const event = probeFailure(scene, 'readiness')
-  if (!event && now < started + readinessDelay(container.readinessProbe) + ORDINARY_START) return undefined
+  const event = probeFailure(evidence, 'readiness')
+  if (!event && !isPast(started + readinessDelay(container.readinessProbe) + ORDINARY_START)) return undefined
 
-  const log = scene.memory.logOf(container.name, false)
-  const { kind, clause, confidence, remedy, blamesChange, evidence } = probeProblem(scene, 'readiness', log)
+  const log = evidence.logOf(evidence.pod, container.name, 'running')
+  const { kind, clause, confidence, fix, blamesChange, quotes } = probeProblem(evidence, 'readiness', log)
   const usualStart = 2 * (good?.timeToReady ?? 0)
   const troubled = log?.explaining.some(looksLikeTrouble)
   const ambiguous =
     !blamesChange &&
     (kind === 'failing' ? !troubled : confidence === 'low' || (confidence === 'medium' && kind === 'wrong-port'))
+  const mayBeStarting = ambiguous && !isPast(started + Math.max(ORDINARY_START, usualStart))
   return {
     cause: `readiness/${kind}`,
-    title: say`${probeSubject(scene, 'readiness')} ${clause}`,
+    title: say`${probeSubject(evidence, 'readiness')} ${clause}`,
     confidence: ambiguous ? 'low' : confidence,
-    evidence,
+    quotes,
     advice: troubled
       ? say`The app runs but isn't ready. Its log shows what it is stuck on; mend that first.`
       : say`The app runs but isn't ready. If it is only slow to start, give it a ${'startupProbe'} with the time that it needs.`,
-    fields: [scene.field('readinessProbe')],
-    ...remedy,
-    patience: blamesChange ? 'grace' : 'deadline',
+    fields: [evidence.field('readinessProbe')],
+    ...fix,
+    certainty: blamesChange ? 'likely' : mayBeStarting ? 'starting' : 'possible',
     since: event && firstSeen(event),
-    notBefore: started + Math.max(probeBudget(container.readinessProbe), usualStart),
-    looksLikeStart: ambiguous && now < started + Math.max(ORDINARY_START, usualStart)
+    holds: holdUntil(started + Math.max(probeBudget(container.readinessProbe), usualStart))
   }
 }
 
 /** Inside a startup probe's budget, failures are expected, so only one that is plainly misdirected is a suspect. */
-function misdirectedStartup(scene: ContainerScene): Fault | undefined {
-  const { kind, clause, confidence, remedy, blamesChange, evidence } = probeProblem(scene, 'startup', undefined)
+function misdirectedStartup(evidence: ContainerEvidence): Fault | undefined {
+  const { kind, clause, confidence, fix, blamesChange, quotes } = probeProblem(evidence, 'startup', undefined)
   if (!blamesChange || confidence !== 'high' || (kind !== 'wrong-port' && kind !== 'wrong-scheme')) return undefined
   return {
     cause: 'crash/startup-probe',
-    title: say`${probeSubject(scene, 'startup')} ${clause}`,
-    evidence,
-    ...remedy,
-    patience: 'deadline'
+    title: say`${probeSubject(evidence, 'startup')} ${clause}`,
+    quotes,
+    ...fix,
+    certainty: 'possible'
   }
 }
 
-function initBlocked(scene: ContainerScene, started: number): Fault {
-  const log = scene.memory.logOf(scene.container.name, false)
+function initBlocked(evidence: ContainerEvidence, started: number): Fault {
+  const log = evidence.logOf(evidence.pod, evidence.container.name, 'running')
   const waiting = log?.explaining.some((line) => looksLikeTrouble(line) || /\b(waiting|retry)/i.test(line))
   return {
     cause: 'readiness/init-blocked',
-    title: say`${scene.subject} has not finished, so the app has not started`,
+    title: say`${evidence.subject} has not finished, so the app has not started`,
     confidence: waiting ? 'high' : 'low',
-    evidence: quoteApp(log?.explaining),
+    quotes: quoteApp(log?.explaining),
     advice: say`Check what it is waiting for. If its work is just long, raise ${'progressDeadlineSeconds'}.`,
-    fields: [scene.field()],
-    ...(scene.before && restoreFields(scene, [scene.field('command'), scene.field('args')], say`its command`)),
-    looksLikeStart: !waiting && scene.now < started + ORDINARY_START
+    fields: [evidence.field()],
+    ...(evidence.before &&
+      restoreFields(evidence, [evidence.field('command'), evidence.field('args')], say`its command`)),
+    certainty: waiting || evidence.isPast(started + ORDINARY_START) ? 'possible' : 'starting'
   }
 }
 
-export function gateFault(scene: PodScene): Fault | undefined {
-  const { pod } = scene
+export function gateFault(evidence: PodEvidence): Fault | undefined {
+  const { pod } = evidence
   const ready = conditionOf(pod, 'Ready')
   const gate = pod.spec.readinessGates?.find(({ conditionType }) => conditionOf(pod, conditionType)?.status !== 'True')
   if (ready?.reason !== 'ReadinessGatesNotReady' || !gate) return undefined
@@ -88,7 +89,7 @@ export function gateFault(scene: PodScene): Fault | undefined {
   return {
     cause: 'readiness/gate',
     title: say`the containers are ready, but readiness gate ${gate.conditionType} is not`,
-    evidence: [...quoteText(ready.message), ...quoteText([own?.reason, own?.message].filter(Boolean).join(': '))],
+    quotes: [...quoteText(ready.message), ...quoteText([own?.reason, own?.message].filter(Boolean).join(': '))],
     advice: own
       ? say`The gate's controller has not accepted the pod. For a load balancer, check its health check's port and path.`
       : say`Nothing has set this gate. Check that its controller is installed and running, and that the name is right.`,

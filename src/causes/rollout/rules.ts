@@ -1,41 +1,42 @@
+import { commandsOf } from '../../kinds/kinds.js'
+import type { Rollout, Workload } from '../../kinds/workload.js'
 import { latest } from '../../kube/events.js'
+import { kubectl, resourceName } from '../../kube/kubectl.js'
 import { type Pod, timeOf } from '../../kube/objects.js'
-import { containersWithStatus, isLive, isTerminating, podState } from '../../kube/pods.js'
-import { count, join, say } from '../../prose.js'
+import { isLive, isTerminating, podState } from '../../kube/pods.js'
+import { count, join, type Prose, say } from '../../prose.js'
 import { SECOND } from '../../time.js'
-import type { PodScene, Scene } from '../evidence.js'
-import { type Fault, patienceOf, quoteEvent, quoteText } from '../fault.js'
-import { fix, inspect, kubectl, resourceName } from '../fixes.js'
+import type { Evidence } from '../evidence.js'
+import { canEndEarly, type Fault, isSuspected, quoteEvent, quoteText } from '../fault.js'
+import { fixCommand, inspect } from '../fixes.js'
 
 const ORDINARY_STOP = 5 * SECOND
-const WELL_KNOWN_SIDECAR =
-  /istio-proxy|linkerd-proxy|cloud-?sql-?proxy|alloydb-auth-proxy|envoy|vault-agent|daprd|fluent-?bit|otel-?collector/
 
-export function pausedFault({ rollout }: Scene): Fault | undefined {
+export function pausedFault({ workload }: Evidence<Rollout>): Fault | undefined {
   // Pods that were created before the pause can still finish the rollout.
-  const finishing =
-    !rollout.job && rollout.newPods.filter(isLive).length >= rollout.desired && !rollout.oldPods.some(isLive)
-  if (!rollout.paused || !rollout.observed || finishing) return undefined
-  const resume = rollout.job
-    ? kubectl(rollout, 'patch', resourceName(rollout), '-p', { spec: { suspend: false } })
-    : kubectl(rollout, 'rollout', 'resume', resourceName(rollout))
+  const finishing = workload.newPods.filter(isLive).length >= workload.desired && !workload.oldPods.some(isLive)
+  if (!workload.paused || finishing) return undefined
+  return paused(workload, say`it is paused, so the new template is not applied`, 'paused: true')
+}
+
+export function paused(workload: Workload, title: Prose, field: string): Fault {
   return {
     cause: 'rollout/paused',
-    title: rollout.job ? say`it is suspended, so no pod runs` : say`it is paused, so the new template is not applied`,
-    advice: say`Resume it, unless someone stopped it on purpose, and keep ${rollout.job ? 'suspend: true' : 'paused: true'} out of the manifest.`,
-    commands: [fix(say`Lets it go ahead.`, resume)]
+    title,
+    advice: say`Resume it, unless someone stopped it on purpose, and keep ${field} out of the manifest.`,
+    commands: [fixCommand(say`Lets it go ahead.`, commandsOf(workload).resume)]
   }
 }
 
-export function terminatingFault({ rollout, now }: Scene): Fault | undefined {
-  if (!rollout.waitsForOldPods || rollout.newPods.filter(isLive).length >= rollout.desired) return undefined
-  const pod = [...rollout.oldPods, ...rollout.newPods].find(
-    (each) => isTerminating(each) && now - stopRequestedAt(each) > ORDINARY_STOP
+export function terminatingFault({ workload, isPast }: Evidence<Rollout>): Fault | undefined {
+  if (!workload.waitsForOldPods || workload.newPods.filter(isLive).length >= workload.desired) return undefined
+  const pod = [...workload.oldPods, ...workload.newPods].find(
+    (each) => isTerminating(each) && isPast(stopRequestedAt(each) + ORDINARY_STOP)
   )
   if (!pod) return undefined
   const { name, finalizers = [], deletionTimestamp, deletionGracePeriodSeconds } = pod.metadata
   const allowed = deletionGracePeriodSeconds || (pod.spec.terminationGracePeriodSeconds ?? 30)
-  const overdue = now > timeOf(deletionTimestamp) + ORDINARY_STOP
+  const overdue = isPast(timeOf(deletionTimestamp) + ORDINARY_STOP)
   const advice = !overdue
     ? say`The app has not stopped on SIGTERM, so the kubelet waits out ${`terminationGracePeriodSeconds: ${allowed}`}. Make it exit on SIGTERM, or shorten that.`
     : finalizers.length
@@ -45,7 +46,7 @@ export function terminatingFault({ rollout, now }: Scene): Fault | undefined {
     cause: 'rollout/old-pods-terminating',
     title: say`old pod ${name} is still stopping, and the new one can't start until it has gone`,
     advice,
-    commands: [inspect(say`Shows what the pod is doing.`, kubectl(rollout, 'describe', 'pod', name))],
+    commands: [inspect(say`Shows what the pod is doing.`, kubectl(workload, 'describe', 'pod', name))],
     outside: true
   }
 }
@@ -55,76 +56,51 @@ export function stopRequestedAt({ metadata }: Pod): number {
 }
 
 /** `diagnose` says what is wrong with an old pod, since one that is only slow will be replaced in the end. */
-export function stalePodFault({ rollout }: Scene, diagnose: (pod: Pod) => Fault[]): Fault | undefined {
-  const { pods = [], why } = rollout.stalePods ?? {}
+export function stalePodFault({ workload }: Evidence<Rollout>, diagnose: (pod: Pod) => Fault[]): Fault | undefined {
+  const { pods = [], why } = workload.stalePods ?? {}
   const [pod] = pods
   if (!pod) return undefined
   const names = pods.map(({ metadata }) => metadata.name)
-  const remove = kubectl(rollout, 'delete', 'pod', ...names)
+  const remove = kubectl(workload, 'delete', 'pod', ...names)
   if (why === 'on-delete') {
-    const rolling = kubectl(rollout, 'patch', resourceName(rollout), '-p', {
+    const rolling = kubectl(workload, 'patch', resourceName(workload), '-p', {
       spec: { updateStrategy: { type: 'RollingUpdate' } }
     })
     return {
       cause: 'rollout/stale-pod',
       title: say`its strategy is ${'OnDelete'}, so the old revision stays on ${count(pods.length, 'pod')} until someone deletes them`,
-      evidence: quoteText(names.join('\n')),
+      quotes: quoteText(names.join('\n')),
       advice: say`Delete the old pods one at a time, or set ${'updateStrategy.type: RollingUpdate'}. Each pod is down while it is replaced.`,
       commands: [
         pods.length > 1
-          ? fix(say`Lets the controller replace the pods one at a time, now and in future.`, rolling)
-          : fix(say`Replaces the pod.`, remove)
+          ? fixCommand(say`Lets the controller replace the pods one at a time, now and in future.`, rolling)
+          : fixCommand(say`Replaces the pod.`, remove)
       ]
     }
   }
   const [own] = diagnose(pod)
-  const broken = own && patienceOf(own) !== 'deadline'
+  const broken = own && canEndEarly(own)
   return {
     cause: 'rollout/stale-pod',
     title: say`pod ${pod.metadata.name} of an earlier revision is not ready, and a StatefulSet won't replace it until it is`,
     confidence: broken ? 'high' : 'medium',
-    evidence: [...quoteText(`${pod.metadata.name}: ${podState(pod)}`), ...(own?.evidence ?? [])],
+    quotes: [...quoteText(`${pod.metadata.name}: ${podState(pod)}`), ...(own?.quotes ?? [])],
     advice: say`The manifest needs no change. Delete the pod, and it comes back with the new template; its claims are kept.`,
-    commands: [fix(say`Replaces the broken pod.`, remove)],
+    commands: [fixCommand(say`Replaces the broken pod.`, remove)],
     ...(why === 'partition' && {
       advice: say`${'partition'} keeps that pod on the earlier revision. Lower it to take the pod in, and then delete the pod.`,
       commands: []
     }),
     outside: true,
-    patience: broken ? 'grace' : 'deadline',
-    needsRepeat: own?.needsRepeat,
-    looksLikeStart: !own || own.looksLikeStart
+    certainty: broken ? 'likely' : own && isSuspected(own) ? 'possible' : 'starting',
+    holds: own?.holds?.filter(({ type }) => type === 'repeat')
   }
 }
 
-export function sidecarFault({ rollout, pod }: PodScene): Fault | undefined {
-  const members = containersWithStatus(pod).filter(({ role }) => role === 'container')
-  const running = members.filter(({ status }) => status.state?.running).map(({ container }) => container)
-  const done = members.find(
-    ({ status: { state } }) =>
-      state?.terminated && (state.terminated.exitCode === 0 || pod.spec.restartPolicy === 'Never')
-  )
-  if (!rollout.job || !done || !running.length) return undefined
-  const stated = rollout.template.spec.containers.map(({ name }) => name)
-  const sure = running.every(
-    ({ name, image }) =>
-      !stated.includes(name) || WELL_KNOWN_SIDECAR.test(`${name} ${image}`) || /sidecar|proxy$/.test(name)
-  )
-  return {
-    cause: 'rollout/sidecar-holds-job',
-    title: say`container ${done.container.name} has ended, but ${join(running.map(({ name }) => name))} keeps the pod running`,
-    confidence: sure ? 'high' : 'low',
-    advice: say`Move the sidecar to ${'initContainers'} with ${'restartPolicy: Always'}, so that it stops with the Job. For an injected one, turn on the mesh's native sidecars, or its injection off for this Job.`,
-    fields: running.map(({ name }) => ['spec', 'containers', name]),
-    patience: sure ? 'grace' : 'deadline',
-    since: timeOf(done.status.state?.terminated?.finishedAt)
-  }
-}
-
-/** The last resort for a rollout that stalled. */
-export function unknownFault({ rollout, events }: Scene): Fault {
-  const pod = rollout.newPods.find((each) => isLive(each) && podState(each) !== 'Ready')
-  const warning = [rollout.workload.metadata.uid, rollout.creator?.uid, pod?.metadata.uid]
+/** For a workload that stalled, where no rule says why. */
+export function unknownFault({ workload, events }: Evidence, title: Prose): Fault {
+  const pod = workload.newPods.find((each) => isLive(each) && podState(each) !== 'Ready')
+  const warning = [workload.object.metadata.uid, workload.creator?.uid, pod?.metadata.uid]
     .flatMap((uid) => events.about(uid))
     .findLast(({ type }) => type === 'Warning')
   const pulling =
@@ -132,16 +108,12 @@ export function unknownFault({ rollout, events }: Scene): Fault {
   return {
     cause: 'rollout/unknown',
     confidence: 'low',
-    title: !rollout.observed
-      ? say`its controller has not taken up the new spec`
-      : rollout.job
-        ? say`it did not finish in time`
-        : say`it stopped making progress, and nothing that the cluster shows says why`,
-    evidence: [...quoteText(pod && `${pod.metadata.name}: ${podState(pod)}`), ...quoteEvent(warning ?? pulling)],
+    title,
+    quotes: [...quoteText(pod && `${pod.metadata.name}: ${podState(pod)}`), ...quoteEvent(warning ?? pulling)],
     commands: [
       inspect(
         say`Shows its conditions and events.`,
-        kubectl(rollout, 'describe', pod ? `pod/${pod.metadata.name}` : resourceName(rollout))
+        kubectl(workload, 'describe', pod ? `pod/${pod.metadata.name}` : resourceName(workload))
       )
     ]
   }

@@ -1,7 +1,7 @@
 import { lastSeen, messageOf } from '../../kube/events.js'
 import type { Event } from '../../kube/objects.js'
 import { MINUTE } from '../../time.js'
-import type { PodScene } from '../evidence.js'
+import type { PodEvidence } from '../evidence.js'
 
 /** How long cluster-autoscaler and Karpenter wait for a node that they asked for. */
 const NODE_ARRIVAL = 15 * MINUTE
@@ -25,7 +25,7 @@ export function nodeComingUntil(events: readonly Event[]): number | undefined {
 }
 
 /** It has said no for now only, or has helped other pods: its events are rate-limited, so silence proves nothing. */
-export function autoscalerMayAct({ podEvents, events }: PodScene): boolean {
+export function autoscalerMayAct({ podEvents, events }: PodEvidence): boolean {
   const word = autoscalerEvent(podEvents)
   if (!word) return PROMISES.some((reason) => events.hasReason(reason))
   return word.reason === 'FailedScaleUp' || /backoff after failed|not ready for scale-up/.test(messageOf(word))

@@ -1,14 +1,16 @@
+import type { Rollout } from '../../kinds/workload.js'
 import { latest } from '../../kube/events.js'
+import { kubectl } from '../../kube/kubectl.js'
 import { conditionOf, createdAt, timeOf } from '../../kube/objects.js'
 import { isLive } from '../../kube/pods.js'
 import { formatAmount, podRequest } from '../../kube/quantity.js'
 import { selects } from '../../kube/selector.js'
 import { unique } from '../../lists.js'
 import { join, type Prose, say, words } from '../../prose.js'
-import { SECOND } from '../../time.js'
-import { containerFields, type PodScene, type Scene } from '../evidence.js'
-import { type Fault, quoteEvent, quoteText } from '../fault.js'
-import { changed, inspect, kubectl, restoreFields, withoutSurge } from '../fixes.js'
+import { HOUR, SECOND } from '../../time.js'
+import { containerFields, type Evidence, type PodEvidence } from '../evidence.js'
+import { type Fault, holdUntil, quoteEvent, quoteText } from '../fault.js'
+import { changed, inspect, restoreFields, withoutSurge } from '../fixes.js'
 import { claimFault, heldVolume } from '../volume/rules.js'
 import { AUTOSCALER_DECISION_TIME, autoscalerEvent, autoscalerMayAct, nodeComingUntil } from './autoscaler.js'
 
@@ -21,7 +23,7 @@ const CORDON = /were unschedulable/
 
 // A node reports only the first filter that refuses it. These are in reverse order of filtering, so the
 // first match speaks for the nodes that came closest; the largest count is often an unrelated pool.
-const REFUSALS: [RegExp, (scene: PodScene, refusal: string) => Fault][] = [
+const REFUSALS: [RegExp, (evidence: PodEvidence, refusal: string) => Fault][] = [
   [/cannot allocate all claims/, unschedulable],
   [/anti-affinity rules/, antiAffinity],
   [/pod affinity rules/, unschedulable],
@@ -36,38 +38,41 @@ const REFUSALS: [RegExp, (scene: PodScene, refusal: string) => Fault][] = [
   [/untolerated taint|had taint/, taint]
 ]
 
-export function schedulingFault(scene: PodScene): Fault | undefined {
-  const { pod, now } = scene
+export function schedulingFault(evidence: PodEvidence): Fault | undefined {
+  const { pod, isPast } = evidence
   if (pod.spec.nodeName) return undefined
-  if (pod.spec.schedulingGates?.length) return gated(scene)
+  if (pod.spec.schedulingGates?.length) return gated(evidence)
   const condition = conditionOf(pod, 'PodScheduled')
   const message = condition?.message ?? ''
-  const claim = claimFault(scene, message)
+  const claim = claimFault(evidence, message)
   // Only this refusal of a claim is one node's, which another node may not repeat.
   if (claim && !/persistent volumes to bind/.test(message)) return claim
-  if (condition?.status !== 'False') return now - createdAt(pod) > SCHEDULER_SILENCE ? unanswered(scene) : undefined
+  if (condition?.status !== 'False')
+    return isPast(createdAt(pod) + SCHEDULER_SILENCE) ? unanswered(evidence) : undefined
 
   const refusal =
     message
       .split('preemption:')[0]
       ?.replace(/no new claims to deallocate,?/, '')
       .trim() ?? ''
-  const fault = claim ?? (REFUSALS.find(([pattern]) => pattern.test(refusal))?.[1] ?? unschedulable)(scene, refusal)
+  const fault = claim ?? (REFUSALS.find(([pattern]) => pattern.test(refusal))?.[1] ?? unschedulable)(evidence, refusal)
   const since = timeOf(condition.lastTransitionTime)
-  const autoscaler = autoscalerEvent(scene.podEvents)
-  const coming = nodeComingUntil(scene.podEvents)
+  const autoscaler = autoscalerEvent(evidence.podEvents)
+  const coming = nodeComingUntil(evidence.podEvents)
   return {
     since,
-    needsRoom: true,
     ...fault,
-    evidence: [...(claim?.evidence ?? quoteText(refusal)), ...quoteEvent(autoscaler)],
-    notBefore: coming ?? (autoscalerMayAct(scene) ? since + AUTOSCALER_DECISION_TIME : undefined),
-    ...((coming || pod.status?.nominatedNodeName) && { patience: 'deadline', looksLikeStart: true })
+    quotes: [...(claim?.quotes ?? quoteText(refusal)), ...quoteEvent(autoscaler)],
+    holds: [
+      { type: 'old-pod' },
+      ...holdUntil(coming ?? (autoscalerMayAct(evidence) ? since + AUTOSCALER_DECISION_TIME : undefined))
+    ],
+    ...((coming || pod.status?.nominatedNodeName) && { certainty: 'starting' })
   }
 }
 
-function insufficient(scene: PodScene, refusal: string): Fault {
-  const { pod, good, rollout } = scene
+function insufficient(evidence: PodEvidence, refusal: string): Fault {
+  const { pod, good, workload } = evidence
   const resources = unique([...refusal.matchAll(/Insufficient ([\w./-]*\w)/g)].map(([, name]) => name ?? ''))
   const asked = join(
     resources.map(
@@ -77,16 +82,16 @@ function insufficient(scene: PodScene, refusal: string): Fault {
     ' and '
   )
   const grew =
-    good && resources.some((name) => podRequest(rollout.template.spec, name) > podRequest(good.template.spec, name))
-  const serving = good && rollout.oldPods.some((old) => isLive(old) && old.spec.nodeName)
-  const fields = containerFields(scene, 'resources')
+    good && resources.some((name) => podRequest(workload.template.spec, name) > podRequest(good.template.spec, name))
+  const serving = good && workload.oldPods.some((old) => isLive(old) && old.spec.nodeName)
+  const fields = containerFields(evidence, 'resources')
   if (serving && !grew && resources.length && resources.every((name) => name === 'cpu' || name === 'memory')) {
     return {
       cause: 'scheduling/no-surge-headroom',
       title: say`no node has room for one more pod (${asked}) while the old ones still run`,
       advice: say`Add a node, or lower the requests.`,
       outside: true,
-      ...withoutSurge(scene, say`add a node`)
+      ...withoutSurge(evidence, say`add a node`)
     }
   }
   return {
@@ -97,17 +102,19 @@ function insufficient(scene: PodScene, refusal: string): Fault {
     advice: say`Lower the requests or the replicas, or add a node that is large enough.`,
     fields,
     outside: Boolean(good) && !grew,
-    ...(grew ? restoreFields(scene, fields, say`the ${'resources'}`) : withoutSurge(scene, say`add a node`))
+    ...(grew ? restoreFields(evidence, fields, say`the ${'resources'}`) : withoutSurge(evidence, say`add a node`))
   }
 }
 
-export function nodeSelector(scene: Scene, refusal = ''): Fault {
-  const wanted = Object.entries(scene.rollout.template.spec.nodeSelector ?? {}).map(([key, value]) => `${key}=${value}`)
-  const byAffinity = !wanted.length || (changed(scene, NODE_AFFINITY) && !changed(scene, NODE_SELECTOR))
+export function nodeSelector(evidence: Evidence, refusal = ''): Fault {
+  const wanted = Object.entries(evidence.workload.template.spec.nodeSelector ?? {}).map(
+    ([key, value]) => `${key}=${value}`
+  )
+  const byAffinity = !wanted.length || (changed(evidence, NODE_AFFINITY) && !changed(evidence, NODE_SELECTOR))
   const tainted =
     /taint/.test(refusal) && say` If the nodes that you mean are tainted, the pod also needs a toleration.`
   const restored = restoreFields(
-    scene,
+    evidence,
     [NODE_SELECTOR, NODE_AFFINITY],
     byAffinity ? say`the node affinity` : say`the ${'nodeSelector'}`
   )
@@ -118,7 +125,7 @@ export function nodeSelector(scene: Scene, refusal = ''): Fault {
       : say`no node matches the node selector ${join(wanted)}`,
     confidence: tainted && !restored ? 'medium' : 'high',
     fields: [byAffinity ? NODE_AFFINITY : NODE_SELECTOR],
-    outside: Boolean(scene.good) && !restored,
+    outside: Boolean(evidence.good) && !restored,
     ...restored,
     advice: say`${restored?.advice ?? say`Correct it.`} Or add a node with those labels.${tainted}`,
     commands: [
@@ -129,22 +136,24 @@ export function nodeSelector(scene: Scene, refusal = ''): Fault {
 }
 
 /** Taints are checked first, so the nodes that the selector means may be among the tainted. */
-function selectorOrTaint(scene: PodScene, refusal: string): Fault {
-  const selectorChanged = changed(scene, NODE_SELECTOR) || changed(scene, NODE_AFFINITY)
-  const selectorWorked = scene.good && !selectorChanged
-  if (selectorWorked && CORDON.test(refusal) && !changed(scene, TOLERATIONS)) return unschedulable(scene, refusal)
-  return /taint/.test(refusal) && selectorWorked && (changed(scene, TOLERATIONS) || scene.rollout.oldPods.some(isLive))
-    ? taint(scene, refusal)
-    : nodeSelector(scene, refusal)
+function selectorOrTaint(evidence: PodEvidence, refusal: string): Fault {
+  const selectorChanged = changed(evidence, NODE_SELECTOR) || changed(evidence, NODE_AFFINITY)
+  const selectorWorked = evidence.good && !selectorChanged
+  if (selectorWorked && CORDON.test(refusal) && !changed(evidence, TOLERATIONS)) return unschedulable(evidence, refusal)
+  return /taint/.test(refusal) &&
+    selectorWorked &&
+    (changed(evidence, TOLERATIONS) || evidence.workload.oldPods.some(isLive))
+    ? taint(evidence, refusal)
+    : nodeSelector(evidence, refusal)
 }
 
-function taint(scene: PodScene, refusal: string): Fault {
+function taint(evidence: PodEvidence, refusal: string): Fault {
   const taints = unique([...refusal.matchAll(/taint \{([^:}]+)/g)].map(([, key]) => key ?? ''))
-  const restored = restoreFields(scene, [TOLERATIONS], say`the ${'tolerations'}`)
+  const restored = restoreFields(evidence, [TOLERATIONS], say`the ${'tolerations'}`)
   const cordon = CORDON.test(refusal) && !restored
   // Newer schedulers don't name the taint, so the control plane's can't be told from one that matters.
   if (cordon && taints.length && taints.every((key) => /^node-role.kubernetes.io\/(control-plane|master)$/.test(key)))
-    return unschedulable(scene, refusal)
+    return unschedulable(evidence, refusal)
   return {
     cause: 'scheduling/taint',
     confidence: cordon ? 'medium' : 'high',
@@ -160,22 +169,22 @@ function taint(scene: PodScene, refusal: string): Fault {
       ])
     ],
     fields: [TOLERATIONS],
-    outside: Boolean(scene.good) && !restored,
+    outside: Boolean(evidence.good) && !restored,
     ...restored
   }
 }
 
-function antiAffinity(scene: PodScene): Fault {
+function antiAffinity(evidence: PodEvidence): Fault {
   const path = ['spec', 'affinity', 'podAntiAffinity']
-  const { labels } = scene.rollout.template.metadata ?? {}
-  const terms = [scene.pod, ...scene.rollout.oldPods].flatMap(
+  const { labels } = evidence.workload.template.metadata ?? {}
+  const terms = [evidence.pod, ...evidence.workload.oldPods].flatMap(
     ({ spec }) => spec.affinity?.podAntiAffinity?.requiredDuringSchedulingIgnoredDuringExecution ?? []
   )
   const againstItself = terms.some(({ labelSelector }) => labelSelector && selects(labelSelector, labels))
-  const restored = restoreFields(scene, [path], say`the anti-affinity`)
-  const surge = againstItself ? withoutSurge(scene, say`add a node, or make the rule a preference`) : undefined
+  const restored = restoreFields(evidence, [path], say`the anti-affinity`)
+  const surge = againstItself ? withoutSurge(evidence, say`add a node, or make the rule a preference`) : undefined
   // A rule that is new may not fit the replicas at all, and the old pods may all share one node.
-  const remedy = restored && scene.rollout.desired > 1 ? restored : (surge ?? restored)
+  const fix = restored && evidence.workload.desired > 1 ? restored : (surge ?? restored)
   return {
     cause: 'scheduling/anti-affinity',
     title: surge
@@ -183,13 +192,13 @@ function antiAffinity(scene: PodScene): Fault {
       : say`pod anti-affinity rules out every node`,
     advice: say`Add a node, run fewer replicas, or make the rule a preference (${'preferredDuringSchedulingIgnoredDuringExecution'}).`,
     fields: [path],
-    ...remedy
+    ...fix
   }
 }
 
-function topologySpread(scene: PodScene, refusal: string): Fault {
+function topologySpread(evidence: PodEvidence, refusal: string): Fault {
   const path = ['spec', 'topologySpreadConstraints']
-  const keys = unique((scene.pod.spec.topologySpreadConstraints ?? []).map(({ topologyKey }) => topologyKey))
+  const keys = unique((evidence.pod.spec.topologySpreadConstraints ?? []).map(({ topologyKey }) => topologyKey))
   const unlabelled = /missing required label/.test(refusal)
   return {
     cause: 'scheduling/topology-spread',
@@ -198,55 +207,55 @@ function topologySpread(scene: PodScene, refusal: string): Fault {
       : say`no node can take the pod without breaking its spread over ${join(keys)}`,
     advice: say`Check ${'topologyKey'}, add a node where one is missing, or set ${'whenUnsatisfiable: ScheduleAnyway'}.`,
     fields: [path],
-    ...(restoreFields(scene, [path], say`the spread constraints`) ??
-      (unlabelled ? undefined : withoutSurge(scene, say`add a node`)))
+    ...(restoreFields(evidence, [path], say`the spread constraints`) ??
+      (unlabelled ? undefined : withoutSurge(evidence, say`add a node`)))
   }
 }
 
-function hostPort(scene: PodScene): Fault {
-  const hostPortsOf = ({ spec }: PodScene['pod']): number[] =>
+function hostPort(evidence: PodEvidence): Fault {
+  const hostPortsOf = ({ spec }: PodEvidence['pod']): number[] =>
     spec.containers.flatMap(({ ports = [] }) => ports.flatMap((port) => port.hostPort ?? []))
-  const ports = hostPortsOf(scene.pod)
-  const ownOldPod = scene.rollout.oldPods.some(
+  const ports = hostPortsOf(evidence.pod)
+  const ownOldPod = evidence.workload.oldPods.some(
     (old) => isLive(old) && hostPortsOf(old).some((port) => ports.includes(port))
   )
-  const fields = [...containerFields(scene, 'ports'), ['spec', 'hostNetwork']]
+  const fields = [...containerFields(evidence, 'ports'), ['spec', 'hostNetwork']]
   return {
     cause: 'scheduling/host-port',
     title: say`host port ${words(ports.join(', '))} is taken on every node${ownOldPod && say`, by the old pods`}`,
     advice: say`Use a Service instead of ${'hostPort'}, choose another port, or run no more replicas than there are nodes.`,
     fields,
     ...(ownOldPod
-      ? withoutSurge(scene, say`use a Service instead of ${'hostPort'}`)
-      : restoreFields(scene, fields, say`the ports`))
+      ? withoutSurge(evidence, say`use a Service instead of ${'hostPort'}`)
+      : restoreFields(evidence, fields, say`the ports`))
   }
 }
 
-function gated(scene: PodScene): Fault {
-  const gates = (scene.pod.spec.schedulingGates ?? []).map(({ name }) => name)
+function gated(evidence: PodEvidence): Fault {
+  const gates = (evidence.pod.spec.schedulingGates ?? []).map(({ name }) => name)
   return {
     cause: 'scheduling/gated',
     title: say`scheduling gate ${join(gates)} holds the pod back`,
-    evidence: quoteText(conditionOf(scene.pod, 'PodScheduled')?.message),
+    quotes: quoteText(conditionOf(evidence.pod, 'PodScheduled')?.message),
     advice: say`Check the controller that should lift the gate.`,
-    ...restoreFields(scene, [['spec', 'schedulingGates']], say`${'schedulingGates'}`)
+    ...restoreFields(evidence, [['spec', 'schedulingGates']], say`${'schedulingGates'}`)
   }
 }
 
-function unanswered(scene: PodScene): Fault {
-  const { schedulerName } = scene.pod.spec
+function unanswered(evidence: PodEvidence): Fault {
+  const { schedulerName } = evidence.pod.spec
   return {
     cause: 'scheduling/unschedulable',
     confidence: schedulerName === 'default-scheduler' ? 'low' : 'high',
     title: say`scheduler ${schedulerName} has not placed the pod or said why`,
-    evidence: quoteEvent(latest(scene.podEvents, 'FailedScheduling')),
+    quotes: quoteEvent(latest(evidence.podEvents, 'FailedScheduling')),
     advice: say`Check that a scheduler of that name is running.`,
-    patience: 'deadline',
-    ...restoreFields(scene, [['spec', 'schedulerName']], say`${'schedulerName'}`)
+    certainty: 'possible',
+    ...restoreFields(evidence, [['spec', 'schedulerName']], say`${'schedulerName'}`)
   }
 }
 
-function unschedulable(scene: PodScene, refusal: string): Fault {
+function unschedulable(evidence: PodEvidence, refusal: string): Fault {
   const titles: [RegExp, Prose][] = [
     [/cannot allocate all claims/, say`no node has the devices that the pod claims`],
     [/pod affinity/, say`no node runs the pods that this one must be near`],
@@ -254,7 +263,7 @@ function unschedulable(scene: PodScene, refusal: string): Fault {
     [CORDON, say`the nodes are cordoned`]
   ]
   const title = titles.find(([pattern]) => pattern.test(refusal))?.[1] ?? say`no node accepts the pod`
-  const restored = restoreFields(scene, [['spec', 'affinity'], NODE_SELECTOR], say`the pod's placement`)
+  const restored = restoreFields(evidence, [['spec', 'affinity'], NODE_SELECTOR], say`the pod's placement`)
   return {
     cause: 'scheduling/unschedulable',
     title,
@@ -262,10 +271,18 @@ function unschedulable(scene: PodScene, refusal: string): Fault {
     commands: [
       inspect(
         say`Shows the scheduler's latest word.`,
-        kubectl(scene.rollout, 'describe', 'pod', scene.pod.metadata.name)
+        kubectl(evidence.workload, 'describe', 'pod', evidence.pod.metadata.name)
       )
     ],
-    outside: Boolean(scene.good) && !restored,
+    outside: Boolean(evidence.good) && !restored,
     ...restored
   }
+}
+
+/** kubectl passes a DaemonSet that a typo in its selector has just taken off every node. */
+export function noNodeFault(evidence: Evidence<Rollout>): Fault | undefined {
+  const { kind, desired, startedAt } = evidence.workload
+  if (kind !== 'DaemonSet' || desired > 0 || evidence.isPast((startedAt ?? 0) + HOUR)) return undefined
+  const fault = nodeSelector(evidence)
+  return evidence.good && !fault.outside ? fault : undefined
 }

@@ -1,12 +1,13 @@
 import { firstSeen, latest, messageOf } from '../../kube/events.js'
+import { kubectl } from '../../kube/kubectl.js'
 import type { Event, Pod } from '../../kube/objects.js'
 import { isLive } from '../../kube/pods.js'
 import type { FieldPath } from '../../kube/template.js'
 import { say } from '../../prose.js'
 import { rename } from '../config/rules.js'
-import type { PodScene } from '../evidence.js'
+import type { PodEvidence } from '../evidence.js'
 import { type Fault, quoteEvent, quoteText } from '../fault.js'
-import { inspect, kubectl, restoreFields, withoutSurge } from '../fixes.js'
+import { inspect, restoreFields, withoutSurge } from '../fixes.js'
 
 export function claimsOf({ spec, metadata }: Pod): { name: string; path: FieldPath }[] {
   return (spec.volumes ?? []).flatMap(({ name, persistentVolumeClaim, ephemeral }) => {
@@ -16,16 +17,17 @@ export function claimsOf({ spec, metadata }: Pod): { name: string; path: FieldPa
 }
 
 /** For a pod that has no node yet. `message` is the scheduler's. */
-export function claimFault(scene: PodScene, message: string): Fault | undefined {
+export function claimFault(evidence: PodEvidence, message: string): Fault | undefined {
   const [, missing, state] = /persistentvolumeclaim "([^"]+)" (not found|is being deleted)/.exec(message) ?? []
-  if (missing) return missingClaim(scene, missing, message, state === 'not found')
-  const known = scene.lookups.PersistentVolumeClaim
-  const pending = claimsOf(scene.pod)
+  if (missing) return missingClaim(evidence, missing, message, state === 'not found')
+  if (!claimsOf(evidence.pod).length) return undefined
+  const known = evidence.lookUp('PersistentVolumeClaim')
+  const pending = claimsOf(evidence.pod)
     .map((used) => {
       const claim = known?.find(({ metadata }) => metadata.name === used.name)
       const events = claim
-        ? scene.events.about(claim.metadata.uid)
-        : scene.events.aboutNamed('PersistentVolumeClaim', used.name)
+        ? evidence.events.about(claim.metadata.uid)
+        : evidence.events.aboutNamed('PersistentVolumeClaim', used.name)
       const failure = events.findLast(({ reason }) =>
         /^(ProvisioningFailed|FailedBinding|VolumeMismatch|ClaimLost)$/.test(reason ?? '')
       )
@@ -50,50 +52,50 @@ export function claimFault(scene: PodScene, message: string): Fault | undefined 
       ? say`claim ${name} asks for storage class ${storageClass ?? say`that it names`}, which doesn't exist`
       : say`claim ${name} has no volume${storageClass && say` from storage class ${storageClass}`}`,
     confidence: failed ? 'high' : 'low',
-    evidence: [...quoteEvent(failure ?? word), ...quoteText(message.split('preemption:')[0])],
+    quotes: [...quoteEvent(failure ?? word), ...quoteText(message.split('preemption:')[0])],
     advice:
       unknownClass || (claim && !storageClass)
         ? say`Create the claim again with a storage class that exists; a claim's class can't be changed.`
         : say`Check the storage class's provisioner, or create a volume that matches the claim.`,
     commands: [inspect(say`Lists the storage classes.`, ['kubectl', 'get', 'storageclasses'])],
     fields: [path],
-    patience: failed ? 'grace' : 'deadline',
+    certainty: failed ? 'likely' : 'possible',
     since: failure && firstSeen(failure)
   }
 }
 
-function missingClaim(scene: PodScene, name: string, message: string, absent: boolean): Fault {
-  const paths = claimsOf(scene.pod)
+function missingClaim(evidence: PodEvidence, name: string, message: string, absent: boolean): Fault {
+  const paths = claimsOf(evidence.pod)
     .filter((claim) => claim.name === name)
     .map(({ path }) => path)
-  const existing = scene.lookups.PersistentVolumeClaim?.map(({ metadata }) => metadata.name)
+  const existing = evidence.lookUp('PersistentVolumeClaim')?.map(({ metadata }) => metadata.name)
   return {
     cause: 'volume/missing-claim',
     title: absent ? say`claim ${name} doesn't exist` : say`claim ${name} is being deleted`,
-    evidence: quoteText(message.split('preemption:')[0]),
-    advice: say`Create PersistentVolumeClaim ${name} in namespace ${scene.rollout.namespace}, or correct the name.`,
-    commands: [inspect(say`Lists the claims that exist.`, kubectl(scene.rollout, 'get', 'persistentvolumeclaims'))],
+    quotes: quoteText(message.split('preemption:')[0]),
+    advice: say`Create PersistentVolumeClaim ${name} in namespace ${evidence.workload.namespace}, or correct the name.`,
+    commands: [inspect(say`Lists the claims that exist.`, kubectl(evidence.workload, 'get', 'persistentvolumeclaims'))],
     fields: paths,
-    ...rename(scene, paths, name, existing, say`create claim ${name}`)
+    ...rename(evidence, paths, name, existing, say`create claim ${name}`)
   }
 }
 
-export function heldVolume(scene: PodScene): Fault {
-  const claims = claimsOf(scene.pod).map(({ name }) => name)
-  const shared = scene.rollout.oldPods
+export function heldVolume(evidence: PodEvidence): Fault {
+  const claims = claimsOf(evidence.pod).map(({ name }) => name)
+  const shared = evidence.workload.oldPods
     .filter(isLive)
     .flatMap(claimsOf)
     .find(({ name }) => claims.includes(name))
-  const remedy = shared && withoutSurge(scene, say`use a volume that many pods can share`)
+  const fix = shared && withoutSurge(evidence, say`use a volume that many pods can share`)
   return {
     cause: 'volume/held-by-old-pod',
     title: shared
       ? say`the old pod holds claim ${shared.name}, and won't stop until the new one is ready`
       : say`another pod or node still holds the pod's volume`,
     advice: say`The volume serves one pod or node at a time. Run one replica, or give each its own claim with a StatefulSet.`,
-    patience: remedy ? 'grace' : 'deadline',
-    needsRoom: true,
-    ...remedy
+    certainty: fix ? 'likely' : 'possible',
+    holds: [{ type: 'old-pod' }],
+    ...fix
   }
 }
 
@@ -102,13 +104,13 @@ function volumeOf(event: Event): string | undefined {
 }
 
 /** For a pod that has a node, but no container yet. */
-export function mountFault(scene: PodScene): Fault | undefined {
-  const attached = scene.podEvents.filter(({ reason }) => reason === 'SuccessfulAttachVolume').map(volumeOf)
-  const podEvents = scene.podEvents.filter(
+export function mountFault(evidence: PodEvidence): Fault | undefined {
+  const attached = evidence.podEvents.filter(({ reason }) => reason === 'SuccessfulAttachVolume').map(volumeOf)
+  const podEvents = evidence.podEvents.filter(
     (event) => event.reason !== 'FailedAttachVolume' || !attached.includes(volumeOf(event))
   )
   const held = latest(podEvents, 'FailedAttachVolume', /Multi-Attach/)
-  if (held) return { ...heldVolume(scene), evidence: quoteEvent(held), since: firstSeen(held) }
+  if (held) return { ...heldVolume(evidence), quotes: quoteEvent(held), since: firstSeen(held) }
   const event =
     latest(podEvents, 'FailedMount', /^MountVolume/) ??
     latest(podEvents, 'FailedAttachVolume', /^AttachVolume/) ??
@@ -116,14 +118,14 @@ export function mountFault(scene: PodScene): Fault | undefined {
   if (!event) return undefined
   const volume = volumeOf(event)
   const path = ['spec', 'volumes', volume ?? '']
-  const existedBefore = scene.good?.template.spec.volumes?.some(({ name }) => name === volume)
+  const existedBefore = evidence.good?.template.spec.volumes?.some(({ name }) => name === volume)
   return {
     cause: 'volume/mount-failed',
     title: say`the node can't mount ${volume ? say`volume ${volume}` : say`the pod's volumes`}`,
-    evidence: quoteEvent(event),
+    quotes: quoteEvent(event),
     advice: say`Correct the volume, or mend what the message names on the node or in the storage driver.`,
     fields: [path],
-    looksLikeStart: /failed to sync (secret|configmap) cache/.test(messageOf(event)),
-    ...(existedBefore && restoreFields(scene, [path], say`volume ${volume}`))
+    certainty: /failed to sync (secret|configmap) cache/.test(messageOf(event)) ? 'starting' : undefined,
+    ...(existedBefore && restoreFields(evidence, [path], say`volume ${volume}`))
   }
 }

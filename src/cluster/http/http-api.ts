@@ -1,10 +1,10 @@
 import { pause } from '../abort.js'
-import { type Api, ApiError, type Query } from '../api.js'
+import { type Api, ApiError, type Listing, type Query, type Watcher } from '../api.js'
 import { type BodyReader, Endpoint, type Route } from './endpoint.js'
 import { readText } from './exchange.js'
 import { ExpiredError, TransientError } from './failures.js'
-import { readPage } from './list-page.js'
-import { keepWatching } from './watch.js'
+import { PAGE_SIZE, type Page, readPage } from './list-page.js'
+import { watchOnce } from './watch.js'
 
 export class HttpApi implements Api {
   private readonly endpoint: Endpoint
@@ -20,17 +20,17 @@ export class HttpApi implements Api {
     return this.endpoint.clock.now()
   }
 
-  async list<Item, Kept>(path: string, query: Query, keep: (item: Item) => Kept | undefined): Promise<Kept[]> {
+  async list<Item, Kept>(path: string, query: Query, keep: (item: Item) => Kept): Promise<Listing<Kept>> {
     const deadline = this.deadline()
-    const readAllPages = async (): Promise<Kept[]> => {
-      const pages: Kept[][] = []
-      let next: string | undefined
+    const readAllPages = async (): Promise<Listing<Kept>> => {
+      const items: Kept[] = []
+      let page: Page<Item> | undefined
       do {
-        const page = await this.read(path, { ...query, continue: next }, deadline, (body) => readPage(body, keep))
-        pages.push(page.kept)
-        next = page.next
-      } while (next)
-      return pages.flat()
+        const paged: Query = { ...query, limit: String(PAGE_SIZE), continue: page?.next }
+        page = await this.read(path, paged, deadline, readPage<Item>)
+        for (const item of page.items) items.push(keep(item))
+      } while (page.next)
+      return { items, resourceVersion: page.resourceVersion }
     }
     return readAllPages().catch((error: unknown) => {
       if (error instanceof ExpiredError) return readAllPages()
@@ -47,8 +47,8 @@ export class HttpApi implements Api {
     await this.endpoint.call({ path, query: {}, jsonPatch, totalMs: this.route.timing.callMs }, readText)
   }
 
-  watch<Item>(path: string, query: Query, onChange: (item: Item) => void): void {
-    void keepWatching(this.endpoint, { path, query, onChange }, this.route.timing, this.route.signal)
+  watch<Item>(path: string, query: Query, watcher: Watcher<Item>): Promise<void> {
+    return watchOnce(this.endpoint, path, query, watcher, this.route.timing)
   }
 
   private deadline(): number {

@@ -11,10 +11,8 @@ export interface Timing {
   longestRetryAfterMs: number
   pluginMs: number
   pluginRetryPauseMs: number
-  /** How long the server is asked to keep one watch open. */
+  /** How long the server is asked to keep one watch open. Cloud load balancers drop a connection that idles for minutes. */
   watchMs: number
-  firstWatchPauseMs: number
-  longestWatchPauseMs: number
 }
 
 export const defaultTiming: Timing = {
@@ -25,7 +23,5 @@ export const defaultTiming: Timing = {
   longestRetryAfterMs: 2000,
   pluginMs: 60_000,
   pluginRetryPauseMs: 1000,
-  watchMs: 300_000,
-  firstWatchPauseMs: 500,
-  longestWatchPauseMs: 30_000
+  watchMs: 60_000
 }

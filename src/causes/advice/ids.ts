@@ -1,0 +1,18 @@
+import type { Causes } from '../cause.js'
+
+export const ADVICE = {
+  'advice/nothing-rolled-out': {
+    sign: 'The revision is older than this run',
+    fix: 'Change the pod template with each deploy'
+  },
+  'advice/zero-replicas': {
+    sign: 'No pod is wanted, so nothing was tested',
+    fix: "Scale up, or check a DaemonSet's selector"
+  },
+  'advice/mutable-tag': { sign: 'An image has no tag, or one such as `latest`', fix: 'Tag images with the commit' },
+  'advice/no-readiness-probe': { sign: 'No container has a readiness probe', fix: 'Add one' },
+  'advice/no-service-match': {
+    sign: 'A Service selected the old pods and selects none of the new',
+    fix: 'Put the label back, or change the Service'
+  }
+} as const satisfies Causes

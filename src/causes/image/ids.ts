@@ -1,0 +1,40 @@
+import type { Causes } from '../cause.js'
+
+export const IMAGE = {
+  'image/not-found': {
+    certainty: 'likely',
+    sign: 'The registry has no such tag or repository',
+    fix: 'Push the image or correct its name'
+  },
+  'image/unauthorized': {
+    certainty: 'likely',
+    sign: 'The registry answers 401 or 403. Some answer so for a missing repository too, and the report then says both',
+    fix: "The last good revision's `imagePullSecrets`, or a valid pull secret"
+  },
+  'image/rate-limited': {
+    certainty: 'possible',
+    sign: 'The registry answers 429',
+    fix: 'Pull with credentials, or from a mirror'
+  },
+  'image/registry-unreachable': {
+    certainty: 'possible',
+    sign: 'A DNS, TLS, network or 5xx error during the pull',
+    fix: "Correct the host, or the nodes' route to it"
+  },
+  'image/invalid-name': {
+    certainty: 'certain',
+    sign: 'The reference does not parse, as with a variable that was not filled in',
+    fix: 'The name in lower case where that is all, else correct it'
+  },
+  'image/wrong-platform': {
+    certainty: 'certain',
+    waits: 'At once. As a crash loop where only the log says so',
+    sign: "No manifest for the node's platform, or `exec format error`",
+    fix: "Build for the nodes' platform"
+  },
+  'image/never-pull': {
+    certainty: 'certain',
+    sign: '`imagePullPolicy: Never`, and the node lacks the image',
+    fix: '`imagePullPolicy: IfNotPresent`'
+  }
+} as const satisfies Causes

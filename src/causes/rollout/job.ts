@@ -1,0 +1,58 @@
+import type { JobRun } from '../../kinds/workload.js'
+import { timeOf } from '../../kube/objects.js'
+import { containersWithStatus } from '../../kube/pods.js'
+import { join, say } from '../../prose.js'
+import type { Evidence, PodEvidence } from '../evidence.js'
+import type { Fault, Quote } from '../fault.js'
+import { paused } from './rules.js'
+
+const WELL_KNOWN_SIDECAR =
+  /istio-proxy|linkerd-proxy|cloud-?sql-?proxy|alloydb-auth-proxy|envoy|vault-agent|daprd|fluent-?bit|otel-?collector/
+
+export function suspendedFault({ workload }: Evidence<JobRun>): Fault | undefined {
+  return workload.paused ? paused(workload, say`it is suspended, so no pod runs`, 'suspend: true') : undefined
+}
+
+export function sidecarFault({ workload, pod }: PodEvidence<JobRun>): Fault | undefined {
+  const members = containersWithStatus(pod).filter(({ role }) => role === 'container')
+  const running = members.filter(({ status }) => status.state?.running).map(({ container }) => container)
+  const done = members.find(
+    ({ status: { state } }) =>
+      state?.terminated && (state.terminated.exitCode === 0 || pod.spec.restartPolicy === 'Never')
+  )
+  if (!done || !running.length) return undefined
+  const stated = workload.template.spec.containers.map(({ name }) => name)
+  const sure = running.every(
+    ({ name, image }) =>
+      !stated.includes(name) || WELL_KNOWN_SIDECAR.test(`${name} ${image}`) || /sidecar|proxy$/.test(name)
+  )
+  return {
+    cause: 'rollout/sidecar-holds-job',
+    title: say`container ${done.container.name} has ended, but ${join(running.map(({ name }) => name))} keeps the pod running`,
+    confidence: sure ? 'high' : 'low',
+    advice: say`Move the sidecar to ${'initContainers'} with ${'restartPolicy: Always'}, so that it stops with the Job. For an injected one, turn on the mesh's native sidecars, or its injection off for this Job.`,
+    fields: running.map(({ name }) => ['spec', 'containers', name]),
+    certainty: sure ? 'likely' : 'possible',
+    since: timeOf(done.status.state?.terminated?.finishedAt)
+  }
+}
+
+export function jobDeadlineFault(quotes: Quote[]): Fault {
+  return {
+    cause: 'rollout/deadline-too-short',
+    confidence: 'medium',
+    title: say`it was still running when its ${'activeDeadlineSeconds'} ran out`,
+    quotes,
+    advice: say`Raise ${'activeDeadlineSeconds'} if the work needs longer, or find what it was waiting for.`
+  }
+}
+
+export function jobPodsGoneFault(quotes: Quote[]): Fault {
+  return {
+    cause: 'rollout/unknown',
+    confidence: 'low',
+    title: say`its pods failed, and were gone before they could be read`,
+    quotes,
+    advice: say`Use ${'restartPolicy: Never'} and a longer ${'ttlSecondsAfterFinished'}, which keep failed pods and their logs.`
+  }
+}

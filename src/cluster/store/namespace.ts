@@ -1,0 +1,162 @@
+import { rulesOf } from '../../kinds/kinds.js'
+import { EventIndex, type Events } from '../../kube/events.js'
+import { Index } from '../../kube/object-index.js'
+import {
+  type ControllerRevision,
+  controllerUid,
+  type Event,
+  type Kind,
+  type KubeObject,
+  type Objects,
+  type Pod,
+  type ReplicaSet
+} from '../../kube/objects.js'
+import { type LookupKind, resourceOf, type WorkloadObject, type WorkloadRef } from '../../kube/resources.js'
+import { coveringSelector } from '../../kube/selector.js'
+import { groupBy } from '../../lists.js'
+import type { Filter } from '../cluster.js'
+import { listingsOf } from '../listings.js'
+import { Feed, type FeedContext, type Sink } from './feed.js'
+
+const MOST_DELETED = 500
+
+type OwnedKind = 'ReplicaSet' | 'ControllerRevision' | 'Pod'
+
+/** The objects of one namespace that the targets need, with the indexes that the engine reads them by. */
+export class NamespaceStore {
+  private readonly feeds = new Map<Kind, Feed<Kind>>()
+  private readonly named = new Index<KubeObject>(({ kind, metadata }) => `${kind}/${metadata.name}`)
+  private readonly owned: { [Name in OwnedKind]: Index<Objects[Name]> } = {
+    ReplicaSet: new Index<ReplicaSet>(controllerUid),
+    ControllerRevision: new Index<ControllerRevision>(controllerUid),
+    Pod: new Index<Pod>(controllerUid)
+  }
+  private readonly lookedUp = new Index<KubeObject>(({ kind }) => kind)
+  private readonly eventIndex = new EventIndex()
+  private readonly lastStates = new Map<string, KubeObject>()
+  private eventsAsked = false
+  private targets: readonly WorkloadRef[] = []
+  private workloadFeeds: Feed<Kind>[] = []
+  private ownedFeeds: Feed<Kind>[] = []
+  private selectorsAsOf?: number
+
+  constructor(
+    private readonly name: string,
+    private readonly context: FeedContext
+  ) {}
+
+  follow(targets: readonly WorkloadRef[]): void {
+    this.targets = targets
+    this.workloadFeeds = listingsOf(targets).map(({ kind, filter }) => this.feed(kind, filter))
+    this.selectorsAsOf = undefined
+  }
+
+  /** Workloads first, since their selectors say which pods to ask for. */
+  async sync(confirming: boolean): Promise<void> {
+    await syncAll(this.workloadFeeds, confirming)
+    this.selectOwned()
+    await syncAll(this.ownedFeeds, confirming)
+  }
+
+  get needsConfirming(): boolean {
+    return [...this.workloadFeeds, ...this.ownedFeeds].some((feed) => feed.needsConfirming)
+  }
+
+  /** Of events, or of a kind to look up. */
+  optionalFeed(kind: 'Event' | LookupKind): Feed<Kind> {
+    return this.feeds.get(kind) ?? this.feed(kind, {})
+  }
+
+  /** From now on the engine goes on without the events, if they have not come. */
+  eventsWereAsked(): void {
+    this.eventsAsked = true
+  }
+
+  holds(uid: string | undefined): boolean {
+    return uid !== undefined && [...this.workloadFeeds, ...this.ownedFeeds].some(({ objects }) => objects.has(uid))
+  }
+
+  stop(): void {
+    for (const feed of this.feeds.values()) feed.stop()
+  }
+
+  workload({ kind, name }: WorkloadRef): WorkloadObject | undefined {
+    return this.named.get(`${kind}/${name}`).at(-1) as WorkloadObject | undefined
+  }
+
+  replicaSets(uid: string): readonly ReplicaSet[] {
+    return this.owned.ReplicaSet.get(uid)
+  }
+
+  controllerRevisions(uid: string): readonly ControllerRevision[] {
+    return this.owned.ControllerRevision.get(uid)
+  }
+
+  pods(uid: string): readonly Pod[] {
+    return this.owned.Pod.get(uid)
+  }
+
+  deleted(uid: string): KubeObject | undefined {
+    return this.lastStates.get(uid)
+  }
+
+  events(): Events | undefined {
+    return this.eventsAsked ? this.eventIndex : undefined
+  }
+
+  lookUp<Name extends LookupKind>(kind: Name): readonly Objects[Name][] | undefined {
+    return this.feeds.get(kind)?.listedIn === undefined
+      ? undefined
+      : (this.lookedUp.get(kind) as readonly Objects[Name][])
+  }
+
+  private selectOwned(): void {
+    const changes = this.workloadFeeds.reduce((sum, feed) => sum + feed.changes, 0)
+    if (changes === this.selectorsAsOf) return
+    this.selectorsAsOf = changes
+    const workloads = this.targets.flatMap((target) => this.workload(target) ?? [])
+    // Where all have gone, the feeds stay as they are: they still tell what became of the pods.
+    if (!workloads.length) return
+    const byHistory = groupBy(workloads, (workload) => rulesOf(workload).history)
+    this.ownedFeeds = [...byHistory, ['Pod', workloads] as const].flatMap(([kind, owners]) =>
+      kind ? [this.feed(kind, { selector: coveringSelector(owners.map(({ spec }) => spec.selector ?? {})) })] : []
+    )
+  }
+
+  private feed(kind: Kind, filter: Filter): Feed<Kind> {
+    const feed = this.feeds.get(kind) ?? new Feed(kind, this.name, filter, this.sinkFor(kind), this.context)
+    this.feeds.set(kind, feed)
+    feed.setFilter(filter)
+    return feed
+  }
+
+  private sinkFor(kind: Kind): Sink<KubeObject> {
+    const { use } = resourceOf(kind)
+    // An event says as much after it has expired.
+    if (use === 'events')
+      return { put: (event, previous) => this.eventIndex.put(event as Event, previous as Event | undefined) }
+    const index =
+      use === 'workload'
+        ? this.named
+        : use === 'lookup'
+          ? this.lookedUp
+          : (this.owned[kind as OwnedKind] as Index<KubeObject>)
+    return {
+      put: (item, previous) => index.put(item, previous),
+      remove: (item, last) => {
+        index.remove(item)
+        if (use !== 'lookup') this.remember(last)
+      }
+    }
+  }
+
+  private remember(last: KubeObject): void {
+    this.lastStates.set(last.metadata.uid, last)
+    const [oldest] = this.lastStates.keys()
+    if (oldest && this.lastStates.size > MOST_DELETED) this.lastStates.delete(oldest)
+  }
+}
+
+async function syncAll(feeds: readonly Feed<Kind>[], confirming: boolean): Promise<void> {
+  await Promise.all(feeds.map((feed) => (feed.isDue || (confirming && feed.needsConfirming)) && feed.list(!confirming)))
+}

@@ -1,0 +1,54 @@
+import type { UserError } from '../errors.js'
+import { count, type Prose, say } from '../prose.js'
+import { outcomeOf } from './explain.js'
+import type { Observation } from './observation.js'
+import type { Outcome, RunVerdict, WorkloadStatus } from './outcome.js'
+import type { State } from './state.js'
+import { isFollowed } from './workload.js'
+
+/** The worst first. */
+const STATUSES: readonly WorkloadStatus[] = [
+  'failed',
+  'error',
+  'timed-out',
+  'cancelled',
+  'superseded',
+  'progressing',
+  'succeeded'
+]
+
+/** `stopped` is why the run ends early, if it does. */
+export function conclude(state: State, observation: Observation, stopped?: 'cancelled' | UserError): RunVerdict {
+  const error = stopped === 'cancelled' ? undefined : stopped
+  const undecided = stopped === 'cancelled' ? stopped : error ? 'error' : 'progressing'
+  const all = [...state.workloads.values()]
+  const outcomes = all
+    .filter(isFollowed)
+    .map((each) => outcomeOf(each, undecided, state.policy, observation))
+    .sort((one, other) => STATUSES.indexOf(one.status) - STATUSES.indexOf(other.status))
+  const skipped = all.flatMap(({ target: { kind, name }, membership }) =>
+    membership?.is === 'other' ? [{ kind, name, reason: membership.reason }] : []
+  )
+  const [worst] = outcomes
+  // The cluster can go away while others are given a moment after a failure, and the failure stands.
+  if (error && worst?.status !== 'failed')
+    return { status: 'error', cause: error.id, headline: error.sentence, outcomes, skipped, error }
+  const status = worst?.status === 'progressing' ? 'failed' : (worst?.status ?? 'cancelled')
+  return { status, cause: worst?.faults[0]?.cause, headline: headlineOf(outcomes), outcomes, skipped, error }
+}
+
+function headlineOf(outcomes: readonly Outcome[]): Prose {
+  const [worst] = outcomes
+  if (!worst) return say`The job was cancelled before the first look at the cluster`
+  if (outcomes.length === 1) return worst.headline
+  const all = count(outcomes.length, 'workload')
+  if (worst.status !== 'succeeded') {
+    const others = outcomes.filter(({ status }) => status === worst.status).length - 1
+    return say`${worst.headline} (${others ? say`and ${others} more` : say`1`} of ${all})`
+  }
+  const idle = outcomes.filter(({ unchanged }) => unchanged)
+  if (idle.length < outcomes.length)
+    return say`All ${all} are healthy: ${outcomes.length - idle.length} rolled out${idle.length > 0 && say`, ${idle.length} unchanged`}`
+  const sure = idle.every(({ unchanged }) => unchanged?.sure)
+  return say`All ${all} are healthy, but nothing was rolled out${!sure && say` while this step watched`}`
+}

@@ -1,0 +1,73 @@
+import type { Evidence } from '../causes/evidence.js'
+import { rulesOf } from '../kinds/kinds.js'
+import type { LastGood } from '../kinds/last-good.js'
+import type { Workload } from '../kinds/workload.js'
+import { EventIndex, type Events } from '../kube/events.js'
+import type { Event } from '../kube/objects.js'
+import { revisionKey } from '../kube/pods.js'
+import type { LookupKind, WorkloadRef } from '../kube/resources.js'
+import { type History, historyOf } from './history.js'
+import type { InputReader } from './inputs.js'
+import type { LogRead, Observation } from './observation.js'
+
+const NO_EVENTS: Events = new EventIndex()
+
+/** What the rules asked for. */
+export interface Asked {
+  lookups: Set<LookupKind>
+  logs: Map<string, LogRead>
+}
+
+export function readWorkload(target: WorkloadRef, { read }: InputReader): Workload | undefined {
+  const { namespace } = target
+  const object = read((each) => each.namespace(namespace).workload(target))
+  return (
+    object &&
+    rulesOf(object).read(object, {
+      replicaSets: (uid) => read((each) => each.namespace(namespace).replicaSets(uid)),
+      controllerRevisions: (uid) => read((each) => each.namespace(namespace).controllerRevisions(uid)),
+      pods: (uid) => read((each) => each.namespace(namespace).pods(uid))
+    })
+  )
+}
+
+export function eventsIn(observation: Observation, namespace: string): Events {
+  return observation.namespace(namespace).events() ?? NO_EVENTS
+}
+
+/** The evidence that rules get. It notes what they read in `reader`, and what they want read in `asked`. */
+export function evidenceOf<Subject extends Workload>(
+  { workload, history, good }: { workload: Subject; history: History; good?: LastGood },
+  { read, isPast }: InputReader,
+  asked: Asked = { lookups: new Set(), logs: new Map() }
+): Evidence<Subject> {
+  const { namespace } = workload
+  const about = new Map<string | undefined, readonly Event[]>()
+  return {
+    workload,
+    good: good && { template: good.revision.template, timeToReady: good.timeToReady },
+    events: {
+      about: (uid) => {
+        const events = about.get(uid) ?? read((each) => eventsIn(each, namespace).about(uid))
+        about.set(uid, events)
+        return events
+      },
+      aboutNamed: (kind, name) => read((each) => eventsIn(each, namespace).aboutNamed(kind, name)),
+      aboutPodsOf: (owner) => read((each) => eventsIn(each, namespace).aboutPodsOf(owner)),
+      hasReason: (reason) => read((each) => eventsIn(each, namespace).hasReason(reason))
+    },
+    historyOf: (pod, container) => historyOf(history, pod, container),
+    lookUp: (kind) => {
+      asked.lookups.add(kind)
+      return read((each) => each.namespace(namespace).lookUp(kind))
+    },
+    logOf: (pod, container, run) => {
+      const key = `${revisionKey(pod)}/${container}/${run}`
+      const { exits } = historyOf(history, pod, container)
+      if (exits > (asked.logs.get(key)?.exits ?? -1))
+        asked.logs.set(key, { key, pod, container, crashed: run === 'crashed', exits })
+      return read((each) => each.log(key))
+    },
+    isPast
+  }
+}

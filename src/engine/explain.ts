@@ -1,0 +1,90 @@
+import type { CauseId } from '../causes/catalogue.js'
+import { type Command, isSuspected } from '../causes/fault.js'
+import { mergeFaults } from '../causes/ranking.js'
+import { managerOf } from '../kube/manager.js'
+import { readyCount } from '../kube/pods.js'
+import { duration, type Prose, say } from '../prose.js'
+import type { Policy } from '../settings/settings.js'
+import { labelOf, type Target } from '../targets/target.js'
+import { detailsOf } from './details.js'
+import { goalOf } from './goals.js'
+import type { Observation } from './observation.js'
+import type { Outcome, WorkloadStatus } from './outcome.js'
+import type { Verdict, WorkloadState } from './state.js'
+
+const MOST_FAULTS = 5
+const NOTHING_TO_UNDO = new Set<CauseId | undefined>(['rollout/stale-pod', 'rollout/timeout-too-short'])
+const PURPOSES: readonly Command['purpose'][] = ['fix', 'rollback', 'inspect']
+
+/** `undecided` is the status of a workload that has no verdict of its own. */
+export function outcomeOf(
+  state: WorkloadState,
+  undecided: WorkloadStatus,
+  policy: Policy,
+  observation: Observation
+): Outcome {
+  const { target, revision } = state
+  const suspected = revision?.analysis.faults.filter(isSuspected) ?? []
+  const verdict = state.verdict ?? { status: undecided, faults: suspected, at: observation.now }
+  const workload = revision?.workload ?? state.lastSeen
+  const explanation = workload && goalOf(workload).explain({ workload, revision, verdict, policy, observation })
+  const faults = mergeFaults(verdict.faults).slice(0, MOST_FAULTS)
+  const [lead] = faults
+  const passed = verdict.status === 'succeeded'
+  const gone = verdict.status === 'superseded' || lead?.cause === 'rollout/deleted'
+  const offersRollback = !gone && !NOTHING_TO_UNDO.has(lead?.cause) && /^(failed|timed-out)$/.test(verdict.status)
+  const rollback = offersRollback && explanation?.rollback ? [explanation.rollback] : []
+  const good = explanation?.good
+  return {
+    target,
+    status: verdict.status,
+    headline: headlineOf(target, verdict, revision && explanation?.passed, policy, observation),
+    faults: faults.map((fault, index) => ({
+      ...fault,
+      outside: fault.outside || explanation?.unchanged?.sure,
+      commands: [...(fault.commands ?? []), ...(index ? [] : rollback)].sort(
+        (one, other) => PURPOSES.indexOf(one.purpose) - PURPOSES.indexOf(other.purpose)
+      )
+    })),
+    warnings: revision && !gone ? [...(explanation?.warnings ?? []), ...revision.analysis.warnings] : [],
+    template: workload?.template,
+    revision: explanation?.revision,
+    lastGood: good && { number: good.revision.number, proven: good.proven, template: good.revision.template },
+    unchanged: explanation?.unchanged,
+    readyPods: readyCount(workload?.newPods ?? []),
+    desiredPods: workload?.desired ?? 0,
+    serving: passed || gone ? undefined : explanation?.serving,
+    managedBy: workload && managerOf(workload.object)?.tool,
+    notes: explanation?.notes ?? [],
+    details: revision && explanation && !passed ? detailsOf(revision, verdict, explanation, observation) : undefined
+  }
+}
+
+function headlineOf(
+  target: Target,
+  verdict: Verdict,
+  passed: Prose | undefined,
+  policy: Policy,
+  { startedAt }: Observation
+): Prose {
+  const { wording } = goalOf(target)
+  const name = say`${wording.prefix}${labelOf(target)}`
+  const [lead] = verdict.faults
+  const suspected = lead && say`; suspected cause: ${lead.title}`
+  switch (verdict.status) {
+    case 'succeeded':
+      return say`${name} ${passed ?? say`completed`}`
+    case 'failed':
+      return say`${name} ${wording.failed}: ${lead?.title}`
+    case 'timed-out':
+      return say`${name} ${policy.wait ? say`timed out after ${duration(verdict.at - startedAt)}` : say`has not finished`}: ${lead?.title}`
+    case 'superseded':
+      return say`${name} was superseded: ${lead?.title}`
+    case 'cancelled':
+      return say`${name} had not finished when the job was cancelled${suspected}`
+    case 'error':
+      return say`${name} had not finished when it was last seen${suspected}`
+    case 'progressing':
+      return say`${name} had not finished when the step ended${suspected}`
+  }
+}

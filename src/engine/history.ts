@@ -1,0 +1,84 @@
+import type { ContainerHistory } from '../causes/evidence.js'
+import { type ContainerStatus, type Pod, timeOf } from '../kube/objects.js'
+import {
+  containersWithStatus,
+  exitCount,
+  isReady,
+  lastExit,
+  type Role,
+  readinessChangedAt,
+  runLength,
+  runsToCompletion,
+  STREAK_ENDS_AFTER
+} from '../kube/pods.js'
+
+/** By the pod's UID. Pull errors and first crashes vanish from the cluster between polls. */
+export type History = ReadonlyMap<string, PodHistory>
+
+interface PodHistory {
+  /** As it was last seen. */
+  pod: Pod
+  firstReadyAt?: number
+  containers: Record<string, CountedHistory>
+}
+
+interface CountedHistory extends ContainerHistory {
+  exitsBeforeStreak: number
+}
+
+const NO_HISTORY: CountedHistory = { exits: 0, exitsBeforeStreak: 0 }
+
+export function historyOf(history: History, pod: Pod, container: string): ContainerHistory {
+  return history.get(pod.metadata.uid)?.containers[container] ?? NO_HISTORY
+}
+
+export function firstReadyAt(history: History, pod: Pod): number | undefined {
+  return history.get(pod.metadata.uid)?.firstReadyAt
+}
+
+export function notePods(history: History, pods: readonly Pod[]): History {
+  const changed = pods.filter((pod) => history.get(pod.metadata.uid)?.pod !== pod)
+  if (!changed.length) return history
+  const next = new Map(history)
+  for (const pod of changed) next.set(pod.metadata.uid, notePod(pod, history.get(pod.metadata.uid)))
+  return next
+}
+
+function notePod(pod: Pod, known: PodHistory | undefined): PodHistory {
+  const containers: PodHistory['containers'] = Object.assign(Object.create(null), known?.containers)
+  for (const { status, role } of containersWithStatus(pod)) {
+    const earlier = containers[status.name] ?? NO_HISTORY
+    containers[status.name] = noteExit(noteError(earlier, status), status, role, runsToCompletion(pod.spec))
+  }
+  return { pod, containers, firstReadyAt: known?.firstReadyAt ?? (isReady(pod) ? readinessChangedAt(pod) : undefined) }
+}
+
+function noteError(history: CountedHistory, { state }: ContainerStatus): CountedHistory {
+  const { reason = '', message } = state?.waiting ?? {}
+  if (/^(ErrImagePull|RegistryUnavailable|SignatureValidationFailed|ImageInspectError)$/.test(reason))
+    return { ...history, pullError: message }
+  if (reason === 'RunContainerError') return { ...history, startError: message }
+  return reason === 'PostStartHookError' ? { ...history, hookError: message } : history
+}
+
+function noteExit(history: CountedHistory, status: ContainerStatus, role: Role, podEnds: boolean): CountedHistory {
+  const exit = lastExit(status)
+  if (!exit) return history
+  const meantToEnd = role === 'init container' || (podEnds && role === 'container')
+  // The sidecars of a pod that ends are stopped once its work is over.
+  if ((meantToEnd && exit.exitCode === 0) || (podEnds && role === 'sidecar' && !status.restartCount))
+    return { ...history, exits: 0 }
+  const newStreak = runLength(exit) >= STREAK_ENDS_AFTER
+  const exitsBeforeStreak = newStreak ? exitCount(status) - 1 : history.exitsBeforeStreak
+  const exits = exitCount(status) - exitsBeforeStreak
+  const exitBefore = status.state?.terminated && exits > 1 ? status.lastState?.terminated : undefined
+  return {
+    ...history,
+    exits,
+    exitsBeforeStreak,
+    firstExitAt:
+      (newStreak ? undefined : history.firstExitAt) ??
+      (timeOf(exitBefore?.finishedAt) || timeOf(exit.finishedAt) || undefined),
+    outOfMemory: history.outOfMemory || exit.reason === 'OOMKilled'
+  }
+}

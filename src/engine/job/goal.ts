@@ -1,0 +1,69 @@
+import { mutableTag } from '../../causes/advice/rules.js'
+import { diagnoseJob } from '../../causes/diagnose-job.js'
+import { notDeployed } from '../../causes/rollout/arrival.js'
+import type { JobRun } from '../../kinds/workload.js'
+import { createdAt } from '../../kube/objects.js'
+import { isLive, isTerminating, lastExit, podState, statusesOf } from '../../kube/pods.js'
+import { duration, say, tally } from '../../prose.js'
+import { HOUR, SECOND } from '../../time.js'
+import { timeoutSentence } from '../deadline.js'
+import type { Goal } from '../goal.js'
+import { startingWaits, statedStart } from '../waits.js'
+import { deletedJobEnding, jobFaults } from './ending.js'
+
+/** For a Job that sets no activeDeadlineSeconds. */
+const LONGEST_RUN = HOUR
+/** For the event that says how a deleted Job ended. */
+const EVENT_DELAY = 5 * SECOND
+
+export const JOB_GOAL: Goal<JobRun> = {
+  isPresent: () => true,
+  isSameRevision: () => true,
+  isPlainPass: ({ complete }) => complete,
+  advancing: ({ newPods }) => ({ pods: newPods.filter((pod) => !isTerminating(pod)), minReady: 0 }),
+
+  analyse(evidence, { policy, startedAt }) {
+    const { newPods, deadline, failure, progressDeadline, template } = evidence.workload
+    const started = newPods.flatMap(statusesOf).some((status) => status.state?.running || lastExit(status))
+    const running = started ? [{ reason: say`the Job to finish`, until: deadline ?? startedAt + LONGEST_RUN }] : []
+    return {
+      faults: diagnoseJob(evidence),
+      warnings: [mutableTag(evidence)].filter((warning) => warning !== undefined),
+      waits: [...startingWaits(evidence), ...running],
+      unfinished: newPods.filter(isLive),
+      availableBy: 0,
+      stableAt: 0,
+      allowed: progressDeadline + statedStart(template) + policy.grace,
+      ownDeadline: deadline,
+      failed: Boolean(failure)
+    }
+  },
+
+  failure: (state, evidence) => (state.workload.failure ? jobFaults(state.workload.failure, state, evidence) : []),
+  endingOnceGone: deletedJobEnding,
+  endingShowsWithin: EVENT_DELAY,
+  awaiting: ({ workload }, expected) => ({ faults: [], never: notDeployed(workload, expected) }),
+  timeNeeded: ({ template }) => statedStart(template),
+
+  wording: {
+    prefix: say`Job `,
+    failed: say`failed`,
+    deadline: ({ progressDeadline, deadline }, { timeout }) =>
+      say`It may take ${duration(progressDeadline)} to start, and run for ${deadline ? say`its ${'activeDeadlineSeconds'}` : say`an hour`}.${timeout !== undefined && say` ${timeoutSentence(timeout)}`}`,
+    progress: ({ workload: { newPods } }) =>
+      newPods.length
+        ? tally(newPods.map(podState).map((state) => (state === 'Ready' ? 'Running' : state)))
+        : say`no pod yet`,
+    unfinished: () => say`it was still running, with no fault`,
+    stalled: () => say`it did not finish in time`
+  },
+
+  // The report gives every workload a revision, and a Job has only one.
+  explain: ({ workload: { object, name, template, newPods } }) => ({
+    passed: say`completed`,
+    revision: 1,
+    revisions: [{ number: 1, name, uid: object.metadata.uid, template, createdAt: createdAt(object), pods: newPods }],
+    warnings: [],
+    notes: []
+  })
+}

@@ -1,0 +1,66 @@
+import type { Owned } from '../kinds/workload.js'
+import type { Events } from '../kube/events.js'
+import type { KubeObject, Objects, Pod } from '../kube/objects.js'
+import type { LookupKind, WorkloadObject, WorkloadRef } from '../kube/resources.js'
+import type { Log } from '../logs/log.js'
+import type { Target } from '../targets/target.js'
+
+/** All that the engine is told in one step. Times are the cluster's. */
+export interface Observation {
+  now: number
+  /** When the step began. */
+  startedAt: number
+  /** When the triggering event happened, if that is known. */
+  runStartedAt?: number
+  outages: readonly Outage[]
+  /** Everything was listed just now, and all that the last step asked for was read. A verdict needs that. */
+  fresh: boolean
+  targets: readonly Target[]
+  namespace(name: string): NamespaceObjects
+  log(key: string): Log | undefined
+}
+
+/** Whatever has not changed is the same object as in the observation before. */
+export interface NamespaceObjects extends Owned {
+  workload(ref: WorkloadRef): WorkloadObject | undefined
+  /** The last state of an object that was deleted during the wait. */
+  deleted(uid: string): KubeObject | undefined
+  /** Undefined until they have been asked for. */
+  events(): Events | undefined
+  lookUp<Kind extends LookupKind>(kind: Kind): readonly Objects[Kind][] | undefined
+}
+
+/** What the engine wants read, besides the workloads and what they own. */
+export interface Reads {
+  /** Namespaces. */
+  events: string[]
+  lookups: { namespace: string; kind: LookupKind }[]
+  logs: LogRead[]
+  /** A verdict is due, and waits for a fresh observation. These are the objects whose events it rests on. */
+  confirm?: { namespace: string; uid: string }[]
+}
+
+export interface LogRead {
+  key: string
+  pod: Pod
+  container: string
+  crashed: boolean
+  /** Of this container in this pod. The log of a later exit replaces that of an earlier one. */
+  exits: number
+}
+
+export const NO_READS: Reads = { events: [], lookups: [], logs: [] }
+
+/** A time in which the cluster could not be read. */
+export interface Outage {
+  from: number
+  to: number
+}
+
+/** The moment at which `length` will have been observed, counting from `start`. An outage is no evidence of a stall. */
+export function after({ outages }: Observation, start: number, length: number): number {
+  return outages.reduce(
+    (end, { from, to }) => (from < end && to > start ? end + to - Math.max(from, start) : end),
+    start + length
+  )
+}

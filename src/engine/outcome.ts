@@ -1,0 +1,67 @@
+import type { CauseId } from '../causes/catalogue.js'
+import type { Fault } from '../causes/fault.js'
+import type { UserError } from '../errors.js'
+import type { Revision } from '../kinds/workload.js'
+import type { Event, Template } from '../kube/objects.js'
+import type { Log } from '../logs/log.js'
+import type { Prose } from '../prose.js'
+import type { Skipped, Target } from '../targets/target.js'
+
+export type Status = 'succeeded' | 'failed' | 'timed-out' | 'superseded' | 'cancelled' | 'error'
+
+/** `progressing`: the step ended, because of another workload, before this one had a verdict. */
+export type WorkloadStatus = Status | 'progressing'
+
+/** All that was decided about a run. The report only lays it out. */
+export interface RunVerdict {
+  status: Status
+  cause?: CauseId
+  headline: Prose
+  /** The worst first. */
+  outcomes: Outcome[]
+  skipped: Skipped[]
+  /** Why the cluster could no longer be read. */
+  error?: UserError
+}
+
+/** All that was decided about one workload. */
+export interface Outcome {
+  target: Target
+  status: WorkloadStatus
+  headline: Prose
+  /** The most likely first. */
+  faults: Fault[]
+  warnings: Fault[]
+  /** Absent if the workload was never seen. */
+  template?: Template
+  revision?: number
+  lastGood?: { number: number; proven: boolean; template: Template }
+  /** Set if its revision is older than this run. `sure` is false where an earlier step may have rolled it out. */
+  unchanged?: { sure: boolean }
+  readyPods: number
+  desiredPods: number
+  /** Whether users are affected. */
+  serving?: { state: 'serving' | 'degraded' | 'down'; text: Prose }
+  managedBy?: string
+  /** What the clocks did, and what to know about a pass. */
+  notes: Prose[]
+  rollback?: RollbackOutcome
+  /** For a revision that did not pass. */
+  details?: Details
+}
+
+export interface RollbackOutcome {
+  written: boolean
+  revision?: number
+  /** Of the rollout back. */
+  status?: WorkloadStatus
+  text: Prose
+  faults: Fault[]
+}
+
+export interface Details {
+  revisions: Revision[]
+  logs: Log[]
+  events: Event[]
+  timeline: { at: number; text: Prose }[]
+}

@@ -1,0 +1,71 @@
+import { withoutCommands } from '../causes/fault.js'
+import type { Revision, Rollout } from '../kinds/workload.js'
+import { managerOf } from '../kube/manager.js'
+import { keyOf } from '../kube/objects.js'
+import { count, type Prose, say, words } from '../prose.js'
+import type { Policy } from '../settings/settings.js'
+import { expectsSomething } from '../targets/expected.js'
+import type { Target } from '../targets/target.js'
+import type { Observation } from './observation.js'
+import type { Outcome } from './outcome.js'
+import { revisionPredatesRun } from './rollout/age.js'
+import { appImages } from './rollout/serving.js'
+import type { State } from './state.js'
+
+export type RollbackPlan = { rollout: Rollout; to: Revision } | { refused: Prose }
+
+/** Whether a workload that failed may be taken back, and to which revision. */
+export function planRollback(state: State, target: Target, observation: Observation): RollbackPlan {
+  const { revision, verdict, membership } = state.workloads.get(keyOf(target)) ?? {}
+  if (!revision || !verdict || verdict.faults[0]?.cause === 'rollout/deleted')
+    return { refused: say`the failed revision is no longer there` }
+  const { workload: rollout, first, good } = revision
+  if (rollout.goal !== 'rollout' || first.workload.goal !== 'rollout')
+    return { refused: say`a ${words(rollout.kind)} has no earlier revision` }
+  const manager = managerOf(rollout.object)
+  if (manager) return { refused: say`${words(manager.tool)} manages this workload, and would not know of it` }
+  if (!good && rollout.older.length) return { refused: say`no earlier revision is known to have worked` }
+  if (!good) return { refused: say`this is the first deploy, so there is nothing to go back to` }
+  if (rollout.paused) return { refused: say`it is paused` }
+  // One workload, named by itself, with an old revision that still serves, is a re-run of the deploy that broke it.
+  const untouched = expectsSomething(state.policy)
+    ? membership?.is === 'unchanged'
+    : revisionPredatesRun(first.workload, verdict, observation) && (state.workloads.size > 1 || !good.proven)
+  if (untouched) return { refused: say`this deploy did not change it, so going back would undo an earlier one` }
+  return { rollout, to: good.revision }
+}
+
+/** What the rollout back is followed with. */
+export function rollbackPolicy(policy: Policy): Policy {
+  return { ...policy, expectImage: undefined, expectAnnotation: undefined, onSuperseded: 'fail', wait: true }
+}
+
+export function notRolledBack(outcome: Outcome, reason: Prose): Outcome {
+  return { ...outcome, rollback: { written: false, text: say`${reason}.`, faults: [] } }
+}
+
+/** `back` is the outcome of the rollout back. */
+export function withRollback(outcome: Outcome, revision: number, back: Outcome | undefined): Outcome {
+  const faults = back?.faults.slice(0, 1) ?? []
+  const result =
+    back?.status === 'succeeded' && back.template
+      ? say`It is serving again, with ${count(back.readyPods, 'pod')} ready on ${appImages(back.template)}. The manifest still needs the fix.`
+      : back?.status === 'failed'
+        ? say`That failed too: ${faults[0]?.title}.`
+        : say`That had not finished when the step ended (${words(back?.status ?? 'error')}).`
+  return {
+    ...outcome,
+    // A patch is made against the failed template, which the rollback has replaced.
+    faults: outcome.faults.map(withoutCommands),
+    rollback: {
+      written: true,
+      revision,
+      status: back?.status,
+      text: say`to revision ${revision}. ${result}`,
+      faults: faults.map((fault) => ({
+        ...fault,
+        commands: fault.commands?.filter(({ purpose }) => purpose !== 'rollback')
+      }))
+    }
+  }
+}

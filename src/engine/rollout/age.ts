@@ -1,0 +1,51 @@
+import type { Rollout } from '../../kinds/workload.js'
+import { createdAt, specWrittenAt } from '../../kube/objects.js'
+import { isLive, readinessChangedAt } from '../../kube/pods.js'
+import { greatest } from '../../lists.js'
+import { MINUTE, SECOND } from '../../time.js'
+import type { Observation } from '../observation.js'
+import type { Verdict } from '../state.js'
+
+/** Between GitHub's clock and the cluster's. */
+const CLOCK_ALLOWANCE = 30 * SECOND
+/** Longer than an earlier step is likely to have waited for the rollout. */
+const SURELY_OLD = 60 * MINUTE
+
+type Times = Pick<Observation, 'startedAt' | 'runStartedAt'>
+
+function surelyPredates(moment: number, { startedAt, runStartedAt }: Times): boolean {
+  return moment < (runStartedAt === undefined ? startedAt - SURELY_OLD : runStartedAt - CLOCK_ALLOWANCE)
+}
+
+/** A reused revision has no start time of its own, but its pods have. */
+export function revisionPredatesRun(rollout: Rollout, verdict: Verdict, times: Times): boolean {
+  const pods = rollout.newPods.filter(isLive)
+  return (
+    Boolean(unchangedDeploy(rollout, verdict, times)?.sure) || pods.some((pod) => surelyPredates(createdAt(pod), times))
+  )
+}
+
+/** If the revision, as first seen, is older than this run. A deploy that changes nothing leaves no trace, so this goes by time. */
+export function unchangedDeploy(
+  rollout: Rollout,
+  verdict: Verdict,
+  times: Times
+): { age: number; sure: boolean } | undefined {
+  const began = rollout.target && (rollout.target.startedAt ?? specWrittenAt(rollout.object))
+  if (!began || !rollout.observed) return undefined
+  const age = verdict.at - began
+  const old = surelyPredates(began, times)
+  if (times.runStartedAt !== undefined) return old ? { age, sure: true } : undefined
+  if (old && rollout.desired && verdict.status !== 'succeeded') return { age, sure: true }
+  const { startedAt } = times
+  const { deadline = 'running', since = 0 } = rollout.controller ?? {}
+  const readyAt = greatest(rollout.newPods.filter(isLive).map(readinessChangedAt))
+  const endedBeforeTheStep = rollout.complete
+    ? readyAt <= startedAt
+    : deadline !== 'running' &&
+      since >= began &&
+      since <= startedAt &&
+      rollout.oldPods.length + rollout.newPods.length > 0
+  if (!endedBeforeTheStep || !rollout.desired) return undefined
+  return { age, sure: age > SURELY_OLD }
+}

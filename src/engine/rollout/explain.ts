@@ -1,0 +1,47 @@
+import { nothingRolledOut } from '../../causes/advice/rules.js'
+import { familyOf } from '../../causes/fault.js'
+import { rollbackCommand } from '../../causes/rollback-command.js'
+import type { Rollout } from '../../kinds/workload.js'
+import { count, type Prose, say } from '../../prose.js'
+import { expectsSomething } from '../../targets/expected.js'
+import type { Explaining, Explanation } from '../goal.js'
+import { unchangedDeploy } from './age.js'
+import { clockNotes, tightDeadline } from './notes.js'
+import { appImages, servingOf, stillRunning } from './serving.js'
+
+export function explainRollout({ workload, revision, verdict, policy, observation }: Explaining<Rollout>): Explanation {
+  const passed = verdict.status === 'succeeded'
+  const unchanged =
+    revision && !expectsSomething(policy) ? unchangedDeploy(revision.first.workload, verdict, observation) : undefined
+  // If this deploy changed nothing, a revision that has long gone is nothing to compare with.
+  const good = unchanged?.sure && !revision?.good?.proven ? undefined : revision?.good
+  const { target, older, controller, remark } = workload
+  const crashing = verdict.faults.slice(0, 1).some((fault) => familyOf(fault) === 'crash')
+  const warnings = [
+    unchanged && nothingRolledOut(workload, unchanged.age, unchanged.sure),
+    revision && passed ? tightDeadline(revision) : undefined
+  ]
+  return {
+    passed: describePass(workload, unchanged),
+    revision: target?.number,
+    good,
+    unchanged: unchanged && { sure: unchanged.sure },
+    rollback: rollbackCommand(workload, good),
+    serving: revision ? servingOf(workload, crashing) : stillRunning(workload),
+    warnings: warnings.filter((warning) => warning !== undefined),
+    notes: [...(remark ? [remark] : []), ...(revision && !passed ? clockNotes(workload, verdict, policy) : [])],
+    revisions: [
+      ...(target ? [target] : []),
+      ...older.filter((each, index) => index === 0 || each.pods.length || each.uid === revision?.good?.revision.uid)
+    ],
+    controllerGaveUpAt: controller?.deadline === 'exceeded' ? controller.since : revision?.controllerGaveUpAt
+  }
+}
+
+function describePass({ desired, replicas, template }: Rollout, unchanged: { sure: boolean } | undefined): Prose {
+  if (!desired)
+    return replicas ? say`is healthy, but its partition let nothing roll out` : say`is applied, but runs no pods`
+  const pods = say`${count(desired, 'pod')} ready on ${appImages(template)}`
+  if (!unchanged) return say`rolled out: ${pods}`
+  return say`is healthy, but nothing was rolled out${!unchanged.sure && say` while this step watched`}: ${pods}`
+}

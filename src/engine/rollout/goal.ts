@@ -1,0 +1,70 @@
+import { rolloutAdvice } from '../../causes/advice/rules.js'
+import { diagnoseRollout } from '../../causes/diagnose-rollout.js'
+import { notDeployed, replacedImage, rolledBackEarlier } from '../../causes/rollout/arrival.js'
+import { findLastGood } from '../../kinds/last-good.js'
+import type { Rollout } from '../../kinds/workload.js'
+import { specWrittenAt } from '../../kube/objects.js'
+import { isLive, isReady } from '../../kube/pods.js'
+import { sameTemplate } from '../../kube/template.js'
+import { greatest } from '../../lists.js'
+import { say } from '../../prose.js'
+import type { Goal } from '../goal.js'
+import { firstReadyAt, type History } from '../history.js'
+import { oldPodsGoneBy, startingWaits } from '../waits.js'
+import { explainRollout } from './explain.js'
+import { stableAt, stablePeriod, untriedLiveness } from './stability.js'
+import { autoTimeout, statedWaits } from './timeout.js'
+import { ROLLOUT_WORDING } from './wording.js'
+
+export const ROLLOUT_GOAL: Goal<Rollout> = {
+  isPresent: ({ object }) => !object.metadata.deletionTimestamp,
+  // By template, never by generation, which scaling and annotations raise too.
+  isSameRevision: (followed, current) =>
+    followed.template === current.template || sameTemplate(followed.template, current.template),
+  isPlainPass: (rollout) => rollout.complete && rollout.desired > 0 && !untriedLiveness(rollout).length,
+  advancing: ({ newPods, minReady }) => ({ pods: newPods.filter(isLive), minReady }),
+
+  baseline({ good, controllerGaveUpAt, firstSeenAt }, { workload, events }) {
+    const { deadline, since = 0, replicaSetError } = workload.controller ?? {}
+    const gaveUp = deadline === 'exceeded' && since > (specWrittenAt(workload.object) ?? firstSeenAt)
+    return {
+      good: good?.proven || !(workload.observed || replicaSetError) ? good : findLastGood(workload, events),
+      controllerGaveUpAt: controllerGaveUpAt ?? (gaveUp ? since : undefined)
+    }
+  },
+
+  analyse(evidence, { history, policy }) {
+    const { workload, events } = evidence
+    const available = availableBy(workload, history)
+    const waits = [...startingWaits(evidence), { reason: say`${'minReadySeconds'}`, until: available }]
+    if (workload.waitsForOldPods) waits.push({ reason: say`an old pod's grace period`, until: oldPodsGoneBy(workload) })
+    return {
+      faults: diagnoseRollout(evidence),
+      warnings: rolloutAdvice(evidence),
+      waits,
+      unfinished: workload.newPods.filter((pod) => isLive(pod) && !isReady(pod)),
+      availableBy: available,
+      stableAt: workload.complete ? stableAt(workload, events, policy) : 0,
+      allowed: autoTimeout(workload, policy)
+    }
+  },
+
+  endingShowsWithin: 0,
+
+  awaiting(evidence, expected) {
+    const replaced = replacedImage(evidence.workload, expected)
+    return {
+      faults: replaced ? rolledBackEarlier(evidence, replaced) : [],
+      never: notDeployed(evidence.workload, expected, replaced)
+    }
+  },
+
+  timeNeeded: (rollout, policy) => rollout.batches * statedWaits(rollout) + stablePeriod(rollout, policy),
+  wording: ROLLOUT_WORDING,
+  explain: explainRollout
+}
+
+/** Twice over, since older controllers can count availability a whole period late. */
+function availableBy({ newPods, minReady }: Rollout, history: History): number {
+  return minReady && greatest(newPods.filter(isReady).map((pod) => (firstReadyAt(history, pod) ?? 0) + 2 * minReady))
+}

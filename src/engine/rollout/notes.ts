@@ -1,0 +1,71 @@
+import type { Fault } from '../../causes/fault.js'
+import { rulesOf } from '../../kinds/kinds.js'
+import type { Rollout } from '../../kinds/workload.js'
+import { createdAt } from '../../kube/objects.js'
+import { isLive, lacksReadinessProbe, readyCount, restartsOf } from '../../kube/pods.js'
+import { greatest } from '../../lists.js'
+import { duration, type Prose, say } from '../../prose.js'
+import type { Policy } from '../../settings/settings.js'
+import { deadlineName, wholeMinutes } from '../deadline.js'
+import { firstReadyAt } from '../history.js'
+import type { RevisionState, Verdict } from '../state.js'
+
+const BARELY_ENOUGH = 0.8
+
+/** Why the wait ended when it did, and what Kubernetes' own deadline had to say. */
+export function clockNotes(rollout: Rollout, { ending, at, faults }: Verdict, policy: Policy): Prose[] {
+  if (!ending || ending === 'once') return []
+  const allowed = say`${duration(rollout.progressDeadline)} (${deadlineName(rollout)})`
+  const why = {
+    complete: undefined,
+    certain: say`This can't heal without a change, so the step did not wait.`,
+    grace: say`The fault outlasted ${'grace'} (${duration(policy.grace)}), so the step did not wait for the deadline.`,
+    stalled: say`It made no progress for ${allowed}.`,
+    timeout:
+      faults[0]?.cause === 'rollout/timeout-too-short' || policy.timeout === undefined
+        ? undefined
+        : say`The step's ${'timeout'} (${duration(policy.timeout)}) ran out, not the rollout's own deadline of ${allowed}. It may yet finish, if this clears.`
+  }[ending]
+  return [why, controllerNote(rollout, at)].filter((note) => note !== undefined)
+}
+
+function controllerNote(rollout: Rollout, now: number): Prose | undefined {
+  const { controller, progressDeadline, paused } = rollout
+  if (!controller || paused) return undefined
+  const deadline = say`The controller's ${'progressDeadlineSeconds'} (${duration(progressDeadline)})`
+  if (controller.deadline === 'exceeded') return say`${deadline} ran out ${duration(now - controller.since)} ago.`
+  if (controller.deadline === 'stopped') {
+    return say`${deadline} won't fire: it already counts this rollout as complete, and then stops its clock. ${'kubectl rollout status'} would wait for ever, or pass between crashes.`
+  }
+  const flaps = lacksReadinessProbe(rollout.template.spec) && rollout.newPods.some((pod) => restartsOf(pod) > 0)
+  return flaps
+    ? say`${deadline} did not fire: without a readiness probe, each restart makes the pod ready for a moment, which renews it.`
+    : undefined
+}
+
+/** For a rollout that passed. */
+export function tightDeadline({
+  workload: rollout,
+  history,
+  controllerGaveUpAt,
+  first
+}: RevisionState<Rollout>): Fault | undefined {
+  if (!rulesOf(rollout).hasProgressDeadline || (first.workload.complete && !controllerGaveUpAt)) return undefined
+  const started = rollout.newPods.filter(
+    (pod) =>
+      isLive(pod) &&
+      !first.workload.newPods.some((seen) => seen.metadata.uid === pod.metadata.uid && readyCount([seen]))
+  )
+  const longest = greatest([
+    rollout.minReady,
+    ...started.map((pod) => (firstReadyAt(history, pod) ?? 0) - createdAt(pod))
+  ])
+  if (!controllerGaveUpAt && longest < BARELY_ENOUGH * rollout.progressDeadline) return undefined
+  const enough = `progressDeadlineSeconds: ${60 * wholeMinutes(2 * Math.max(longest, rollout.progressDeadline))}`
+  return {
+    cause: 'rollout/deadline-too-short',
+    title: controllerGaveUpAt
+      ? say`The controller gave up after ${duration(rollout.progressDeadline)}, though the rollout was only slow; ${'kubectl rollout status'} would have failed. Set ${enough}.`
+      : say`One step took ${duration(longest)} of the ${duration(rollout.progressDeadline)} allowed. Set ${enough}.`
+  }
+}

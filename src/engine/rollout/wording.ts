@@ -1,0 +1,39 @@
+import type { Rollout } from '../../kinds/workload.js'
+import { podState, readyCount } from '../../kube/pods.js'
+import { count, duration, say, tally } from '../../prose.js'
+import { SECOND } from '../../time.js'
+import { deadlineName, timeoutSentence } from '../deadline.js'
+import type { Wording } from '../goal.js'
+import { stablePeriod } from './stability.js'
+import { autoTimeout, statedWaits } from './timeout.js'
+
+/** A shorter wait is not worth a mention. */
+const LONG_WAIT = 30 * SECOND
+
+export const ROLLOUT_WORDING: Wording<Rollout> = {
+  failed: say`did not roll out`,
+
+  deadline(rollout, policy) {
+    const stall = say`It has stalled after ${duration(rollout.progressDeadline)} without progress (${deadlineName(rollout)}).`
+    if (policy.timeout !== undefined) return say`${stall} ${timeoutSentence(policy.timeout)}`
+    const sum = say`${count(rollout.batches, 'wave')} × (${duration(rollout.progressDeadline)} + ${duration(statedWaits(rollout))} of stated waits) + ${duration(stablePeriod(rollout, policy))} ${'stable-for'} + ${duration(policy.grace)} ${'grace'}`
+    return say`${stall} The deadline is ${duration(autoTimeout(rollout, policy))} = ${sum}.`
+  },
+
+  progress({ workload: { complete, newPods, oldPods, desired }, analysis }, now) {
+    if (complete) return say`all pods are ready; making sure that they stay up`
+    const others = newPods.map(podState).filter((state) => state !== 'Ready')
+    const reason = analysis.waits.find(({ until }) => until - now > LONG_WAIT)?.reason
+    return say`${readyCount(newPods)} of ${desired} new pods ready${others.length > 0 && say` (${tally(others)})`}, ${readyCount(oldPods)} old${reason && say`; allowing for ${reason}`}`
+  },
+
+  unfinished: ({ complete }) =>
+    complete
+      ? say`the new pods were serving out ${'stable-for'}`
+      : say`the new pods were still starting, with no fault`,
+
+  stalled: ({ observed }) =>
+    observed
+      ? say`it stopped making progress, and nothing that the cluster shows says why`
+      : say`its controller has not taken up the new spec`
+}

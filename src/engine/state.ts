@@ -1,0 +1,119 @@
+import type { Fault } from '../causes/fault.js'
+import type { LastGood } from '../kinds/last-good.js'
+import type { Workload } from '../kinds/workload.js'
+import type { Pod } from '../kube/objects.js'
+import type { Log } from '../logs/log.js'
+import type { Policy } from '../settings/settings.js'
+import { type Arrival, NOTHING_ARRIVED } from '../targets/expected.js'
+import type { Membership } from '../targets/membership.js'
+import type { Target } from '../targets/target.js'
+import type { Asked } from './evidence.js'
+import type { History } from './history.js'
+import type { Inputs } from './inputs.js'
+import type { WorkloadStatus } from './outcome.js'
+import type { Progress } from './progress.js'
+import type { Wait } from './waits.js'
+
+export interface State {
+  policy: Policy
+  /** When the last step ran. */
+  at: number
+  /** By `keyOf`. */
+  workloads: ReadonlyMap<string, WorkloadState>
+  arrival: Arrival
+  /** The last two workloads seen starting, so that each has one other than itself. */
+  lastStarts: readonly { key: string; at: number }[]
+}
+
+export interface WorkloadState {
+  target: Target
+  /** What the cluster holds now. */
+  current: { workload?: Workload; inputs: Inputs }
+  /** What it held when this workload was last followed. */
+  lastSeen?: Workload
+  membership?: Membership
+  /** Absent until the wanted revision has been seen. */
+  revision?: RevisionState
+  verdict?: Verdict
+  /** When the wait ends if nothing changes. */
+  endsAt: number
+  goneAt?: number
+}
+
+/** What has been seen of one revision, step after step. */
+export interface RevisionState<Subject extends Workload = Workload> {
+  first: { workload: Subject; at: number }
+  workload: Subject
+  history: History
+  progress: Progress
+  good?: LastGood
+  /** When the controller's own deadline ran out for this revision. */
+  controllerGaveUpAt?: number
+  analysis: Analysis
+  /** The latest that were more than a slow start. Their pods may have gone or be up for a moment. */
+  lastSuspected: readonly DatedFault[]
+  /** When they were last seen, if they are gone. */
+  lastSuspectedAt?: number
+  /** By `LogRead.key`. They stay when their pods go. */
+  logs: ReadonlyMap<string, Log>
+  clocks: Clocks
+}
+
+/** What follows from the evidence, until the evidence changes. */
+export interface Analysis extends Findings {
+  faults: readonly DatedFault[]
+  /** Some new pod is on its way up, with no fault of its own. */
+  starting: boolean
+  /** The later of the last progress and the last write to the spec. */
+  movedAt: number
+  oldPodsGoneBy: number
+  asked: Asked
+  inputs: Inputs
+}
+
+export interface Findings {
+  faults: readonly Fault[]
+  /** None fails the step. */
+  warnings: readonly Fault[]
+  waits: readonly Wait[]
+  /** The pods that have yet to do what they are for. */
+  unfinished: readonly Pod[]
+  /** Ready pods wait out minReadySeconds until then. */
+  availableBy: number
+  /** When every new container will have run for long enough. */
+  stableAt: number
+  /** The length of `timeout: auto`. */
+  allowed: number
+  /** A deadline that the spec sets, which `timeout: auto` never cuts short. */
+  ownDeadline?: number
+  /** The controller has failed it for good. */
+  failed?: boolean
+}
+
+export interface Clocks {
+  /** Waits put off the stall until then. */
+  holdUntil: number
+  /** When an old pod was last seen stopping within its grace period. */
+  oldPodStoppingAt: number
+  stallAt?: number
+  timeoutAt?: number
+}
+
+/** A fault, and when its first sign was. */
+export type DatedFault = Fault & { firstSign: number }
+
+export type Ending = 'complete' | 'certain' | 'grace' | 'stalled' | 'timeout' | 'once'
+
+export interface Verdict {
+  status: WorkloadStatus
+  /** The most likely first. */
+  faults: readonly Fault[]
+  ending?: Ending
+  at: number
+  /** It was given on a fresh observation. Only a pass that does not end the run is given on any other. */
+  confirmed?: boolean
+}
+
+export function initialState(policy: Policy): State {
+  return { policy, at: 0, workloads: new Map(), arrival: NOTHING_ARRIVED, lastStarts: [] }
+}

@@ -1,0 +1,158 @@
+import { type Fault, familyOf, withoutCommands } from '../causes/fault.js'
+import { notDeployed } from '../causes/rollout/arrival.js'
+import { deleted, superseded } from '../causes/rollout/replaced.js'
+import { DEFAULT_PROGRESS_DEADLINE, type Workload } from '../kinds/workload.js'
+import { sameTemplate } from '../kube/template.js'
+import { expectsSomething } from '../targets/expected.js'
+import type { Membership } from '../targets/membership.js'
+import type { Target } from '../targets/target.js'
+import { SECOND } from '../time.js'
+import { evidenceOf, readWorkload } from './evidence.js'
+import { goalOf } from './goals.js'
+import { isUnchanged, readerOf } from './inputs.js'
+import { type JudgeContext, judge } from './judge.js'
+import { after, type Observation } from './observation.js'
+import type { WorkloadStatus } from './outcome.js'
+import { observeRevision, type StepContext } from './revision.js'
+import type { RevisionState, Verdict, WorkloadState } from './state.js'
+import { verdictOf } from './verdict.js'
+
+/** For a workload that is deleted and created again, where the newer one is to be followed. */
+const TIME_TO_RECREATE = 5 * SECOND
+
+export function withCurrent(known: WorkloadState | undefined, target: Target, observation: Observation): WorkloadState {
+  if (known && isUnchanged(known.current.inputs, observation)) return known
+  const reader = readerOf(observation)
+  const current = { workload: readWorkload(target, reader), inputs: reader.inputs }
+  return { ...(known ?? { target, endsAt: Number.POSITIVE_INFINITY }), current }
+}
+
+/** Decides which revision of one workload is followed. It gives the verdicts that need no judging of a revision. */
+export function observeWorkload(
+  state: WorkloadState,
+  membership: Membership | undefined,
+  context: StepContext
+): WorkloadState {
+  const { workload } = state.current
+  if (state.verdict && state.verdict.status !== 'succeeded') return state
+  if (membership?.is === 'other') return { ...state, membership }
+  if (!workload || !goalOf(workload).isPresent(workload)) return state.verdict ? state : whenGone(state, context)
+  if (state.revision && isReplaced(state.revision.first.workload, workload))
+    return whenReplaced(state, state.revision, workload, membership, context)
+  // Once what was expected has come, a newer revision that is followed instead is taken as it is.
+  const present = {
+    ...state,
+    goneAt: undefined,
+    lastSeen: workload,
+    membership: state.membership?.is === 'member' ? state.membership : membership
+  }
+  if (present.membership?.is === 'awaited') return whenAwaited(present, context)
+  const revision = observeRevision(state.revision, workload, context)
+  return { ...present, revision, verdict: passStands(state.verdict, revision, context) ? state.verdict : undefined }
+}
+
+/** So that scaling can't keep the step waiting for others, only a crash or a fresh look takes a pass back. */
+function passStands(
+  pass: Verdict | undefined,
+  { analysis, workload }: RevisionState,
+  { observation }: StepContext
+): boolean {
+  if (!pass || analysis.faults.some((fault) => familyOf(fault) === 'crash')) return false
+  return Boolean(pass.confirmed) || !observation.fresh || !workload.complete
+}
+
+function isReplaced(followed: Workload, current: Workload): boolean {
+  return (
+    followed.object.metadata.uid !== current.object.metadata.uid || !goalOf(current).isSameRevision(followed, current)
+  )
+}
+
+function whenReplaced(
+  state: WorkloadState,
+  revision: RevisionState,
+  newer: Workload,
+  membership: Membership | undefined,
+  context: StepContext
+): WorkloadState {
+  if (context.policy.onSuperseded === 'follow' || state.membership?.is === 'unchanged')
+    return observeWorkload({ ...state, revision: undefined, verdict: undefined }, membership, context)
+  if (state.verdict) return state
+  if (newer.object.metadata.uid !== revision.workload.object.metadata.uid)
+    return end(state, 'failed', [deleted(state.target, true)], context)
+  const undone = Boolean(revision.good && sameTemplate(revision.good.revision.template, newer.template))
+  return end(state, 'superseded', [superseded(newer, undone), ...revision.lastSuspected.map(withoutCommands)], context)
+}
+
+function whenGone(state: WorkloadState, context: StepContext): WorkloadState {
+  const { policy, observation } = context
+  const { target, revision, goneAt = observation.now } = state
+  const goal = goalOf(target)
+  const ending = goal.endingOnceGone?.(state, observation)
+  if (ending) return { ...state, verdict: { ...ending, at: observation.now } }
+  if (!revision && expectsSomething(policy)) return whenAwaited(state, context)
+  const allowed = Math.max(goal.endingShowsWithin, policy.onSuperseded === 'follow' ? TIME_TO_RECREATE : 0)
+  if (observation.now - goneAt < allowed) return { ...state, goneAt }
+  return end(
+    state,
+    'failed',
+    [deleted(target, false), ...(revision?.lastSuspected.map(withoutCommands) ?? [])],
+    context
+  )
+}
+
+function whenAwaited(state: WorkloadState, context: StepContext): WorkloadState {
+  const { policy, observation } = context
+  const { now, startedAt } = observation
+  const workload = state.lastSeen
+  const { faults, never } = workload
+    ? goalOf(workload).awaiting(evidenceOf({ workload, history: new Map() }, readerOf(observation)), policy)
+    : { faults: [], never: notDeployed(undefined, policy) }
+  const timeoutAt =
+    policy.timeout === undefined
+      ? after(observation, startedAt, (workload?.progressDeadline ?? 0) + DEFAULT_PROGRESS_DEADLINE)
+      : startedAt + policy.timeout
+  const failAt = faults.length && policy.failFast ? after(observation, startedAt, policy.grace) : timeoutAt
+  const waiting = {
+    ...state,
+    revision: undefined,
+    verdict: undefined,
+    endsAt: policy.wait ? Math.min(failAt, timeoutAt) : now
+  }
+  if (now < waiting.endsAt) return waiting
+  return faults.length ? end(waiting, 'failed', faults, context) : end(waiting, 'timed-out', [never], context)
+}
+
+function end(
+  state: WorkloadState,
+  status: WorkloadStatus,
+  faults: readonly Fault[],
+  { observation }: StepContext
+): WorkloadState {
+  return { ...state, verdict: { status, faults, at: observation.now } }
+}
+
+/** Its revision was seen in this step, and has no verdict yet. */
+export function isOpen(state: WorkloadState): state is WorkloadState & { revision: RevisionState } {
+  return (
+    !state.verdict &&
+    isFollowed(state) &&
+    state.revision !== undefined &&
+    state.revision.workload === state.current.workload
+  )
+}
+
+export function isFollowed({ membership }: WorkloadState): boolean {
+  return membership?.is !== 'other'
+}
+
+export function judgeWorkload(state: WorkloadState, context: JudgeContext): WorkloadState {
+  if (!isOpen(state)) return state
+  const judgement = judge(state.revision, context)
+  const revision = { ...state.revision, clocks: judgement.clocks }
+  return {
+    ...state,
+    revision,
+    endsAt: judgement.endsAt,
+    verdict: judgement.ending && verdictOf(revision, judgement, context)
+  }
+}

@@ -1,0 +1,63 @@
+import { configMapFields, eventFields, mostFields, podFields } from './kept-fields.js'
+import type { Kind, KubeObject, Objects } from './objects.js'
+
+export interface Resource<Subject = KubeObject> {
+  /** Empty for the core group. */
+  group: string
+  /** `v1` unless stated. */
+  version?: string
+  plural: string
+  /** What kubectl accepts besides the kind and its plural. */
+  aliases?: readonly string[]
+  /** A `workload` can be followed, and its verdict needs what is `owned`. `events` and a `lookup` only explain. */
+  use: 'workload' | 'owned' | 'events' | 'lookup'
+  /** Drops what is large and never read. `mostFields` unless stated. */
+  keep?(object: Subject): Subject
+}
+
+/** Every kind that is read. Each is listed, and watched where that is allowed. The printed Role is made from this. */
+export const RESOURCES = {
+  Deployment: { group: 'apps', plural: 'deployments', aliases: ['deploy'], use: 'workload' },
+  StatefulSet: { group: 'apps', plural: 'statefulsets', aliases: ['sts'], use: 'workload' },
+  DaemonSet: { group: 'apps', plural: 'daemonsets', aliases: ['ds'], use: 'workload' },
+  Job: { group: 'batch', plural: 'jobs', use: 'workload' },
+  ReplicaSet: { group: 'apps', plural: 'replicasets', use: 'owned' },
+  ControllerRevision: { group: 'apps', plural: 'controllerrevisions', use: 'owned' },
+  Pod: { group: '', plural: 'pods', use: 'owned', keep: podFields },
+  Event: { group: '', plural: 'events', use: 'events', keep: eventFields },
+  Service: { group: '', plural: 'services', use: 'lookup' },
+  ConfigMap: { group: '', plural: 'configmaps', use: 'lookup', keep: configMapFields },
+  PersistentVolumeClaim: { group: '', plural: 'persistentvolumeclaims', use: 'lookup' },
+  ResourceQuota: { group: '', plural: 'resourcequotas', use: 'lookup' }
+} as const satisfies { [Name in Kind]: Resource<Objects[Name]> }
+
+export const VERBS = ['list', 'watch'] as const
+
+type KindFor<Use> = { [Name in Kind]: (typeof RESOURCES)[Name]['use'] extends Use ? Name : never }[Kind]
+
+export type WorkloadKind = KindFor<'workload'>
+export type LookupKind = KindFor<'lookup'>
+export type WorkloadObject = Objects[WorkloadKind]
+
+export interface WorkloadRef {
+  kind: WorkloadKind
+  namespace: string
+  name: string
+}
+
+export function resourceOf(kind: Kind): Resource {
+  return RESOURCES[kind] as Resource
+}
+
+export const WORKLOAD_KINDS = (Object.keys(RESOURCES) as Kind[]).filter(
+  (kind): kind is WorkloadKind => RESOURCES[kind].use === 'workload'
+)
+
+export function refOf({ kind, metadata }: WorkloadObject): WorkloadRef {
+  return { kind, namespace: metadata.namespace, name: metadata.name }
+}
+
+/** `item` is as the server sent it. In a list it comes without its kind. */
+export function keptFields<Name extends Kind>(kind: Name, item: Objects[Name]): Objects[Name] {
+  return (resourceOf(kind).keep ?? mostFields)(Object.assign(item, { kind })) as Objects[Name]
+}

@@ -1,0 +1,24 @@
+import type { Clock, Cluster } from '../cluster/cluster.js'
+import type { Prose } from '../prose.js'
+import type { Redactor } from '../redact/redactor.js'
+import type { OptionalReads } from './optional-reads.js'
+import type { Retrier } from './retry.js'
+
+export interface Listener {
+  line(text: Prose): void
+  warning(text: Prose): void
+  /** After every poll, for a terminal's status line. */
+  tick?(text: Prose): void
+}
+
+/** What the loop works with. The cluster and the clock may be a recording's. */
+export interface Dependencies {
+  cluster: Cluster
+  clock: Clock
+  retrier: Retrier
+  optional: OptionalReads
+  redactor: Redactor
+  listener: Listener
+  signal: AbortSignal
+  runStartedAt?: number
+}

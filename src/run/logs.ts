@@ -1,0 +1,81 @@
+import { isDeepStrictEqual } from 'node:util'
+import type { LogRead } from '../engine/observation.js'
+import { revisionKey, statusesOf } from '../kube/pods.js'
+import { type Log, toLog } from '../logs/log.js'
+import { SECOND } from '../time.js'
+import type { Dependencies } from './dependencies.js'
+
+const LOGS_AT_ONCE = 4
+const MOST_LOGS_A_POLL = 24
+const REFRESH_AFTER = 8 * SECOND
+/** The kubelet has already sent its 200 when it finds that a log has gone. */
+const LOG_IS_GONE =
+  /^(unable to retrieve container logs|failed to try resolving symlinks|failed to open log file|failed to get container status)/
+
+interface StoredLog {
+  log: Log
+  readAt: number
+  exits: number
+}
+
+/** Reads the logs that rules ask for, a few at a time, and keeps the latest of each. */
+export class LogReader {
+  private readonly stored = new Map<string, StoredLog>()
+  private readonly askedAt = new Map<string, number>()
+
+  constructor(private readonly dependencies: Dependencies) {}
+
+  get(key: string): Log | undefined {
+    return this.stored.get(key)?.log
+  }
+
+  /** Those never read go first, and get further rounds, since this poll may be the last. Says whether it read any. */
+  async read(wanted: readonly LogRead[], now: number): Promise<boolean> {
+    const readAt = ({ key }: LogRead): number => this.stored.get(key)?.readAt ?? 0
+    const queue = wanted.filter((each) => this.isOutdated(each, now)).sort((one, other) => readAt(one) - readAt(other))
+    const due: LogRead[] = []
+    for (const each of queue) {
+      if (due.length >= (readAt(each) ? LOGS_AT_ONCE : MOST_LOGS_A_POLL)) break
+      const attempt = `${each.pod.metadata.uid}/${each.key}/${each.exits}`
+      if (now - (this.askedAt.get(attempt) ?? 0) < REFRESH_AFTER) continue
+      this.askedAt.set(attempt, now)
+      due.push(each)
+    }
+    for (let first = 0; first < due.length; first += LOGS_AT_ONCE) {
+      await Promise.all(due.slice(first, first + LOGS_AT_ONCE).map((each) => this.readOne(each, now)))
+      if (this.dependencies.optional.isBusy) break
+    }
+    return due.length > 0
+  }
+
+  private isOutdated({ key, crashed, exits }: LogRead, now: number): boolean {
+    const stored = this.stored.get(key)
+    return (
+      !stored || (crashed ? exits > stored.exits || !stored.log.lines.length : now - stored.readAt >= REFRESH_AFTER)
+    )
+  }
+
+  private readOne({ key, pod, container, crashed, exits }: LogRead, now: number): Promise<void> {
+    const { cluster, optional, redactor } = this.dependencies
+    const { namespace, name } = pod.metadata
+    const state = statusesOf(pod).find((status) => status.name === container)?.state
+    const read = async (previous: boolean): Promise<string> => {
+      const text = await cluster.log({ namespace, pod: name, container, previous })
+      if (LOG_IS_GONE.test(text)) throw new Error('the log has gone')
+      return text
+    }
+    const previous = crashed && !state?.terminated
+    return optional.attempt(`${revisionKey(pod)}/${container}`, 'logs', async () => {
+      // The container can restart between the poll and this read.
+      const text = await read(previous).catch((error: unknown) =>
+        crashed && !state?.running ? read(!previous) : Promise.reject(error)
+      )
+      // Here, because a secret can span lines, and the rules pick lines.
+      const log = toLog({ pod: name, container, crashed }, redactor.text(text))
+      const earlier = this.get(key)
+      // A run that died before it wrote anything doesn't replace one that said why.
+      const keepsEarlier = earlier && (!log.lines.length || isDeepStrictEqual(log, earlier))
+      this.stored.set(key, { log: keepsEarlier ? earlier : log, readAt: now, exits })
+    })
+  }
+}

@@ -1,0 +1,93 @@
+import type { Feed } from '../cluster/store/feed.js'
+import type { Store } from '../cluster/store/store.js'
+import type { Reads } from '../engine/observation.js'
+import type { Kind } from '../kube/objects.js'
+import { resourceOf } from '../kube/resources.js'
+import { unique } from '../lists.js'
+import { SECOND } from '../time.js'
+import type { Dependencies } from './dependencies.js'
+import { LogReader } from './logs.js'
+
+/** For a look-up that is not watched. */
+const LOOKUP_INTERVAL = 8 * SECOND
+/** To confirm a verdict on a few objects, more events than this are not all listed again. */
+const MANY_EVENTS = 1000
+const MOST_NARROW_LISTS = 12
+
+/** Makes the reads that the engine wants. They explain a rollout, so one that fails is only missing evidence. */
+export class Reader {
+  readonly logs: LogReader
+  private readonly askedAt = new Map<Feed<Kind>, number>()
+  private pollBeganAt = 0
+
+  constructor(
+    private readonly store: Store,
+    private readonly dependencies: Dependencies,
+    private readonly readsLogs: boolean
+  ) {
+    this.logs = new LogReader(dependencies)
+  }
+
+  beginPoll(): void {
+    this.pollBeganAt = this.dependencies.clock.elapsed()
+  }
+
+  /** Whether a verdict on these would rest on a watch. */
+  needsConfirming(reads: Reads): boolean {
+    return [...this.eventFeeds(reads), ...this.lookupFeeds(reads)].some((feed) => feed.needsConfirming)
+  }
+
+  /** Each of these says whether it read anything. */
+  async events(reads: Reads): Promise<boolean> {
+    const due = this.eventFeeds(reads).filter((feed) => feed.isDue && this.takeTurn(feed, 0))
+    await Promise.all(due.map((feed) => this.attempt(feed, () => feed.list(true))))
+    for (const { namespace } of due) this.store.namespace(namespace).eventsWereAsked()
+    return due.length > 0
+  }
+
+  async all(reads: Reads, now: number): Promise<boolean> {
+    const lookups = this.lookupFeeds(reads).filter((feed) => feed.isDue && this.takeTurn(feed, LOOKUP_INTERVAL))
+    const [events, logs] = await Promise.all([
+      this.events(reads),
+      this.readsLogs && this.logs.read(reads.logs, now),
+      ...lookups.map((feed) => this.attempt(feed, () => feed.list(true)))
+    ])
+    return events || logs || lookups.length > 0
+  }
+
+  /** Lists again whatever a verdict rests on. */
+  async confirm(reads: Reads): Promise<void> {
+    const events = this.eventFeeds(reads).filter((feed) => feed.needsConfirming)
+    await Promise.all([
+      ...events.map((feed) => this.attempt(feed, () => confirmEvents(feed, reads))),
+      ...this.lookupFeeds(reads).map((feed) => !feed.wasJustListed && this.attempt(feed, () => feed.list(false)))
+    ])
+  }
+
+  private eventFeeds({ events }: Reads): Feed<Kind>[] {
+    return events.map((namespace) => this.store.namespace(namespace).optionalFeed('Event'))
+  }
+
+  private lookupFeeds({ lookups }: Reads): Feed<Kind>[] {
+    return unique(lookups.map(({ namespace, kind }) => this.store.namespace(namespace).optionalFeed(kind)))
+  }
+
+  /** So that a read which fails is tried once in a poll, or in `interval`. */
+  private takeTurn(feed: Feed<Kind>, interval: number): boolean {
+    const { pollBeganAt } = this
+    const last = this.askedAt.get(feed)
+    if (last !== undefined && (last === pollBeganAt || pollBeganAt - last < interval)) return false
+    this.askedAt.set(feed, pollBeganAt)
+    return true
+  }
+
+  private attempt({ namespace, kind }: Feed<Kind>, read: () => Promise<void>): Promise<void> {
+    return this.dependencies.optional.attempt(`${namespace}/${kind}`, resourceOf(kind).plural, read)
+  }
+}
+
+async function confirmEvents(feed: Feed<Kind>, { confirm = [] }: Reads): Promise<void> {
+  const subjects = confirm.filter(({ namespace }) => namespace === feed.namespace)
+  if (feed.objects.size <= MANY_EVENTS || subjects.length > MOST_NARROW_LISTS) return feed.list(false)
+  await Promise.all(subjects.map(({ uid }) => feed.listPart({ about: uid })))
+}
