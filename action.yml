@@ -26,7 +26,7 @@ inputs:
     description: "`false` diagnoses once and returns, for a step under `if: failure()`"
     default: "true"
   grace:
-    description: How long a fault that could still heal must last before it ends the wait
+    description: How long a fault that could still clear must last before it ends the wait
     default: 45s
   fail-fast:
     description: "`false` waits for the deadline whatever the evidence"
@@ -42,7 +42,7 @@ inputs:
     description: "When another deploy replaces this one: `fail`, `pass`, or `follow` the newer one"
     default: fail
   rollback:
-    description: On `failed`, go back to the last good revision and follow that too. The only write to the cluster. Refused where Helm, Argo CD or Flux manages the workload
+    description: On `failed`, roll back to the last good revision and follow that too. The only write to the cluster. Refused where Helm, Argo CD or Flux manages the workload
     default: "false"
   comment:
     description: "When to comment on the pull request: `on-failure`, `always` or `never`"

@@ -32,7 +32,7 @@ describe.concurrent('the bundled action', () => {
     const cluster = state('readiness-wrong-port')
     const { kubernetes, github, step } = await world(onTestFinished, cluster)
     const failed = await step()
-    const headline = "shop/web did not roll out: the readiness probe asks port 8081, but the app's port is 8080"
+    const headline = "shop/web did not roll out: the readiness probe checks port 8081, but the app's port is 8080"
     expect(failed.code).toBe(1)
     expect(Object.keys(failed.outputs).sort()).toEqual(Object.keys(action.outputs).sort())
     expect(failed.outputs).toMatchObject({
@@ -44,7 +44,7 @@ describe.concurrent('the bundled action', () => {
     })
     expect(failed.stdout).toContain(`::error title=readiness/wrong-port::${headline}`)
     expect(failed.stdout.split('\n').find((line) => !line.startsWith('::'))).toMatch(
-      /context stand-in.*The deadline is .* = 3 waves/
+      /context stand-in.*The deadline is .* = 3 batches/
     )
     expect(readFileSync(failed.outputs['markdown-file'], 'utf8')).toBe(failed.summary)
     expect(github.comments[0].body).toMatch(/--to-revision=1[\s\S]*\/commit\/c0ffee[\s\S]*\/actions\/runs\/1/)
@@ -154,7 +154,7 @@ describe.concurrent('the bundled action', () => {
         }
       )
       expect({ code, status: outputs.status }).toEqual({ code: 1, status: 'cancelled' })
-      expect(summary).toMatch(/cancelled; suspected cause: the readiness probe asks port 8081/)
+      expect(summary).toMatch(/cancelled; suspected cause: the readiness probe checks port 8081/)
       expect(github.comments).toEqual([])
     }
   )

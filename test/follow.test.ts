@@ -71,7 +71,7 @@ describe('an API server that is away', () => {
     })
     expect(report).toMatchObject({ status: 'error', cause: 'access/unreachable' })
     expect(report.seconds).toBeLessThan(within)
-    expect(summary).toMatch(/last seen; suspected cause: the readiness probe asks port 8081[\s\S]*Still serving/)
+    expect(summary).toMatch(/last seen; suspected cause: the readiness probe checks port 8081[\s\S]*Still serving/)
   })
 
   test('or briefly refuses everyone changes nothing', async () => {
@@ -295,7 +295,7 @@ describe('commands', () => {
     expect((await diagnose(recorded('paused'))).fix).not.toContain('--context')
   })
 
-  test('mend every probe that shares the wrong port', async () => {
+  test('fix every probe that shares the wrong port', async () => {
     const withLiveness = (spec) =>
       Object.assign(spec.containers[0], {
         livenessProbe: { ...spec.containers[0].readinessProbe, failureThreshold: 99 }

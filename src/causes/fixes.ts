@@ -47,7 +47,7 @@ export function patch(evidence: Evidence, edits: readonly Edit[], advice: Prose,
 
 /** The commonest remedy: the fields that changed go back to what last worked. `what` names them. */
 export function restoreFields(evidence: Evidence, paths: readonly FieldPath[], what: Prose): Fix | undefined {
-  const advice = say`Put ${what} back as in the last good revision.`
+  const advice = say`Restore ${what} from the last good revision.`
   return patch(evidence, restore(evidence, paths), advice, say`Restores ${what}, and keeps the rest of this deploy.`)
 }
 

@@ -40,7 +40,7 @@ function explain<Subject extends Workload>(
     title: say`container ${containerOf(crash)} ${kill ? say`was killed for failing its probe` : say`kept crashing`}`,
     container: containerOf(crash),
     quotes: [...quoteEvent(crash), ...quoteEvent(kill && latest(events, 'Unhealthy'))],
-    advice: say`Its log went with the pod. Look in your log store, or deploy again without the automatic rollback.`
+    advice: say`Its log was deleted with the pod. Look in your log store, or deploy again without the automatic rollback.`
   }
 }
 

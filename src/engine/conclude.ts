@@ -39,7 +39,7 @@ export function conclude(state: State, observation: Observation, stopped?: 'canc
 
 function headlineOf(outcomes: readonly Outcome[]): Prose {
   const [worst] = outcomes
-  if (!worst) return say`The job was cancelled before the first look at the cluster`
+  if (!worst) return say`The job was cancelled before the cluster was read`
   if (outcomes.length === 1) return worst.headline
   const all = count(outcomes.length, 'workload')
   if (worst.status !== 'succeeded') {

@@ -64,7 +64,7 @@ function timelineOf(state: RevisionState, verdict: Verdict, { controllerGaveUpAt
     [earliest(histories.map(({ firstExitAt }) => firstExitAt)), say`First crash seen`],
     [first.at, say`This step began to follow`],
     [analysis.faults[0]?.firstSign, say`First sign of the fault`],
-    [controllerGaveUpAt, say`The controller's deadline fired`],
+    [controllerGaveUpAt, say`The controller's deadline ran out`],
     [verdict.at, say`Verdict: ${words(verdict.status)}`],
     [
       ahead(clocks.stallAt),

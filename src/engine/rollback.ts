@@ -25,13 +25,13 @@ export function planRollback(state: State, target: Target, observation: Observat
   const manager = managerOf(rollout.object)
   if (manager) return { refused: say`${words(manager.tool)} manages this workload, and would not know of it` }
   if (!good && rollout.older.length) return { refused: say`no earlier revision is known to have worked` }
-  if (!good) return { refused: say`this is the first deploy, so there is nothing to go back to` }
+  if (!good) return { refused: say`this is the first deploy, so there is nothing to roll back to` }
   if (rollout.paused) return { refused: say`it is paused` }
   // One workload, named by itself, with an old revision that still serves, is a re-run of the deploy that broke it.
   const untouched = expectsSomething(state.policy)
     ? membership?.is === 'unchanged'
     : revisionPredatesRun(first.workload, verdict, observation) && (state.workloads.size > 1 || !good.proven)
-  if (untouched) return { refused: say`this deploy did not change it, so going back would undo an earlier one` }
+  if (untouched) return { refused: say`this deploy did not change it, so a rollback would undo an earlier one` }
   return { rollout, to: good.revision }
 }
 

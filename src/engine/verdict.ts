@@ -49,15 +49,15 @@ function outOfTime({ workload, analysis }: RevisionState, evidence: Evidence, po
     return {
       ...fault,
       title: say`${unfinished}, and ${'wait'} is ${'false'}`,
-      advice: say`It may yet finish. Give the deploy step more time, or let this step wait.`
+      advice: say`It may still finish. Give the deploy step more time, or let this step wait.`
     }
   if (policy.timeout === undefined)
-    return unknownFault(evidence, say`it kept moving, but did not finish in the time that its spec allows`)
+    return unknownFault(evidence, say`it kept making progress, but did not finish in the time that its spec allows`)
   const enough = wholeMinutes(
     Math.max(workload.progressDeadline + goal.timeNeeded(workload, policy), 2 * policy.timeout)
   )
   const wait = analysis.waits.find(({ until }) => until > now)
-  const likely = wait ? say`It is likely to finish: it was waiting for ${wait.reason}.` : say`It may well finish.`
+  const likely = wait ? say`It is likely to finish: it was waiting for ${wait.reason}.` : say`It may still finish.`
   return {
     ...fault,
     title: say`the step's ${'timeout'} ran out while ${unfinished}`,

@@ -8,12 +8,12 @@ import type { Change, Finding, WorkloadReport } from './model.js'
 const MOST_CHANGES_UNFOLDED = 3
 const LONGEST_IMAGE_FOLDER = 16
 const MOST_QUOTED_LINES = 8
-const MOST_SHARERS_UNFOLDED = 2
+const MOST_OTHERS_UNFOLDED = 2
 
 const SERVING_LABELS = { serving: 'Still serving:', degraded: 'Partly serving:', down: 'Not serving:' }
 
-/** The first screen: whether users are affected, the fix, and why. `sharers` have the same cause. */
-export function explanation(workload: WorkloadReport, sharers: readonly WorkloadReport[], detail: Detail): Block[] {
+/** The first screen: whether users are affected, the fix, and why. `others` have the same cause. */
+export function explanation(workload: WorkloadReport, others: readonly WorkloadReport[], detail: Detail): Block[] {
   const { serving, rollback, notes } = workload
   const [lead, ...further] = workload.findings.filter(({ severity }) => severity === 'error')
   const blocks: Block[] = []
@@ -31,7 +31,7 @@ export function explanation(workload: WorkloadReport, sharers: readonly Workload
   }
   if (rollback && !rollback.written) blocks.push({ type: 'paragraph', label: 'Not rolled back:', text: rollback.text })
   if (lead) {
-    // Where no command can mend it, the evidence is what the reader must act on, and so comes first.
+    // Where no command can fix it, the evidence is what the reader must act on, and so comes first.
     const parts = [fix(workload, lead), evidence(lead, detail)]
     const hasCommand = lead.commands.some(({ purpose }) => purpose === 'fix')
     blocks.push(
@@ -40,7 +40,7 @@ export function explanation(workload: WorkloadReport, sharers: readonly Workload
       ...commands(lead, 'rollback')
     )
   }
-  if (sharers.length) blocks.push(...sameCause(sharers))
+  if (others.length) blocks.push(...sameCause(others))
   for (const finding of further.filter(({ advice, evidence }) => advice || evidence.length)) {
     blocks.push(
       {
@@ -56,13 +56,13 @@ export function explanation(workload: WorkloadReport, sharers: readonly Workload
   return blocks
 }
 
-/** Those that bear on the cause. The rest are folded, so that they don't look guilty. */
+/** Those that bear on the cause. The rest are folded, so that they don't look like the cause. */
 export function leadingChanges({ changes }: WorkloadReport): Change[] {
   return changes.filter((change) => change.relevant).slice(0, MOST_CHANGES_UNFOLDED)
 }
 
 /** A fence doesn't wrap on a phone, and what differs between two images is at the end. */
-function abridged({ field, before, after }: Change): Pick<Change, 'before' | 'after'> {
+function shortened({ field, before, after }: Change): Pick<Change, 'before' | 'after'> {
   const folder = before?.slice(0, before.lastIndexOf('/') + 1) ?? ''
   const shared = field.endsWith('.image') && folder.length > LONGEST_IMAGE_FOLDER && after?.startsWith(folder)
   return shared
@@ -72,7 +72,7 @@ function abridged({ field, before, after }: Change): Pick<Change, 'before' | 'af
 
 export function diffBlock(shown: readonly Change[]): Block {
   const lines = shown
-    .map((change) => ({ ...change, ...abridged(change) }))
+    .map((change) => ({ ...change, ...shortened(change) }))
     .flatMap(({ field, before, after }) => [
       ...(before === undefined ? [] : [`- ${field}: ${before}`]),
       ...(after === undefined ? [] : [`+ ${field}: ${after}`])
@@ -87,7 +87,7 @@ function changes(workload: WorkloadReport, { location, outside }: Finding): Bloc
     return [
       {
         type: 'paragraph',
-        text: say`This change is probably not to blame.${where && say` The workload is at ${where}.`}`
+        text: say`This change is probably not the cause.${where && say` The workload is at ${where}.`}`
       }
     ]
   if (!shown.length) return where ? [{ type: 'paragraph', label: 'In the manifest:', text: where }] : []
@@ -108,7 +108,7 @@ function fix({ managedBy }: WorkloadReport, finding: Finding): Block[] {
   const patches = command?.run.includes(' patch ')
   const overwritten = managedBy
     ? say`${words(managedBy)} will overwrite a patch, so change it in ${managedBy === 'Helm' ? say`the chart or its values` : say`Git`}. Until then:`
-    : say`Change the manifest, since the next deploy overwrites a patch. To mend the cluster now:`
+    : say`Change the manifest, since the next deploy overwrites a patch. To fix the cluster now:`
   const label = finding.confidence === 'high' ? 'Fix.' : 'Likely fix.'
   return [
     { type: 'paragraph', label, text: say`${finding.advice}${patches && say` ${overwritten}`}` },
@@ -144,32 +144,32 @@ export function commands(finding: Finding, purpose: Finding['commands'][number][
   return finding.commands
     .filter((command) => command.purpose === purpose)
     .flatMap(({ run, explanation: text }): Block[] => [
-      { type: 'paragraph', label: purpose === 'rollback' ? 'Or go back.' : undefined, text },
+      { type: 'paragraph', label: purpose === 'rollback' ? 'Or roll back.' : undefined, text },
       { type: 'code', language: 'sh', lines: [run] }
     ])
 }
 
-function sameCause(sharers: readonly WorkloadReport[]): Block[] {
+function sameCause(others: readonly WorkloadReport[]): Block[] {
   const names = join(
-    sharers.map(
+    others.map(
       ({ namespace, name, serving, rollback }) =>
         say`${`${namespace}/${name}`}${rollback?.written ? say` (rolled back)` : serving?.state === 'down' && say` (not serving)`}`
     )
   )
-  const shown = sharers.flatMap((sharer) => sharersCommand(sharer) ?? [])
+  const shown = others.flatMap((other) => mainCommand(other) ?? [])
   const runs = [...groupBy(shown, ({ purpose }) => purpose)].flatMap(([purpose, same]): Block[] => [
-    { type: 'paragraph', text: purpose === 'fix' ? say`To mend:` : say`To go back:` },
+    { type: 'paragraph', text: purpose === 'fix' ? say`To fix:` : say`To roll back:` },
     ...same.map(({ run }): Block => ({ type: 'code', language: 'sh', lines: [run] }))
   ])
   return [
-    { type: 'paragraph', label: 'The same cause stops', text: say`${names}.` },
-    ...(shown.length > MOST_SHARERS_UNFOLDED
+    { type: 'paragraph', label: 'The same cause affects', text: say`${names}.` },
+    ...(shown.length > MOST_OTHERS_UNFOLDED
       ? [{ type: 'fold', title: 'Their commands', blocks: runs } satisfies Block]
       : runs)
   ]
 }
 
-function sharersCommand({ findings }: WorkloadReport): Finding['commands'][number] | undefined {
+function mainCommand({ findings }: WorkloadReport): Finding['commands'][number] | undefined {
   return findings[0]?.commands.find(({ purpose }) => purpose !== 'inspect')
 }
 
@@ -184,7 +184,7 @@ export function withEachRollbackOnce(groups: readonly Group[]): Group[] {
       commands: finding.commands.filter(({ run }) => !shown.has(run))
     }))
     const thinned = { ...workload, findings }
-    const printed = leads ? (findings[0]?.commands ?? []) : [sharersCommand(thinned)]
+    const printed = leads ? (findings[0]?.commands ?? []) : [mainCommand(thinned)]
     for (const command of printed) if (command?.purpose === 'rollback') shown.add(command.run)
     return thinned
   }

@@ -18,7 +18,7 @@ export function folds(workload: WorkloadReport, detail: Detail): Block[] {
     ['Events', events(workload, detail)],
     ['Timeline and deadlines', timeline(workload)],
     [
-      'Commands to look further',
+      'Commands to find out more',
       workload.findings
         .filter(({ severity }) => severity === 'error')
         .flatMap((finding) => commands(finding, 'inspect'))

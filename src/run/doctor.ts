@@ -54,7 +54,7 @@ export function failureReport(error: unknown, redactor: Redactor, signal?: Abort
   if (signal?.aborted && error instanceof UserError)
     return bareReport('cancelled', say`The job was cancelled. ${error.sentence}`, redactor, elapsed)
   if (signal?.aborted)
-    return bareReport('cancelled', say`The job was cancelled before the first look at the cluster`, redactor, elapsed)
+    return bareReport('cancelled', say`The job was cancelled before the cluster was read`, redactor, elapsed)
   if (error instanceof UserError) return bareReport('error', error.sentence, redactor, elapsed, error)
   const message = error instanceof Error ? error.message : String(error)
   return bareReport(

@@ -76,7 +76,7 @@ async function firstMatch(
       const mayArrive =
         expectsSomething(policy) && policy.wait && clock.elapsed() < (policy.timeout ?? DEFAULT_PROGRESS_DEADLINE)
       if (!isNoMatch(error) || !mayArrive) throw error
-      if (!attempt) listener.line(say`${error.sentence} Waiting, in case it is yet to be applied.`)
+      if (!attempt) listener.line(say`${error.sentence} Waiting, in case it is applied later.`)
       await clock.sleep(SEARCH_INTERVAL, signal)
       if (signal.aborted) throw error
     }

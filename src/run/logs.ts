@@ -61,7 +61,7 @@ export class LogReader {
     const state = statusesOf(pod).find((status) => status.name === container)?.state
     const read = async (previous: boolean): Promise<string> => {
       const text = await cluster.log({ namespace, pod: name, container, previous })
-      if (LOG_IS_GONE.test(text)) throw new Error('the log has gone')
+      if (LOG_IS_GONE.test(text)) throw new Error('the log no longer exists')
       return text
     }
     const previous = crashed && !state?.terminated

@@ -48,7 +48,7 @@ export const INPUTS = {
   grace: {
     form: 'DURATION',
     default: '45s',
-    description: 'How long a fault that could still heal must last before it ends the wait'
+    description: 'How long a fault that could still clear must last before it ends the wait'
   },
   'fail-fast': { default: 'true', description: '`false` waits for the deadline whatever the evidence' },
   'stable-for': {
@@ -73,7 +73,7 @@ export const INPUTS = {
   rollback: {
     default: 'false',
     description:
-      'On `failed`, go back to the last good revision and follow that too. The only write to the cluster. Refused where Helm, Argo CD or Flux manages the workload'
+      'On `failed`, roll back to the last good revision and follow that too. The only write to the cluster. Refused where Helm, Argo CD or Flux manages the workload'
   },
   comment: {
     form: 'CHOICE',

@@ -10,7 +10,7 @@ export default [
     change: probe({ port: 8081 }),
     inputs: { grace: '45s' },
     cause: 'readiness/wrong-port',
-    says: [/asks port 8081, but the app's port is 8080/, /3 of 3 pods of revision 1/],
+    says: [/checks port 8081, but the app's port is 8080/, /3 of 3 pods of revision 1/],
     cured: true
   },
   {

@@ -13,6 +13,6 @@ export const ADVICE = {
   'advice/no-readiness-probe': { sign: 'No container has a readiness probe', fix: 'Add one' },
   'advice/no-service-match': {
     sign: 'A Service selected the old pods and selects none of the new',
-    fix: 'Put the label back, or change the Service'
+    fix: 'Restore the label, or change the Service'
   }
 } as const satisfies Causes

@@ -70,6 +70,6 @@ function serviceMismatch({ workload, good, lookUp }: Evidence<Rollout>): Fault |
   if (!lost.length) return undefined
   return {
     cause: 'advice/no-service-match',
-    title: say`Service ${join(lost.map(({ metadata }) => metadata.name))} selected the old pods and selects none of the new, so they get no traffic from it. Put the label back, or change its selector.`
+    title: say`Service ${join(lost.map(({ metadata }) => metadata.name))} selected the old pods and selects none of the new, so they get no traffic from it. Restore the label, or change its selector.`
   }
 }

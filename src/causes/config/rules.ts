@@ -119,7 +119,7 @@ export function rename(
   const near = (existing ?? []).filter((name) => isMisspelling(wrong, name))
   const right = earlier ?? (near.length === 1 ? near[0] : undefined)
   if (!right) return undefined
-  const source = earlier ? say`as the last good revision did` : say`which exists and is a guess at what was meant`
+  const source = earlier ? say`as the last good revision did` : say`which exists and is probably what was meant`
   const edits = paths.map((path) => ({ path, value: right }))
   return patch(evidence, edits, say`Use ${right}, ${source}. Or ${alternative}.`, say`Changes ${wrong} to ${right}.`)
 }
@@ -127,7 +127,7 @@ export function rename(
 function runsAsRoot(evidence: ContainerEvidence): Fault {
   const earlier = evidence.before?.securityContext?.runAsUser ?? evidence.good?.template.spec.securityContext?.runAsUser
   const user = earlier || NON_ROOT_USER
-  const source = earlier ? say`as in the last good revision` : say`a guess at a user that the image can run as`
+  const source = earlier ? say`as in the last good revision` : say`which is a guess`
   // Those that start after this one would meet the same rule.
   const { spec } = evidence.workload.template
   const affected = containerEvidence(evidence).filter(({ container: { name, securityContext }, status, injected }) => {

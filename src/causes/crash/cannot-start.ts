@@ -72,7 +72,7 @@ function refused(evidence: ContainerEvidence, message: string): Fault {
     title: say`${evidence.subject} can't start: ${problem}`,
     advice,
     fields: command,
-    ...(restored && { ...restored, advice: say`${advice} Or put the last good revision's command back.` })
+    ...(restored && { ...restored, advice: say`${advice} Or restore the last good revision's command.` })
   }
 }
 

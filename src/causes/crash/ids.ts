@@ -13,7 +13,7 @@ export const CRASH = {
     certainty: 'certain',
     waits: 'At once where the runtime says so, else as a crash loop',
     sign: 'No such executable, no permission, or a script with CRLF line ends',
-    fix: "The last good revision's `command`, or mend the image"
+    fix: "The last good revision's `command`, or fix the image"
   },
   'crash/out-of-memory': {
     certainty: 'likely',

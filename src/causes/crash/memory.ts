@@ -39,12 +39,14 @@ export function outOfMemory(evidence: CrashEvidence, proof: 'certain' | 'likely'
     return {
       ...fault,
       title: say`${subject} is OOM-killed because its node runs out of memory`,
-      advice: say`Set a memory request that covers what the app uses, so that it lands on a node with room.`
+      advice: say`Set a memory request that covers what the app uses, so that it is scheduled on a node with room.`
     }
   }
   const raised = lowered ? earlier : formatAmount('memory', 2 * amountOf(limit))
   const source =
-    raised === earlier ? say`as in the last good revision` : say`a guess at twice as much, or find what now uses more`
+    raised === earlier
+      ? say`as in the last good revision`
+      : say`twice as much, which is a guess, or find what now uses more`
   return {
     ...fault,
     title: killed

@@ -20,27 +20,27 @@ export function probeKill(evidence: CrashEvidence): CrashFault | undefined {
   // The kubelet drops events once a pod has had many, so a signal's exit code stands in for the latest.
   if (lastSeen(kill) < timeOf(exit.startedAt) && ![0, 137, 143].includes(exit.exitCode)) return undefined
   const name = /startup/.test(messageOf(kill)) ? 'startup' : 'liveness'
-  const trouble = probeProblem(evidence, name, log)
+  const problem = probeProblem(evidence, name, log)
   const fault = {
     cause: `crash/${name}-probe`,
-    quotes: [...quoteEvent(kill), ...trouble.quotes],
+    quotes: [...quoteEvent(kill), ...problem.quotes],
     fields: [evidence.field(`${name}Probe`)]
   } as const satisfies Partial<Fault>
-  if (trouble.kind !== 'failing') {
+  if (problem.kind !== 'failing') {
     return {
       ...fault,
-      confidence: trouble.confidence,
-      // A changed probe that asks the wrong thing has had its whole budget once it has killed.
-      onceIsEnough: trouble.blamesChange && trouble.kind !== 'timeout',
-      title: say`${probeSubject(evidence, name)} ${trouble.clause}, so the kubelet kills the container`,
-      ...trouble.fix
+      confidence: problem.confidence,
+      // A changed probe that checks the wrong thing has had its whole budget once it has killed.
+      onceIsEnough: problem.changeExplains && problem.kind !== 'timeout',
+      title: say`${probeSubject(evidence, name)} ${problem.clause}, so the kubelet kills the container`,
+      ...problem.fix
     }
   }
   const budget = duration(probeBudget(container[`${name}Probe`]))
-  const fix = trouble.fix ?? (name === 'startup' ? longerStart(evidence) : addStartupProbe(evidence))
+  const fix = problem.fix ?? (name === 'startup' ? longerStart(evidence) : addStartupProbe(evidence))
   const stuck =
     log?.explaining.some(looksLikeTrouble) &&
-    say`The log shows an error, which may be why the app doesn't answer: mend that first. Otherwise: `
+    say`The log shows an error, which may be why the app doesn't answer: fix that first. Otherwise: `
   return {
     ...fault,
     confidence: stuck ? 'medium' : 'high',
@@ -59,7 +59,7 @@ function addStartupProbe(evidence: CrashEvidence): Fix | undefined {
         evidence.before?.livenessProbe ? [evidence.field('livenessProbe')] : [],
         say`the ${'livenessProbe'}`
       ) ?? {
-        advice: say`The app starts and then stops answering. Find what hangs it, and keep the check free of other services.`
+        advice: say`The app starts and then stops answering. Find why it hangs, and don't let the check depend on other services.`
       }
     )
   }
@@ -76,7 +76,7 @@ function addStartupProbe(evidence: CrashEvidence): Fix | undefined {
   const fix = patch(
     evidence,
     [{ path: evidence.field('startupProbe'), value }],
-    say`Add a ${'startupProbe'} with the same check, which holds the liveness probe off until the app is up. Five minutes is a guess; an app that hangs while starting is restarted only after that.`,
+    say`Add a ${'startupProbe'} with the same check, which delays the liveness probe until the app is up. Five minutes is a guess; an app that hangs while starting is restarted only after that.`,
     say`Gives the app five minutes to start.`
   )
   return { ...fix, fields: [evidence.field('livenessProbe'), evidence.field('startupProbe')] }

@@ -104,7 +104,7 @@ function hookFailed(evidence: CrashEvidence): Fault | undefined {
       ...quoteText(evidence.history.hookError).map((quote) => ({ ...quote, fromApp: true })),
       ...crashQuotes(evidence)
     ],
-    advice: say`Mend the hook. It runs as the container starts, so it can't count on the app being up.`,
+    advice: say`Fix the hook. It runs as the container starts, so the app may not be up yet.`,
     fields: [hook],
     ...restoreFields(evidence, [hook], say`the ${'postStart'} hook`)
   }
@@ -130,7 +130,7 @@ function appError(evidence: CrashEvidence): Fault {
   const fromOutside = signal === 'SIGKILL' || signal === 'SIGTERM'
   const advice =
     log?.explaining.length && !fromOutside
-      ? say`Mend the error that the log shows, and deploy again.`
+      ? say`Fix the error that the log shows, and deploy again.`
       : fromOutside
         ? say`Nothing shows who sent the signal: Kubernetes reports neither a memory kill nor a failed probe. Check memory use, and what the app's start script does.`
         : say`No log of the crash was read, or it was empty. Read it, or run the image with the same command and environment.`

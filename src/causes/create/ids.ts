@@ -15,17 +15,17 @@ export const CREATE = {
   'create/pod-security': {
     certainty: 'certain',
     sign: "The namespace's Pod Security level refuses the pod",
-    fix: 'The settings that the level asks for'
+    fix: 'The settings that the level requires'
   },
   'create/admission-denied': {
     certainty: 'likely',
     sign: 'A webhook or an admission policy refuses the pod',
-    fix: 'What its message asks for'
+    fix: 'What its message says'
   },
   'create/webhook-unreachable': {
     certainty: 'possible',
     sign: 'The API server cannot call an admission webhook',
-    fix: 'Mend the webhook'
+    fix: 'Fix the webhook'
   },
   'create/missing-service-account': {
     certainty: 'likely',

@@ -17,7 +17,7 @@ export function limitRange(evidence: Evidence, message: string): Fault {
   return {
     cause: 'create/limit-range',
     title: bound
-      ? say`the namespace's LimitRange sets a ${words(side)} of ${bound} for ${resource} per ${words(scope.toLowerCase())}, which the pod breaks`
+      ? say`the namespace's LimitRange sets a ${words(side)} of ${bound} for ${resource} per ${words(scope.toLowerCase())}, which the pod does not meet`
       : say`the pod's limit is further above its request than the namespace's LimitRange allows`,
     advice: say`Bring the ${'resources'} within the range, or ask for it to be widened.`,
     fields,

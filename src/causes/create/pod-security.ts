@@ -47,9 +47,7 @@ export function podSecurity(evidence: Evidence, message: string, level: string):
     ...containerFields(evidence, 'securityContext'),
     ...(/hostPort/.test(message) ? containerFields(evidence, 'ports') : [])
   ]
-  const source = users.has(NON_ROOT_USER)
-    ? say`a guess at a user that the image can run as`
-    : say`as in the last good revision`
+  const source = users.has(NON_ROOT_USER) ? say`which is a guess` : say`as in the last good revision`
   const user =
     users.size > 0 &&
     say`, and ${join(
@@ -65,11 +63,11 @@ export function podSecurity(evidence: Evidence, message: string, level: string):
           evidence,
           edits,
           say`In each container's ${'securityContext'}, set ${join(settings.map(([, , , shown]) => shown))}${user}. The app must work without those privileges.`,
-          say`Tightens each container to the ${level} level.`
+          say`Sets each container's security to the ${level} level.`
         )
   return {
     cause: 'create/pod-security',
-    title: say`the pod breaks the namespace's ${level} Pod Security level`,
+    title: say`the pod does not meet the namespace's ${level} Pod Security level`,
     advice: say`Remove what the message lists from the pod template.`,
     ...fix
   }

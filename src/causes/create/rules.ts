@@ -49,7 +49,7 @@ export function creationFault(evidence: Evidence): Fault | undefined {
     quotes: current ? quoteEvent(event) : quoteText(message),
     since: Number.isFinite(began) ? began : undefined,
     ...fault,
-    // The namespace may have been mended since a refusal that is older than this spec.
+    // The namespace may have been fixed since a refusal that is older than this spec.
     ...(event && !current && { certainty: 'possible' })
   }
 }
@@ -71,7 +71,7 @@ function denied(_: Evidence, message: string, name: string): Fault {
   return {
     cause: 'create/admission-denied',
     title: say`admission ${/admission webhook/.test(message) ? say`webhook` : say`policy`} ${name} refuses the new pods`,
-    advice: say`Change the pod template as its message asks, or ask the policy's owner for an exception.`
+    advice: say`Change the pod template as its message says, or ask the policy's owner for an exception.`
   }
 }
 
@@ -79,7 +79,7 @@ function webhookDown(_: Evidence, __: string, name: string): Fault {
   return {
     cause: 'create/webhook-unreachable',
     title: say`admission webhook ${name} doesn't answer, so no pod can be created`,
-    advice: say`Ask whoever runs the cluster to check the webhook's pods, Service and certificate. The rollout goes on once it answers.`,
+    advice: say`Ask the cluster's administrator to check the webhook's pods, Service and certificate. The rollout continues once it answers.`,
     outside: true
   }
 }
@@ -115,7 +115,7 @@ function missingClass(evidence: Evidence, kind: 'PriorityClass' | 'RuntimeClass'
   return {
     cause: 'create/missing-class',
     title: say`${kind} ${name} doesn't exist`,
-    advice: say`Correct ${field}, or ask whoever runs the cluster to create the class.`,
+    advice: say`Correct ${field}, or ask the cluster's administrator to create the class.`,
     fields: [['spec', field]],
     ...restoreFields(evidence, [['spec', field]], say`${field}`)
   }

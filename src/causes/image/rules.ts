@@ -103,7 +103,7 @@ function unauthorized(evidence: ContainerEvidence, image: string, error: string)
     !known &&
     say` Some registries answer the same for a repository that doesn't exist, so check the name ${repository} too.`
   const problem = missingSecret
-    ? say`Create the missing pull secret in this namespace; the pod asks for ${secrets}.`
+    ? say`Create the missing pull secret in this namespace; the pod names ${secrets}.`
     : secrets && !/anonymous token|no basic auth credentials/.test(error)
       ? say`The registry refused the credentials. Renew pull secret ${secrets}, or give it access to this repository.`
       : secrets
@@ -113,7 +113,7 @@ function unauthorized(evidence: ContainerEvidence, image: string, error: string)
     cause: 'image/unauthorized',
     title: missingSecret
       ? say`the registry refuses ${of(evidence, image)}, and a pull secret is missing`
-      : say`the registry refuses to hand over ${of(evidence, image)} without valid credentials`,
+      : say`the registry refuses to serve ${of(evidence, image)} without valid credentials`,
     advice: say`${problem}${mayBeMissing}`,
     commands: checkImage(image),
     outside:
@@ -185,7 +185,7 @@ function unexplained(evidence: ContainerEvidence, image: string, error: string):
   }
 }
 
-/** The pod's containers with the same image, which one fix must mend together. */
+/** The pod's containers with the same image, which one fix must fix together. */
 function sharing(evidence: ContainerEvidence): ContainerEvidence[] {
   return containerEvidence(evidence).filter(({ container }) => container.image === evidence.container.image)
 }

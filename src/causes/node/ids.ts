@@ -4,7 +4,7 @@ export const NODE = {
   'node/sandbox-failed': {
     certainty: 'possible',
     sign: "The node cannot set up the pod's network or sandbox",
-    fix: 'Mend the node or its network'
+    fix: 'Fix the node or its network'
   },
   'node/evicted': {
     certainty: 'possible',
@@ -20,7 +20,7 @@ export const NODE = {
   },
   'node/not-ready': {
     certainty: 'possible',
-    sign: "The pod's node is not ready, or does not pick the pod up",
-    fix: 'Mend or replace the node'
+    sign: "The pod's node is not ready, or does not start the pod",
+    fix: 'Fix or replace the node'
   }
 } as const satisfies Causes

@@ -29,8 +29,8 @@ export function sandboxFault({ pod, podEvents }: PodEvidence): Fault | undefined
       : say`the node can't set up the pod's ${/network/i.test(message) ? say`network` : say`sandbox`}`,
     quotes: quoteEvent(event),
     advice: runtimeClass
-      ? say`The node lacks the runtime that ${'runtimeClassName'} asks for. Install it there, or use another class.`
-      : say`Ask whoever runs the cluster to look at node ${pod.spec.nodeName}, its network plugin and its free addresses.`,
+      ? say`The node lacks the runtime that ${'runtimeClassName'} names. Install it there, or use another class.`
+      : say`Ask the cluster's administrator to look at node ${pod.spec.nodeName}, its network plugin and its free addresses.`,
     commands: describeNode(pod),
     outside: !runtimeClass && !/sysctl/.test(message)
   }
@@ -48,11 +48,11 @@ export function notReadyFault({ pod, podEvents, isPast }: PodEvidence): Fault | 
   return {
     cause: 'node/not-ready',
     title: ignored
-      ? say`node ${pod.spec.nodeName} has not picked the pod up`
+      ? say`node ${pod.spec.nodeName} has not started the pod`
       : say`node ${pod.spec.nodeName} is not ready`,
     confidence: event ? 'high' : 'medium',
     quotes: quoteEvent(event),
-    advice: say`Ask whoever runs the cluster to mend or remove the node.`,
+    advice: say`Ask the cluster's administrator to fix or remove the node.`,
     commands: describeNode(pod),
     outside: true
   }
@@ -114,10 +114,10 @@ function evicted(evidence: Evidence, pod: Pod): Fault {
     cause: 'node/evicted',
     title: ownLimit
       ? say`new pods are evicted for writing more to disk than their limit allows`
-      : say`new pods are evicted because their node is short of resources`,
+      : say`new pods are evicted because their node is low on resources`,
     advice: ownLimit
       ? say`Raise the limit that the message names, or write less.`
-      : say`Set requests that cover what the pod uses, and ask whoever runs the cluster to look at node ${pod.spec.nodeName}.`,
+      : say`Set requests that cover what the pod uses, and ask the cluster's administrator to look at node ${pod.spec.nodeName}.`,
     commands: describeNode(pod),
     outside: !ownLimit,
     ...(ownLimit && restoreFields(evidence, limits, say`the storage limits`))
@@ -135,8 +135,8 @@ function rejected(evidence: Evidence, pod: Pod): Fault {
   return {
     cause: 'node/rejected',
     title: say`node ${pod.spec.nodeName} rejects the new pods with ${pod.status?.reason}`,
-    advice: say`Ask only for what the node has. Setting ${'nodeName'} bypasses the scheduler, which would have checked.`,
+    advice: say`Request only what the node has. Setting ${'nodeName'} bypasses the scheduler, which would have checked.`,
     commands: describeNode(pod),
-    ...restoreFields(evidence, suspects, say`what the pod asks of its node`)
+    ...restoreFields(evidence, suspects, say`what the pod needs from its node`)
   }
 }

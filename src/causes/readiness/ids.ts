@@ -18,14 +18,14 @@ export const READINESS = {
   'readiness/wrong-scheme': {
     certainty: 'possible',
     waits: CHANGED_PROBE,
-    sign: 'The probe speaks HTTPS to an HTTP port, or the reverse',
+    sign: 'The probe uses HTTPS on an HTTP port, or the reverse',
     fix: 'The other scheme'
   },
   'readiness/rejected': {
     certainty: 'possible',
     waits: CHANGED_PROBE,
     sign: 'The probe gets 400, 401 or 403',
-    fix: "The last good revision's probe, or let the path through"
+    fix: "The last good revision's probe, or serve the path without authentication"
   },
   'readiness/timeout': {
     certainty: 'possible',

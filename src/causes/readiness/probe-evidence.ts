@@ -18,7 +18,7 @@ export interface ProbeProblem {
   confidence: Confidence
   fix?: Fix
   /** The probe itself is at fault, mostly by this revision's change, so waiting is unlikely to help. */
-  blamesChange: boolean
+  changeExplains: boolean
   quotes: Quote[]
 }
 
@@ -31,7 +31,7 @@ export interface ProbeEvidence extends ContainerEvidence {
 }
 
 export type ProbeResult = Omit<ProbeProblem, 'quotes' | 'blamesChange'> & {
-  blamesChange?: boolean
+  changeExplains?: boolean
   cannotPass?: boolean
   logLine?: string
 }

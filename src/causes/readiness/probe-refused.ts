@@ -31,16 +31,16 @@ export function refused(evidence: ProbeEvidence): ProbeResult {
     (!announced && ((isDeclared && !earlier) || (worked !== asked && isConfiguredFor(container, asked))))
   const fromSpec = worked === asked ? undefined : (worked ?? (isDeclared ? undefined : declared[0]))
   const right = portIsPlausible ? undefined : (announced?.port ?? fromSpec)
-  const blamesChange = !portIsPlausible && asked !== portOf(earlier, before)
+  const changeExplains = !portIsPlausible && asked !== portOf(earlier, before)
   if (typeof right !== 'number')
-    return { ...otherwise(evidence, say`is refused: nothing listens on port ${asked}`), blamesChange }
+    return { ...otherwise(evidence, say`is refused: nothing listens on port ${asked}`), changeExplains }
   const sure = [announced?.port === right, worked === right, declared.includes(right)].filter(Boolean).length > 1
   return {
     kind: 'wrong-port',
-    clause: say`asks port ${asked}, but the app's port ${sure || announced ? say`is` : say`seems to be`} ${right}`,
+    clause: say`checks port ${asked}, but the app's port ${sure || announced ? say`is` : say`seems to be`} ${right}`,
     confidence: sure ? 'high' : 'medium',
     fix: fixPort(evidence, right),
-    blamesChange,
+    changeExplains,
     logLine: announced?.line
   }
 }
@@ -59,7 +59,7 @@ function loopbackOnly(port: number | string | undefined, logLine: string | undef
     fix: {
       advice: say`Make the app listen on ${'0.0.0.0'}. Probes and Services reach a pod at its own address, never at ${'127.0.0.1'}.`
     },
-    blamesChange: false,
+    changeExplains: false,
     logLine
   }
 }
@@ -69,7 +69,7 @@ function fixPort(evidence: ProbeEvidence, right: number): Fix | undefined {
   const stated = (probe.httpGet ?? probe.tcpSocket)?.port
   const named = container.ports?.find(({ name }) => name !== undefined && name === stated)
   const declared = container.ports?.some(({ containerPort }) => containerPort === right)
-  // Services use the name too. Mending the probe alone would pass the rollout, and send traffic to a closed port.
+  // Services use the name too. Fixing the probe alone would pass the rollout, and send traffic to a closed port.
   if (named && !declared) {
     const setting = say`the ${'containerPort'} named ${named.name} to ${right}`
     return patch(

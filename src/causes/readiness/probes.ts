@@ -46,14 +46,14 @@ export function probeProblem(container: ContainerEvidence, name: ProbeName, log:
     seen.kind === 'failing' && /refused/.test(evidence.output) && isOutdated(evidence, event)
       ? unseenPathChange(evidence)
       : undefined
-  const { logLine, blamesChange, cannotPass, ...reading } = hidden ?? seen
+  const { logLine, changeExplains, cannotPass, ...reading } = hidden ?? seen
   const quoted = quoteEvent(event).map((quote) => ({
     ...quote,
     fromApp: Boolean(probe.exec)
   }))
   return {
     ...reading,
-    blamesChange: cannotPass || (Boolean(event) && probeChanged(evidence) && (blamesChange ?? true)),
+    changeExplains: cannotPass || (Boolean(event) && probeChanged(evidence) && (changeExplains ?? true)),
     quotes: [...quoted, ...quoteApp(logLine ? [logLine] : log?.explaining)]
   }
 }
@@ -110,7 +110,7 @@ function unseenPathChange(evidence: ProbeEvidence): ProbeResult | undefined {
   const [asked, worked] = [evidence.probe, evidence.earlier].map((probe) => probe?.httpGet?.path)
   if (!worked || worked === asked) return undefined
   const clause = say`has failed since its path changed to ${asked}; the kubelet has stopped saying why`
-  return { ...wrongPath(evidence), clause, confidence: 'low', blamesChange: false }
+  return { ...wrongPath(evidence), clause, confidence: 'low', changeExplains: false }
 }
 
 function wrongPath(evidence: ProbeEvidence): ProbeResult {
@@ -124,7 +124,7 @@ function wrongPath(evidence: ProbeEvidence): ProbeResult {
     : undefined
   return {
     kind: 'wrong-path',
-    clause: say`asks for ${asked}, and the app answers 404`,
+    clause: say`checks ${asked}, and the app answers 404`,
     confidence: right ? 'high' : 'medium',
     fix: (right && withSiblings(evidence, fix, asked, right, 'path')) || {
       advice: worked.length
@@ -139,7 +139,7 @@ function wrongScheme(evidence: ProbeEvidence): ProbeResult {
   const [asked, right] = evidence.probe.httpGet?.scheme === 'HTTPS' ? ['HTTPS', 'HTTP'] : ['HTTP', 'HTTPS']
   return {
     kind: 'wrong-scheme',
-    clause: say`speaks ${words(asked)}, but the app answers in ${words(right)}`,
+    clause: say`uses ${words(asked)}, but the app uses ${words(right)}`,
     confidence: 'high',
     fix: withSiblings(evidence, setProbe(evidence, ['httpGet', 'scheme'], right), asked, right, 'scheme')
   }
@@ -149,10 +149,10 @@ function rejected(evidence: ProbeEvidence, status: number): ProbeResult {
   const advice =
     status === 400
       ? say`The app may be checking the ${'Host'} header, which is the pod's address. Allow that, or set ${'Host'} in the probe's ${'httpHeaders'}.`
-      : say`Let the health path through without authentication.`
+      : say`Serve the health path without authentication.`
   return {
     kind: 'rejected',
-    clause: say`is turned away from ${evidence.probe.httpGet?.path} with HTTP ${status}`,
+    clause: say`is refused at ${evidence.probe.httpGet?.path} with HTTP ${status}`,
     confidence: 'high',
     fix: earlierProbe(evidence) ?? { advice, fields: [evidence.field(evidence.key)] }
   }

@@ -28,24 +28,24 @@ export function readinessFault(evidence: ContainerEvidence): Fault | undefined {
   if (!event && !isPast(started + readinessDelay(container.readinessProbe) + ORDINARY_START)) return undefined
 
   const log = evidence.logOf(evidence.pod, container.name, 'running')
-  const { kind, clause, confidence, fix, blamesChange, quotes } = probeProblem(evidence, 'readiness', log)
+  const { kind, clause, confidence, fix, changeExplains, quotes } = probeProblem(evidence, 'readiness', log)
   const usualStart = 2 * (good?.timeToReady ?? 0)
-  const troubled = log?.explaining.some(looksLikeTrouble)
+  const logShowsError = log?.explaining.some(looksLikeTrouble)
   const ambiguous =
-    !blamesChange &&
-    (kind === 'failing' ? !troubled : confidence === 'low' || (confidence === 'medium' && kind === 'wrong-port'))
+    !changeExplains &&
+    (kind === 'failing' ? !logShowsError : confidence === 'low' || (confidence === 'medium' && kind === 'wrong-port'))
   const mayBeStarting = ambiguous && !isPast(started + Math.max(ORDINARY_START, usualStart))
   return {
     cause: `readiness/${kind}`,
     title: say`${probeSubject(evidence, 'readiness')} ${clause}`,
     confidence: ambiguous ? 'low' : confidence,
     quotes,
-    advice: troubled
-      ? say`The app runs but isn't ready. Its log shows what it is stuck on; mend that first.`
+    advice: logShowsError
+      ? say`The app runs but isn't ready. Its log shows what it is waiting for; fix that first.`
       : say`The app runs but isn't ready. If it is only slow to start, give it a ${'startupProbe'} with the time that it needs.`,
     fields: [evidence.field('readinessProbe')],
     ...fix,
-    certainty: blamesChange ? 'likely' : mayBeStarting ? 'starting' : 'possible',
+    certainty: changeExplains ? 'likely' : mayBeStarting ? 'starting' : 'possible',
     since: event && firstSeen(event),
     holds: holdUntil(started + Math.max(probeBudget(container.readinessProbe), usualStart))
   }
@@ -53,8 +53,8 @@ export function readinessFault(evidence: ContainerEvidence): Fault | undefined {
 
 /** Inside a startup probe's budget, failures are expected, so only one that is plainly misdirected is a suspect. */
 function misdirectedStartup(evidence: ContainerEvidence): Fault | undefined {
-  const { kind, clause, confidence, fix, blamesChange, quotes } = probeProblem(evidence, 'startup', undefined)
-  if (!blamesChange || confidence !== 'high' || (kind !== 'wrong-port' && kind !== 'wrong-scheme')) return undefined
+  const { kind, clause, confidence, fix, changeExplains, quotes } = probeProblem(evidence, 'startup', undefined)
+  if (!changeExplains || confidence !== 'high' || (kind !== 'wrong-port' && kind !== 'wrong-scheme')) return undefined
   return {
     cause: 'crash/startup-probe',
     title: say`${probeSubject(evidence, 'startup')} ${clause}`,

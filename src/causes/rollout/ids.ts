@@ -2,7 +2,7 @@ import type { Causes } from '../cause.js'
 
 export const ROLLOUT = {
   'rollout/deadline-too-short': {
-    sign: 'A warning on a pass: the controller gave up, or a step took over 80% of its deadline',
+    sign: "A warning on a pass: the controller's deadline ran out, or a step took over 80% of its deadline",
     fix: 'The `progressDeadlineSeconds` that the report gives'
   },
   'rollout/timeout-too-short': {
@@ -23,13 +23,13 @@ export const ROLLOUT = {
   'rollout/stale-pod': {
     certainty: 'likely',
     waits: '`grace`; the deadline if the old pod may only be slow',
-    sign: 'A broken old pod holds up a StatefulSet, or the strategy is `OnDelete`',
+    sign: 'A broken old pod blocks a StatefulSet, or the strategy is `OnDelete`',
     fix: 'Delete that pod, or use `RollingUpdate`'
   },
   'rollout/superseded': { sign: 'Another template replaced the one being followed', fix: 'See `on-superseded`' },
   'rollout/rolled-back': {
     certainty: 'likely',
-    sign: 'The revision before the current one carries `expect-image`, and its pods left failure events',
+    sign: 'The revision before the current one has `expect-image`, and its pods left failure events',
     fix: 'The next finding, which is drawn from those events'
   },
   'rollout/not-deployed': {

@@ -24,7 +24,7 @@ export function paused(workload: Workload, title: Prose, field: string): Fault {
     cause: 'rollout/paused',
     title,
     advice: say`Resume it, unless someone stopped it on purpose, and keep ${field} out of the manifest.`,
-    commands: [fixCommand(say`Lets it go ahead.`, commandsOf(workload).resume)]
+    commands: [fixCommand(say`Resumes it.`, commandsOf(workload).resume)]
   }
 }
 
@@ -38,7 +38,7 @@ export function terminatingFault({ workload, isPast }: Evidence<Rollout>): Fault
   const allowed = deletionGracePeriodSeconds || (pod.spec.terminationGracePeriodSeconds ?? 30)
   const overdue = isPast(timeOf(deletionTimestamp) + ORDINARY_STOP)
   const advice = !overdue
-    ? say`The app has not stopped on SIGTERM, so the kubelet waits out ${`terminationGracePeriodSeconds: ${allowed}`}. Make it exit on SIGTERM, or shorten that.`
+    ? say`The app has not stopped on SIGTERM, so the kubelet waits for all of ${`terminationGracePeriodSeconds: ${allowed}`}. Make it exit on SIGTERM, or shorten that.`
     : finalizers.length
       ? say`Its ${'terminationGracePeriodSeconds'} are over, but finalizer ${join(finalizers)} holds it. Check the controller that owns the finalizer.`
       : say`Its ${'terminationGracePeriodSeconds'} are over, so node ${pod.spec.nodeName} may be down or unable to unmount a volume.`
@@ -88,7 +88,7 @@ export function stalePodFault({ workload }: Evidence<Rollout>, diagnose: (pod: P
     advice: say`The manifest needs no change. Delete the pod, and it comes back with the new template; its claims are kept.`,
     commands: [fixCommand(say`Replaces the broken pod.`, remove)],
     ...(why === 'partition' && {
-      advice: say`${'partition'} keeps that pod on the earlier revision. Lower it to take the pod in, and then delete the pod.`,
+      advice: say`${'partition'} keeps that pod on the earlier revision. Lower it to include the pod, and then delete the pod.`,
       commands: []
     }),
     outside: true,

@@ -25,12 +25,12 @@ export const SCHEDULING = {
   },
   'scheduling/anti-affinity': {
     certainty: 'likely',
-    sign: 'Pod anti-affinity rules out every node',
+    sign: 'Pod anti-affinity excludes every node',
     fix: `The last good revision's rules. ${SURGE}`
   },
   'scheduling/topology-spread': {
     certainty: 'likely',
-    sign: 'A spread constraint rules out every node',
+    sign: 'A spread constraint excludes every node',
     fix: `The last good revision's constraints. ${SURGE}`
   },
   'scheduling/host-port': {

@@ -158,7 +158,7 @@ function taint(evidence: PodEvidence, refusal: string): Fault {
     cause: 'scheduling/taint',
     confidence: cordon ? 'medium' : 'high',
     title: say`the nodes that could take the pod ${cordon && say`are cordoned, or `}have a taint that it doesn't tolerate${taints.length > 0 && say` (${join(taints)})`}`,
-    advice: say`${cordon && say`Ask whoever runs the cluster to uncordon the nodes. `}Add a toleration if the pod belongs on those nodes. A taint under ${'node.kubernetes.io'} means that the node itself is in trouble.`,
+    advice: say`${cordon && say`Ask the cluster's administrator to uncordon the nodes. `}Add a toleration if the pod belongs on those nodes. A taint under ${'node.kubernetes.io'} means that the node itself is in trouble.`,
     commands: [
       inspect(say`Lists the nodes' taints.`, [
         'kubectl',
@@ -188,8 +188,8 @@ function antiAffinity(evidence: PodEvidence): Fault {
   return {
     cause: 'scheduling/anti-affinity',
     title: surge
-      ? say`pod anti-affinity keeps the new pod off every node, since an old pod is still there`
-      : say`pod anti-affinity rules out every node`,
+      ? say`pod anti-affinity excludes every node for the new pod, since an old pod is still there`
+      : say`pod anti-affinity excludes every node`,
     advice: say`Add a node, run fewer replicas, or make the rule a preference (${'preferredDuringSchedulingIgnoredDuringExecution'}).`,
     fields: [path],
     ...fix
@@ -204,7 +204,7 @@ function topologySpread(evidence: PodEvidence, refusal: string): Fault {
     cause: 'scheduling/topology-spread',
     title: unlabelled
       ? say`the pods must spread over ${join(keys)}, a label that the nodes lack`
-      : say`no node can take the pod without breaking its spread over ${join(keys)}`,
+      : say`no node can take the pod and keep its spread over ${join(keys)}`,
     advice: say`Check ${'topologyKey'}, add a node where one is missing, or set ${'whenUnsatisfiable: ScheduleAnyway'}.`,
     fields: [path],
     ...(restoreFields(evidence, [path], say`the spread constraints`) ??
@@ -235,9 +235,9 @@ function gated(evidence: PodEvidence): Fault {
   const gates = (evidence.pod.spec.schedulingGates ?? []).map(({ name }) => name)
   return {
     cause: 'scheduling/gated',
-    title: say`scheduling gate ${join(gates)} holds the pod back`,
+    title: say`scheduling gate ${join(gates)} blocks the pod`,
     quotes: quoteText(conditionOf(evidence.pod, 'PodScheduled')?.message),
-    advice: say`Check the controller that should lift the gate.`,
+    advice: say`Check the controller that should remove the gate.`,
     ...restoreFields(evidence, [['spec', 'schedulingGates']], say`${'schedulingGates'}`)
   }
 }
@@ -267,10 +267,10 @@ function unschedulable(evidence: PodEvidence, refusal: string): Fault {
   return {
     cause: 'scheduling/unschedulable',
     title,
-    advice: say`Add or free a node that meets what the scheduler's message asks.`,
+    advice: say`Add or free a node that meets the conditions in the scheduler's message.`,
     commands: [
       inspect(
-        say`Shows the scheduler's latest word.`,
+        say`Shows the scheduler's latest message.`,
         kubectl(evidence.workload, 'describe', 'pod', evidence.pod.metadata.name)
       )
     ],

@@ -49,7 +49,7 @@ export function claimFault(evidence: PodEvidence, message: string): Fault | unde
   return {
     cause: 'volume/unbound-claim',
     title: unknownClass
-      ? say`claim ${name} asks for storage class ${storageClass ?? say`that it names`}, which doesn't exist`
+      ? say`claim ${name} needs storage class ${storageClass ?? say`that it names`}, which doesn't exist`
       : say`claim ${name} has no volume${storageClass && say` from storage class ${storageClass}`}`,
     confidence: failed ? 'high' : 'low',
     quotes: [...quoteEvent(failure ?? word), ...quoteText(message.split('preemption:')[0])],
@@ -123,7 +123,7 @@ export function mountFault(evidence: PodEvidence): Fault | undefined {
     cause: 'volume/mount-failed',
     title: say`the node can't mount ${volume ? say`volume ${volume}` : say`the pod's volumes`}`,
     quotes: quoteEvent(event),
-    advice: say`Correct the volume, or mend what the message names on the node or in the storage driver.`,
+    advice: say`Correct the volume, or fix what the message names on the node or in the storage driver.`,
     fields: [path],
     certainty: /failed to sync (secret|configmap) cache/.test(messageOf(event)) ? 'starting' : undefined,
     ...(existedBefore && restoreFields(evidence, [path], say`volume ${volume}`))

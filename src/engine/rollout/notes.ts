@@ -18,13 +18,13 @@ export function clockNotes(rollout: Rollout, { ending, at, faults }: Verdict, po
   const allowed = say`${duration(rollout.progressDeadline)} (${deadlineName(rollout)})`
   const why = {
     complete: undefined,
-    certain: say`This can't heal without a change, so the step did not wait.`,
-    grace: say`The fault outlasted ${'grace'} (${duration(policy.grace)}), so the step did not wait for the deadline.`,
+    certain: say`This can't recover without a change, so the step did not wait.`,
+    grace: say`It was still failing after ${duration(policy.grace)} (${'grace'}), so the step did not wait for the deadline.`,
     stalled: say`It made no progress for ${allowed}.`,
     timeout:
       faults[0]?.cause === 'rollout/timeout-too-short' || policy.timeout === undefined
         ? undefined
-        : say`The step's ${'timeout'} (${duration(policy.timeout)}) ran out, not the rollout's own deadline of ${allowed}. It may yet finish, if this clears.`
+        : say`The step's ${'timeout'} (${duration(policy.timeout)}) ran out, not the rollout's own deadline of ${allowed}. It may still finish, if this clears.`
   }[ending]
   return [why, controllerNote(rollout, at)].filter((note) => note !== undefined)
 }
@@ -35,11 +35,11 @@ function controllerNote(rollout: Rollout, now: number): Prose | undefined {
   const deadline = say`The controller's ${'progressDeadlineSeconds'} (${duration(progressDeadline)})`
   if (controller.deadline === 'exceeded') return say`${deadline} ran out ${duration(now - controller.since)} ago.`
   if (controller.deadline === 'stopped') {
-    return say`${deadline} won't fire: it already counts this rollout as complete, and then stops its clock. ${'kubectl rollout status'} would wait for ever, or pass between crashes.`
+    return say`${deadline} won't run out: it already counts this rollout as complete, and then stops its clock. ${'kubectl rollout status'} would wait for ever, or pass between crashes.`
   }
   const flaps = lacksReadinessProbe(rollout.template.spec) && rollout.newPods.some((pod) => restartsOf(pod) > 0)
   return flaps
-    ? say`${deadline} did not fire: without a readiness probe, each restart makes the pod ready for a moment, which renews it.`
+    ? say`${deadline} did not run out: without a readiness probe, each restart makes the pod ready for a moment, which restarts that clock.`
     : undefined
 }
 
@@ -65,7 +65,7 @@ export function tightDeadline({
   return {
     cause: 'rollout/deadline-too-short',
     title: controllerGaveUpAt
-      ? say`The controller gave up after ${duration(rollout.progressDeadline)}, though the rollout was only slow; ${'kubectl rollout status'} would have failed. Set ${enough}.`
+      ? say`The controller's deadline ran out after ${duration(rollout.progressDeadline)}, though the rollout was only slow; ${'kubectl rollout status'} would have failed. Set ${enough}.`
       : say`One step took ${duration(longest)} of the ${duration(rollout.progressDeadline)} allowed. Set ${enough}.`
   }
 }

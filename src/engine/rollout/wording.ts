@@ -1,6 +1,6 @@
 import type { Rollout } from '../../kinds/workload.js'
 import { podState, readyCount } from '../../kube/pods.js'
-import { count, duration, say, tally } from '../../prose.js'
+import { duration, say, tally, words } from '../../prose.js'
 import { SECOND } from '../../time.js'
 import { deadlineName, timeoutSentence } from '../deadline.js'
 import type { Wording } from '../goal.js'
@@ -16,7 +16,7 @@ export const ROLLOUT_WORDING: Wording<Rollout> = {
   deadline(rollout, policy) {
     const stall = say`It has stalled after ${duration(rollout.progressDeadline)} without progress (${deadlineName(rollout)}).`
     if (policy.timeout !== undefined) return say`${stall} ${timeoutSentence(policy.timeout)}`
-    const sum = say`${count(rollout.batches, 'wave')} × (${duration(rollout.progressDeadline)} + ${duration(statedWaits(rollout))} of stated waits) + ${duration(stablePeriod(rollout, policy))} ${'stable-for'} + ${duration(policy.grace)} ${'grace'}`
+    const sum = say`${rollout.batches} ${words(rollout.batches === 1 ? 'batch' : 'batches')} × (${duration(rollout.progressDeadline)} + ${duration(statedWaits(rollout))} of waits in the spec) + ${duration(stablePeriod(rollout, policy))} ${'stable-for'} + ${duration(policy.grace)} ${'grace'}`
     return say`${stall} The deadline is ${duration(autoTimeout(rollout, policy))} = ${sum}.`
   },
 
@@ -29,11 +29,11 @@ export const ROLLOUT_WORDING: Wording<Rollout> = {
 
   unfinished: ({ complete }) =>
     complete
-      ? say`the new pods were serving out ${'stable-for'}`
+      ? say`the new pods were ready, but had not yet run for ${'stable-for'}`
       : say`the new pods were still starting, with no fault`,
 
   stalled: ({ observed }) =>
     observed
       ? say`it stopped making progress, and nothing that the cluster shows says why`
-      : say`its controller has not taken up the new spec`
+      : say`its controller has not seen the new spec`
 }
