@@ -46,6 +46,8 @@ export interface Objects {
   ResourceQuota: Stored<k8s.V1ResourceQuota, 'ResourceQuota'>
   ConfigMap: Stored<k8s.V1ConfigMap, 'ConfigMap'>
   Service: Stored<k8s.V1Service, 'Service'>
+  EndpointSlice: Stored<k8s.V1EndpointSlice, 'EndpointSlice'>
+  NetworkPolicy: Stored<k8s.V1NetworkPolicy, 'NetworkPolicy'>
 }
 
 export type Kind = keyof Objects

@@ -26,6 +26,8 @@ export const RESOURCES = {
   Pod: { group: '', plural: 'pods', use: 'owned', keep: podFields },
   Event: { group: '', plural: 'events', use: 'events', keep: eventFields },
   Service: { group: '', plural: 'services', use: 'lookup' },
+  EndpointSlice: { group: 'discovery.k8s.io', plural: 'endpointslices', use: 'lookup' },
+  NetworkPolicy: { group: 'networking.k8s.io', plural: 'networkpolicies', use: 'lookup' },
   ConfigMap: { group: '', plural: 'configmaps', use: 'lookup', keep: configMapFields },
   PersistentVolumeClaim: { group: '', plural: 'persistentvolumeclaims', use: 'lookup' },
   ResourceQuota: { group: '', plural: 'resourcequotas', use: 'lookup' }
