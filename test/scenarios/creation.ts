@@ -31,7 +31,7 @@ export default [
     change: memory('96Mi'),
     cause: 'create/quota',
     says: [/maxSurge/],
-    never: [/not to blame/],
+    never: [/probably not the cause/],
     cured: true
   },
   {
@@ -63,7 +63,7 @@ export default [
     before: quota({ pods: '1' }),
     change: (edit) => edit.spec({ replicas: 2 }),
     cause: 'create/quota',
-    never: [/maxSurge/, /not to blame/]
+    never: [/maxSurge/, /probably not the cause/]
   },
   {
     name: 'quota-needs-limits',
@@ -156,7 +156,7 @@ export default [
       await k.sleep(4)
     },
     cause: 'create/webhook-unreachable',
-    says: [/not to blame/]
+    says: [/probably not the cause/]
   },
   {
     name: 'service-account-missing',

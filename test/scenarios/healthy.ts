@@ -83,7 +83,7 @@ export default [
       edit.run(`sleep 40; ${SERVE}`)
     },
     warning: 'rollout/deadline-too-short',
-    says: [/controller gave up/, /progressDeadlineSeconds: 120/]
+    says: [/controller's deadline ran out/, /progressDeadlineSeconds: 120/]
   },
   {
     name: 'deadline-barely-enough',
@@ -123,7 +123,7 @@ export default [
     },
     change: (edit) => edit.app({ image: 'registry.test/app:gone' }),
     beforeStep: (k) => expired(k).then(() => k.kubectl('rollout', 'undo', 'deploy/web')),
-    never: [/controller gave up/, /nothing was rolled out/]
+    never: [/controller's deadline ran out/, /nothing was rolled out/]
   },
   {
     name: 'scaled-during-the-rollout',

@@ -25,7 +25,7 @@ export default [
       edit.app({ resources: { requests: { cpu: `${node.status.capacity.cpu * 550}m` } } })
     },
     cause: 'scheduling/no-surge-headroom',
-    says: [/downtime/, /not to blame/],
+    says: [/downtime/, /probably not the cause/],
     cured: true
   },
   {

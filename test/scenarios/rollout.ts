@@ -63,7 +63,7 @@ export default [
     },
     before: (k) => k.kubectl('wait', '--for=condition=Available=false', '--timeout=90s', 'deploy/web'),
     cause: 'crash/app-error',
-    says: [/error: lock held/, /won't fire/]
+    says: [/error: lock held/, /won't run out/]
   },
   { name: 'paused', change: (edit) => edit.spec({ paused: true }), cause: 'rollout/paused', cured: true },
   {
