@@ -40,5 +40,5 @@ export function rolloutPodFaults(evidence: PodEvidence): Fault[] {
 /** An old pod is compared with the template that would replace it. */
 function oldPodFaults(evidence: Evidence, pod: Pod): Fault[] {
   const good = { template: evidence.workload.template, timeToReady: 0 }
-  return rolloutPodFaults(podEvidence({ ...evidence, good, logOf: () => undefined }, pod))
+  return rolloutPodFaults(podEvidence({ ...evidence, good }, pod))
 }

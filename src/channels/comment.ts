@@ -18,7 +18,8 @@ export async function comment(
     prNumber,
     key = derivedKey(run, settings, place, report.workloads)
   } = settings.comment
-  const passed = report.status === 'succeeded'
+  // Where this commit may not be what runs, an earlier failure is not known to be fixed.
+  const passed = report.status === 'succeeded' && !report.unconfirmed
   const create =
     when === 'always' ? !/^(superseded|cancelled)$/.test(report.status) : /^(failed|timed-out)$/.test(report.status)
   if (!create && !passed) return {}

@@ -74,5 +74,5 @@ async function replayFile(file: string, request: RunRequest): Promise<Result> {
   const bytes = await readFile(file).catch(fileError('--replay', file, 'read'))
   const recording = parseRecording(legacyHookDecode(bytes), file)
   request.listener.line(say`Replaying a recording; no cluster is contacted. ${recording.note}`)
-  return examineRecording(recording, request)
+  return examineRecording(recording, request, file)
 }

@@ -41,7 +41,8 @@ export interface Api {
   now(): number
   /** Hands every item of every page to `keep`, and collects what that returns. */
   list<Item, Kept>(path: string, query: Query, keep: (item: Item) => Kept): Promise<Listing<Kept>>
-  text(path: string, query: Query): Promise<string>
+  /** With `lastBytes`, only about that many from the end are kept, after a line that says so. */
+  text(path: string, query: Query, lastBytes?: number): Promise<string>
   /** Sends a JSON Patch, once: a write is never repeated. */
   patch(path: string, operations: readonly object[]): Promise<void>
   /** One connection. Resolves when the server ends it, which is normal. */

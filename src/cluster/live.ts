@@ -7,7 +7,8 @@ import type { Clock, Cluster, Filter } from './cluster.js'
 
 /** Far more than is published, since the lines that explain a crash can be far from the end. */
 const LOG_LINES_SEARCHED = 2000
-const LOG_BYTES = 4 * 2 ** 20
+/** Counted from the end. The server's own `limitBytes` counts from the start, and would lose the error. */
+const LOG_BYTES = 2 ** 20
 
 function pathOf(kind: Kind, namespace: string, ...rest: string[]): string {
   const { group, version = 'v1', plural } = resourceOf(kind)
@@ -43,12 +44,15 @@ export function liveCluster(api: Api): Cluster {
         onEvent: (type, item) => watcher.onEvent(type, type === 'BOOKMARK' ? item : keptFields(kind, item))
       }),
     log: ({ namespace, pod, container, previous }) =>
-      api.text(pathOf('Pod', namespace, pod, 'log'), {
-        container,
-        previous: String(previous),
-        tailLines: String(LOG_LINES_SEARCHED),
-        limitBytes: String(LOG_BYTES)
-      }),
+      api.text(
+        pathOf('Pod', namespace, pod, 'log'),
+        {
+          container,
+          previous: String(previous),
+          tailLines: String(LOG_LINES_SEARCHED)
+        },
+        LOG_BYTES
+      ),
     patch: ({ kind, namespace, name }, operations) => api.patch(pathOf(kind, namespace, name), operations)
   }
 }

@@ -34,7 +34,16 @@ export function conclude(state: State, observation: Observation, stopped?: 'canc
   if (error && worst?.status !== 'failed')
     return { status: 'error', cause: error.id, headline: error.sentence, outcomes, skipped, error }
   const status = worst?.status === 'progressing' ? 'failed' : (worst?.status ?? 'cancelled')
-  return { status, cause: worst?.faults[0]?.cause, headline: headlineOf(outcomes), outcomes, skipped, error }
+  const unconfirmed = (status === 'succeeded' && outcomes.some(({ replaced }) => replaced)) || undefined
+  return {
+    status,
+    unconfirmed,
+    cause: worst?.faults[0]?.cause,
+    headline: headlineOf(outcomes),
+    outcomes,
+    skipped,
+    error
+  }
 }
 
 function headlineOf(outcomes: readonly Outcome[]): Prose {
@@ -46,6 +55,8 @@ function headlineOf(outcomes: readonly Outcome[]): Prose {
     const others = outcomes.filter(({ status }) => status === worst.status).length - 1
     return say`${worst.headline} (${others ? say`and ${others} more` : say`1`} of ${all})`
   }
+  const replaced = outcomes.find((outcome) => outcome.replaced)
+  if (replaced) return say`${replaced.headline} (1 of ${all})`
   const idle = outcomes.filter(({ unchanged }) => unchanged)
   if (idle.length < outcomes.length)
     return say`All ${all} are healthy: ${outcomes.length - idle.length} rolled out${idle.length > 0 && say`, ${idle.length} unchanged`}`

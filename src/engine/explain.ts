@@ -1,6 +1,7 @@
 import type { CauseId } from '../causes/catalogue.js'
-import { type Command, isSuspected } from '../causes/fault.js'
+import { type Command, type Fault, isSuspected } from '../causes/fault.js'
 import { mergeFaults } from '../causes/ranking.js'
+import { followedInstead } from '../causes/rollout/replaced.js'
 import { managerOf } from '../kube/manager.js'
 import { readyCount } from '../kube/pods.js'
 import { duration, type Prose, say } from '../prose.js'
@@ -23,7 +24,7 @@ export function outcomeOf(
   policy: Policy,
   observation: Observation
 ): Outcome {
-  const { target, revision } = state
+  const { target, revision, replaced } = state
   const suspected = revision?.analysis.faults.filter(isSuspected) ?? []
   const verdict = state.verdict ?? { status: undecided, faults: suspected, at: observation.now }
   const workload = revision?.workload ?? state.lastSeen
@@ -38,7 +39,11 @@ export function outcomeOf(
   return {
     target,
     status: verdict.status,
-    headline: headlineOf(target, verdict, revision && explanation?.passed, policy, observation),
+    headline:
+      replaced && passed
+        ? replacedHeadline(target, replaced.fault)
+        : headlineOf(target, verdict, revision && explanation?.passed, policy, observation),
+    replaced: replaced && passed,
     faults: faults.map((fault, index) => ({
       ...fault,
       outside: fault.outside || explanation?.unchanged?.sure,
@@ -46,7 +51,10 @@ export function outcomeOf(
         (one, other) => PURPOSES.indexOf(one.purpose) - PURPOSES.indexOf(other.purpose)
       )
     })),
-    warnings: revision && !gone ? [...(explanation?.warnings ?? []), ...revision.analysis.warnings] : [],
+    warnings: [
+      ...(replaced && workload ? [followedInstead(workload, replaced.fault)] : []),
+      ...(revision && !gone ? [...(explanation?.warnings ?? []), ...revision.analysis.warnings] : [])
+    ],
     template: workload?.template,
     revision: explanation?.revision,
     lastGood: good && { number: good.revision.number, proven: good.proven, template: good.revision.template },
@@ -58,6 +66,11 @@ export function outcomeOf(
     notes: explanation?.notes ?? [],
     details: revision && explanation && !passed ? detailsOf(revision, verdict, explanation, observation) : undefined
   }
+}
+
+function replacedHeadline(target: Target, fault: Fault | undefined): Prose {
+  const what = fault ? say`failed and was replaced` : say`was replaced before it finished`
+  return say`This deploy of ${labelOf(target)} ${what}; what replaced it is healthy`
 }
 
 function headlineOf(

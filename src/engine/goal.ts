@@ -2,6 +2,7 @@ import type { Evidence } from '../causes/evidence.js'
 import type { Command, Fault } from '../causes/fault.js'
 import type { LastGood } from '../kinds/last-good.js'
 import type { Revision, Workload } from '../kinds/workload.js'
+import type { Template } from '../kube/objects.js'
 import type { Prose } from '../prose.js'
 import type { Policy } from '../settings/settings.js'
 import type { Expected } from '../targets/expected.js'
@@ -17,12 +18,14 @@ export interface Goal<Subject extends Workload> {
   isPresent(workload: Subject): boolean
   /** For two states of one object. */
   isSameRevision(followed: Subject, current: Subject): boolean
+  /** Those that an undo could return to. */
+  earlierTemplates(workload: Subject): Template[]
   /** A pass that no event could put in doubt. */
   isPlainPass(workload: Subject): boolean
   advancing(workload: Subject): Advancing
   /** What it is compared with. `known` is from the step before. */
   baseline?(known: Baseline & { firstSeenAt: number }, evidence: Evidence<Subject>): Baseline
-  analyse(evidence: Evidence<Subject>, context: { history: History; policy: Policy; startedAt: number }): Findings
+  analyse(evidence: Evidence<Subject>, context: AnalysisContext): Findings
   /** The faults to report once its controller has failed it. */
   failure?(state: RevisionState<Subject>, evidence: Evidence<Subject>): Fault[]
   /** For an object that is not there: how it ended, if what it left behind says so. */
@@ -35,6 +38,14 @@ export interface Goal<Subject extends Workload> {
   timeNeeded(workload: Subject, policy: Policy): number
   wording: Wording<Subject>
   explain(input: Explaining<Subject>): Explanation
+}
+
+export interface AnalysisContext {
+  history: History
+  policy: Policy
+  startedAt: number
+  /** From the steps before. */
+  known?: Pick<RevisionState, 'unproven' | 'lastSuspected'>
 }
 
 export type Baseline = Pick<RevisionState, 'good' | 'controllerGaveUpAt'>

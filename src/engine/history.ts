@@ -3,10 +3,12 @@ import { type ContainerStatus, type Pod, timeOf } from '../kube/objects.js'
 import {
   containersWithStatus,
   exitCount,
+  isLive,
   isReady,
   lastExit,
   type Role,
   readinessChangedAt,
+  revisionKey,
   runLength,
   runsToCompletion,
   STREAK_ENDS_AFTER
@@ -24,6 +26,8 @@ interface PodHistory {
 
 interface CountedHistory extends ContainerHistory {
   exitsBeforeStreak: number
+  /** How long it had run when it last crashed. */
+  crashedAfter?: number
 }
 
 const NO_HISTORY: CountedHistory = { exits: 0, exitsBeforeStreak: 0 }
@@ -34,6 +38,18 @@ export function historyOf(history: History, pod: Pod, container: string): Contai
 
 export function firstReadyAt(history: History, pod: Pod): number | undefined {
   return history.get(pod.metadata.uid)?.firstReadyAt
+}
+
+/** By container, the longest run that ended in a crash in a pod like these that is no longer among them. */
+export function crashesOfGonePods(history: History, live: readonly Pod[]): Map<string, number> {
+  const crashes = new Map<string, number>()
+  const [uids, revisions] = [new Set(live.map(({ metadata }) => metadata.uid)), new Set(live.map(revisionKey))]
+  for (const [uid, { pod, containers }] of history) {
+    if (uids.has(uid) || !revisions.has(revisionKey(pod))) continue
+    for (const [name, { crashedAfter }] of Object.entries(containers))
+      if (crashedAfter !== undefined) crashes.set(name, Math.max(crashedAfter, crashes.get(name) ?? 0))
+  }
+  return crashes
 }
 
 export function notePods(history: History, pods: readonly Pod[]): History {
@@ -48,7 +64,9 @@ function notePod(pod: Pod, known: PodHistory | undefined): PodHistory {
   const containers: PodHistory['containers'] = Object.assign(Object.create(null), known?.containers)
   for (const { status, role } of containersWithStatus(pod)) {
     const earlier = containers[status.name] ?? NO_HISTORY
-    containers[status.name] = noteExit(noteError(earlier, status), status, role, runsToCompletion(pod.spec))
+    const noted = noteExit(noteError(earlier, status), status, role, runsToCompletion(pod.spec))
+    const exit = isLive(pod) && noted.exits ? lastExit(status) : undefined
+    containers[status.name] = exit ? { ...noted, crashedAfter: runLength(exit) } : noted
   }
   return { pod, containers, firstReadyAt: known?.firstReadyAt ?? (isReady(pod) ? readinessChangedAt(pod) : undefined) }
 }

@@ -17,6 +17,8 @@ export interface RunVerdict {
   status: Status
   cause?: CauseId
   headline: Prose
+  /** It passed, but this commit may not be what runs. */
+  unconfirmed?: boolean
   /** The worst first. */
   outcomes: Outcome[]
   skipped: Skipped[]
@@ -38,6 +40,8 @@ export interface Outcome {
   lastGood?: { number: number; proven: boolean; template: Template }
   /** Set if its revision is older than this run. `sure` is false where an earlier step may have rolled it out. */
   unchanged?: { sure: boolean }
+  /** It passed, but with a revision other than this deploy's. */
+  replaced?: boolean
   readyPods: number
   desiredPods: number
   /** Whether users are affected. */

@@ -34,7 +34,7 @@ export function observeRevision(
   const { now, startedAt } = observation
   const goal = goalOf(workload)
   const first = known?.first ?? { workload, at: now }
-  const history = notePods(known?.history ?? new Map(), workload.newPods)
+  const history = notePods(known?.history ?? new Map(), [...workload.newPods, ...workload.oldPods])
   const reader = readerOf(observation)
   const asked: Asked = { lookups: new Set(), logs: new Map() }
   const baseline = goal.baseline?.(
@@ -43,7 +43,7 @@ export function observeRevision(
   )
   const evidence = evidenceOf({ workload, history, good: baseline?.good }, reader, asked)
   const progress = noteProgress(known?.progress, evidence, goal.advancing(workload), { now, previous: previousAt })
-  const findings = goal.analyse(evidence, { history, policy, startedAt })
+  const findings = goal.analyse(evidence, { history, policy, startedAt, known })
   const faults = dated(findings.faults, known, now)
   const suspected = faults.filter(isSuspected)
   return {
@@ -52,6 +52,7 @@ export function observeRevision(
     history,
     progress,
     ...baseline,
+    unproven: findings.unproven,
     analysis: {
       ...findings,
       faults,

@@ -38,6 +38,8 @@ export interface WorkloadState {
   /** When the wait ends if nothing changes. */
   endsAt: number
   goneAt?: number
+  /** Set once a newer revision is followed instead of this deploy's unfinished one. `fault` is what that had. */
+  replaced?: { fault?: Fault }
 }
 
 /** What has been seen of one revision, step after step. */
@@ -47,6 +49,8 @@ export interface RevisionState<Subject extends Workload = Workload> {
   history: History
   progress: Progress
   good?: LastGood
+  /** How many pods it last wanted, unless a new pod has been ready since without any fault. */
+  unproven?: number
   /** When the controller's own deadline ran out for this revision. */
   controllerGaveUpAt?: number
   analysis: Analysis
@@ -86,6 +90,8 @@ export interface Findings {
   allowed: number
   /** A deadline that the spec sets, which `timeout: auto` never cuts short. */
   ownDeadline?: number
+  /** See `RevisionState.unproven`. */
+  unproven?: number
   /** The controller has failed it for good. */
   failed?: boolean
 }

@@ -29,7 +29,7 @@ export function step(state: State, observation: Observation): Step {
   const context: StepContext = { policy, observation, previousAt: state.at }
   const current = observation.targets.map((target): Entry => {
     const key = keyOf(target)
-    return [key, withCurrent(state.workloads.get(key), target, observation)]
+    return [key, withCurrent(state.workloads.get(key), target, state.policy, observation)]
   })
   const objects = current.flatMap(([, each]) => each.current.workload?.object ?? [])
   const arrival = noteArrival(state.arrival, objects, policy)
@@ -37,6 +37,7 @@ export function step(state: State, observation: Observation): Step {
     workload &&
     membershipOf(workload.object, {
       now: observation.now,
+      runStartedAt: observation.runStartedAt,
       expected: { ...policy, arrival, mayBeLeftOver: Boolean(target.matched) }
     })
 
@@ -124,6 +125,8 @@ function isOver({ workloads, policy, arrival, at }: State): boolean {
 /** For a run that stops early: a target that no step has seen is still reported. */
 export function withTargets(state: State, observation: Observation): State {
   const unseen = observation.targets.filter((target) => !state.workloads.has(keyOf(target)))
-  const added = unseen.map((target): Entry => [keyOf(target), withCurrent(undefined, target, observation)])
+  const added = unseen.map(
+    (target): Entry => [keyOf(target), withCurrent(undefined, target, state.policy, observation)]
+  )
   return { ...state, workloads: new Map([...state.workloads, ...added]) }
 }

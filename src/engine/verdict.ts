@@ -3,7 +3,7 @@ import { type Fault, isSuspected } from '../causes/fault.js'
 import { unknownFault } from '../causes/rollout/rules.js'
 import { duration, say } from '../prose.js'
 import type { Policy } from '../settings/settings.js'
-import { deadlineName, wholeMinutes } from './deadline.js'
+import { deadlineName, setsDeadline, wholeMinutes } from './deadline.js'
 import { evidenceOf } from './evidence.js'
 import { goalOf } from './goals.js'
 import { readerOf } from './inputs.js'
@@ -35,7 +35,9 @@ export function verdictOf(
     const known = [suspected, analysis.faults, state.lastSuspected].find((each) => each.length)
     return verdict('failed', known ?? [unknownFault(evidence, goal.wording.stalled(workload))])
   }
-  return verdict('timed-out', suspected.length ? suspected : [outOfTime(state, evidence, policy, observation.now)])
+  // An old pod in the way is the reason, even if it may only be slow.
+  const blocking = suspected.length ? suspected : analysis.faults.filter(({ cause }) => cause === 'rollout/stale-pod')
+  return verdict('timed-out', blocking.length ? blocking : [outOfTime(state, evidence, policy, observation.now)])
 }
 
 function outOfTime({ workload, analysis }: RevisionState, evidence: Evidence, policy: Policy, now: number): Fault {
@@ -61,6 +63,8 @@ function outOfTime({ workload, analysis }: RevisionState, evidence: Evidence, po
   return {
     ...fault,
     title: say`the step's ${'timeout'} ran out while ${unfinished}`,
-    advice: say`${likely} The rollout itself is allowed ${duration(workload.progressDeadline)} for each step of progress (${deadlineName(workload)}). Remove ${'timeout'}, or set ${`timeout: ${enough}m`}.`
+    advice: setsDeadline(workload)
+      ? say`${likely} The rollout itself is allowed ${duration(workload.progressDeadline)} for each step of progress (${deadlineName(workload)}). Remove ${'timeout'}, or set ${`timeout: ${enough}m`}.`
+      : say`${likely} Set ${`timeout: ${enough}m`}.`
   }
 }

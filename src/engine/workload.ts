@@ -1,12 +1,14 @@
 import { type Fault, familyOf, withoutCommands } from '../causes/fault.js'
-import { notDeployed } from '../causes/rollout/arrival.js'
+import { notDeployed, rolledBack } from '../causes/rollout/arrival.js'
 import { deleted, superseded } from '../causes/rollout/replaced.js'
 import { DEFAULT_PROGRESS_DEADLINE, type Workload } from '../kinds/workload.js'
 import { sameTemplate } from '../kube/template.js'
-import { expectsSomething } from '../targets/expected.js'
+import type { Policy } from '../settings/settings.js'
+import { expectedImages, expectsSomething } from '../targets/expected.js'
 import type { Membership } from '../targets/membership.js'
 import type { Target } from '../targets/target.js'
 import { SECOND } from '../time.js'
+import { withDeadline } from './deadline.js'
 import { evidenceOf, readWorkload } from './evidence.js'
 import { goalOf } from './goals.js'
 import { isUnchanged, readerOf } from './inputs.js'
@@ -20,10 +22,16 @@ import { verdictOf } from './verdict.js'
 /** For a workload that is deleted and created again, where the newer one is to be followed. */
 const TIME_TO_RECREATE = 5 * SECOND
 
-export function withCurrent(known: WorkloadState | undefined, target: Target, observation: Observation): WorkloadState {
+export function withCurrent(
+  known: WorkloadState | undefined,
+  target: Target,
+  policy: Policy,
+  observation: Observation
+): WorkloadState {
   if (known && isUnchanged(known.current.inputs, observation)) return known
   const reader = readerOf(observation)
-  const current = { workload: readWorkload(target, reader), inputs: reader.inputs }
+  const workload = readWorkload(target, reader)
+  const current = { workload: workload && withDeadline(workload, policy), inputs: reader.inputs }
   return { ...(known ?? { target, endsAt: Number.POSITIVE_INFINITY }), current }
 }
 
@@ -74,13 +82,34 @@ function whenReplaced(
   membership: Membership | undefined,
   context: StepContext
 ): WorkloadState {
-  if (context.policy.onSuperseded === 'follow' || state.membership?.is === 'unchanged')
-    return observeWorkload({ ...state, revision: undefined, verdict: undefined }, membership, context)
+  const { policy } = context
+  const follow = (replaced: WorkloadState['replaced']): WorkloadState =>
+    observeWorkload({ ...state, revision: undefined, verdict: undefined, replaced }, membership, context)
+  if (state.membership?.is === 'unchanged') return follow(undefined)
+  const seen = faultsLeft(revision)
+  const undone = goalOf(newer)
+    .earlierTemplates(revision.workload)
+    .some((template) => sameTemplate(template, newer.template))
+  if (policy.onSuperseded === 'follow') {
+    // An undo is no newer deploy: it takes away what was expected.
+    if (undone && membership?.is === 'awaited') {
+      const [image = revision.workload.template.spec.containers[0]?.image ?? ''] = expectedImages(
+        revision.workload.template,
+        policy
+      )
+      return end({ ...state, lastSeen: newer, revision: undefined }, 'failed', rolledBack(image, seen[0]), context)
+    }
+    return follow(state.replaced ?? (state.verdict ? undefined : { fault: seen[0] }))
+  }
   if (state.verdict) return state
   if (newer.object.metadata.uid !== revision.workload.object.metadata.uid)
-    return end(state, 'failed', [deleted(state.target, true)], context)
-  const undone = Boolean(revision.good && sameTemplate(revision.good.revision.template, newer.template))
-  return end(state, 'superseded', [superseded(newer, undone), ...revision.lastSuspected.map(withoutCommands)], context)
+    return end(state, 'failed', [deleted(state.target, true), ...seen.map(withoutCommands)], context)
+  return end(state, 'superseded', [superseded(newer, undone), ...seen.map(withoutCommands)], context)
+}
+
+/** The last faults seen, unless a pod has been ready without them since. */
+function faultsLeft({ lastSuspected, unproven }: RevisionState): readonly Fault[] {
+  return unproven === 0 ? [] : lastSuspected
 }
 
 function whenGone(state: WorkloadState, context: StepContext): WorkloadState {
@@ -95,7 +124,7 @@ function whenGone(state: WorkloadState, context: StepContext): WorkloadState {
   return end(
     state,
     'failed',
-    [deleted(target, false), ...(revision?.lastSuspected.map(withoutCommands) ?? [])],
+    [deleted(target, false), ...(revision ? faultsLeft(revision).map(withoutCommands) : [])],
     context
   )
 }

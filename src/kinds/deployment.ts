@@ -67,6 +67,7 @@ function read(deployment: Deployment, owned: Owned): Rollout {
     creator: targetSet && creatorOf(targetSet),
     batches: Math.max(1, Math.ceil(desired / (surge + unavailable || 1))),
     progressDeadline: deadline === NO_DEADLINE ? DEFAULT_PROGRESS_DEADLINE : deadline * SECOND,
+    deadlineIsOff: deadline === NO_DEADLINE,
     minReady: (spec.minReadySeconds ?? 0) * SECOND,
     needsSurge: unavailable === 0,
     waitsForOldPods: spec.strategy?.type === 'Recreate',
@@ -93,6 +94,7 @@ function revisionOf({ metadata, spec }: ReplicaSet, owned: Owned): Revision {
     template: ownTemplate(spec.template),
     createdAt: createdAt({ metadata }),
     startedAt: reused ? undefined : createdAt({ metadata }),
+    replicas: spec.replicas,
     pods: owned.pods(metadata.uid)
   }
 }

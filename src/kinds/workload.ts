@@ -21,6 +21,8 @@ export interface Revision {
   createdAt: number
   /** Unknown where the revision was used before, since its object is then older than this rollout. */
   startedAt?: number
+  /** How many pods its ReplicaSet wants. */
+  replicas?: number
   /** Terminating and ended ones too. */
   pods: readonly Pod[]
 }
@@ -41,6 +43,8 @@ interface PodOwner extends WorkloadRef {
   /** The object on which refusals to create a pod are recorded. */
   creator?: { uid: string; name: string; refusal?: string; refusing?: boolean }
   progressDeadline: number
+  /** Its kind has `progressDeadlineSeconds`, but this one turns it off. */
+  deadlineIsOff?: boolean
 }
 
 /** Replaces old pods with new ones, which are meant to stay up. */

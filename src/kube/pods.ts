@@ -143,3 +143,7 @@ export function revisionKey(pod: Pod): string {
 export function readyCount(pods: readonly Pod[]): number {
   return pods.filter(isReady).length
 }
+
+export function stopRequestedAt({ metadata }: Pod): number {
+  return timeOf(metadata.deletionTimestamp) - (metadata.deletionGracePeriodSeconds ?? 0) * SECOND
+}

@@ -5,6 +5,7 @@ import type { Kind, KubeObject } from '../kube/objects.js'
 import { type Phrase, say } from '../prose.js'
 import type { InputName, InputValues } from '../settings/inputs.js'
 import type { Target } from '../targets/target.js'
+import { damagedError, damagedPart } from './damage.js'
 
 export const FORMAT = 'rollout-doctor-recording'
 
@@ -95,5 +96,7 @@ export function parseRecording(text: string, file: string): Recording {
       say`${file} is no recording of a rollout, but must be a file that ${'--record'} wrote.`
     )
   }
+  const part = damagedPart(recording as Recording)
+  if (part) throw damagedError(file, part)
   return recording as Recording
 }

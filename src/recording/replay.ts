@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises'
 import { ApiError } from '../cluster/api.js'
 import type { Clock, Cluster } from '../cluster/cluster.js'
 import { InputError } from '../errors.js'
@@ -8,6 +9,7 @@ import { listKey, logKey, type Recording } from './format.js'
 
 /** A recorded poll comes a little later than the sleep before it asked. */
 const POLL_JITTER = 1500
+const SLEEPS_BETWEEN_TURNS = 100
 
 export interface Replay {
   cluster: Cluster
@@ -20,6 +22,7 @@ export function replay({ frames, startedAt, targets }: Recording): Replay {
   const state = new ClusterState()
   let now = startedAt
   let next = 0
+  let sleeps = 0
   const advance = (until: number): void => {
     const frame = frames[next]
     now = frame && frame.at <= until ? Math.max(now, frame.at) : until - POLL_JITTER
@@ -55,7 +58,11 @@ export function replay({ frames, startedAt, targets }: Recording): Replay {
     clock: {
       now: () => now,
       elapsed: () => now - startedAt,
-      sleep: async (milliseconds) => advance(now + milliseconds + POLL_JITTER)
+      sleep: async (milliseconds) => {
+        advance(now + milliseconds + POLL_JITTER)
+        // Promises alone would never let a signal's handler run.
+        if (++sleeps % SLEEPS_BETWEEN_TURNS === 0) await setImmediate()
+      }
     }
   }
 }

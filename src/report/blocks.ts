@@ -11,4 +11,4 @@ export type Block =
   | { type: 'fold'; title: string; blocks: Block[] }
   | { type: 'links'; links: { text: string; url: string }[] }
 
-export type Tone = 'good' | 'bad' | 'late' | 'neutral'
+export type Tone = 'good' | 'warning' | 'bad' | 'late' | 'neutral'

@@ -2,6 +2,8 @@ import type { Prose } from '../prose.js'
 import { withoutColours } from '../redact/colours.js'
 
 const LONGEST_PHRASE = 300
+const LONGEST_LINE = 2000
+const KEPT_AT_EACH_END = 950
 
 /** One line of inert text: no line breaks, no terminal escapes, nothing invisible or reordering. */
 export function oneLine(text: string): string {
@@ -14,6 +16,19 @@ export function clip(text: string, length: number): string {
   return text.length <= length
     ? text
     : `${text.slice(0, length * 0.7)} … ${text.slice(-length * 0.25)}`.replace(/\p{Cs}/gu, '')
+}
+
+/** For the report file, where no line of any text may be huge. Only after redaction. */
+export function boundLines(text: string): string {
+  if (text.length <= LONGEST_LINE) return text
+  const bound = (line: string): string =>
+    line.length <= LONGEST_LINE
+      ? line
+      : `${line.slice(0, KEPT_AT_EACH_END)} [${line.length - 2 * KEPT_AT_EACH_END} characters left out] ${line.slice(-KEPT_AT_EACH_END)}`.replace(
+          /\p{Cs}/gu,
+          ''
+        )
+  return text.split('\n').map(bound).join('\n')
 }
 
 export function phraseText(code: string): string {

@@ -50,10 +50,12 @@ export function reportDetails(details: Details | undefined, logLines: number): F
   }
 }
 
-/** The log's end, unless what explains the crash is further up. */
+/** The log's end. Where what explains the crash is further up, that comes first. */
 function excerpt(lines: readonly string[], explaining: readonly string[], limit: number): string[] {
   const lineOfCause = lines.lastIndexOf(explaining[0] ?? '')
-  const start = lineOfCause < 0 ? lines.length : lineOfCause - Math.floor(limit / 3)
-  const from = Math.max(0, Math.min(start, lines.length - limit))
-  return lines.slice(from, from + limit)
+  const atEnd = Math.floor(limit / 3)
+  if (lineOfCause < 0 || lineOfCause >= lines.length - limit || !atEnd) return lines.slice(-limit)
+  const from = Math.max(0, lineOfCause - Math.floor(limit / 6))
+  const to = from + limit - atEnd - 1
+  return [...lines.slice(from, to), `[${lines.length - atEnd - to} lines left out]`, ...lines.slice(-atEnd)]
 }

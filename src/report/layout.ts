@@ -38,7 +38,7 @@ export function layOut(report: Report, detail: Detail): Block[] {
     ).values()
   ]
   return [
-    { type: 'heading', text: report.headline, tone: TONES[report.status] },
+    { type: 'heading', text: report.headline, tone: report.unconfirmed ? 'warning' : TONES[report.status] },
     ...findings.flatMap(({ title, advice, yaml }): Block[] => [
       ...(report.status === 'error' ? [] : [paragraph(title)]),
       ...(advice ? [paragraph(advice)] : []),

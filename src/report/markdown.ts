@@ -12,7 +12,7 @@ export const COMMENT_BYTES = 64_000
 export const SUMMARY_BYTES = 1_000_000
 const LONGEST_LINE = 600
 
-const ICONS: Record<Tone, string> = { good: '✅', bad: '❌', late: '⏱️', neutral: '⏹️' }
+const ICONS: Record<Tone, string> = { good: '✅', warning: '⚠️', bad: '❌', late: '⏱️', neutral: '⏹️' }
 
 /** From the most to the least. Each keeps the first cause and its fix. */
 const LEVELS: Omit<Detail, 'logs'>[] = [

@@ -8,6 +8,8 @@ export interface Report {
   schemaVersion: 1
   status: Status
   cause?: CauseId
+  /** On a pass: the workloads are healthy, but this commit may not be what runs. */
+  unconfirmed?: boolean
   headline: Prose
   seconds: number
   /** About the run as a whole: why it could not observe. */

@@ -11,6 +11,7 @@ type Paint = (style: Style, text: string) => string
 const LONGEST_LINE = 1000
 const COLOURS: Record<Tone, Style> = {
   good: ['bold', 'green'],
+  warning: ['bold', 'yellow'],
   bad: ['bold', 'red'],
   late: ['bold', 'yellow'],
   neutral: 'bold'

@@ -4,6 +4,7 @@ import { liveClock, liveCluster } from '../cluster/live.js'
 import { UserError } from '../errors.js'
 import { unique } from '../lists.js'
 import { type Prose, say } from '../prose.js'
+import { damagedError } from '../recording/damage.js'
 import { FORMAT, RECORDED_INPUTS, type Recording } from '../recording/format.js'
 import { Recorder } from '../recording/recorder.js'
 import { replay } from '../recording/replay.js'
@@ -146,7 +147,7 @@ function namingContext(listener: Listener, context: Prose): Listener {
 }
 
 /** Inputs that are given now override the recorded ones. */
-export function examineRecording(recording: Recording, request: RunRequest): Promise<Result> {
+export function examineRecording(recording: Recording, request: RunRequest, file = 'The recording'): Promise<Result> {
   return reporting(request, (redactor, result) => {
     result.settings = readSettings({ ...recording.inputs, ...request.inputs, rollback: 'false' })
     return examine({
@@ -158,6 +159,10 @@ export function examineRecording(recording: Recording, request: RunRequest): Pro
       signal: request.signal,
       context: result.settings.context,
       runStartedAt: recording.runStartedAt
+    }).catch((error: unknown) => {
+      // A server checks its objects, so rules count on their shape. An edited file may lack any field.
+      const isMisshapen = error instanceof TypeError || error instanceof RangeError
+      throw isMisshapen ? damagedError(file, `an object is not as Kubernetes writes it: ${error.message}`) : error
     })
   })
 }

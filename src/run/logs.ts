@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { LogRead } from '../engine/observation.js'
-import { revisionKey, statusesOf } from '../kube/pods.js'
+import { timeOf } from '../kube/objects.js'
+import { isTerminating, lastExit, revisionKey, statusesOf, stopRequestedAt } from '../kube/pods.js'
 import { type Log, toLog } from '../logs/log.js'
 import { SECOND } from '../time.js'
 import type { Dependencies } from './dependencies.js'
@@ -8,6 +9,8 @@ import type { Dependencies } from './dependencies.js'
 const LOGS_AT_ONCE = 4
 const MOST_LOGS_A_POLL = 24
 const REFRESH_AFTER = 8 * SECOND
+/** The runtime can report an exit before it has written the last lines, and its times are whole seconds. */
+const FLUSHED_AFTER = 2 * SECOND
 /** The kubelet has already sent its 200 when it finds that a log has gone. */
 const LOG_IS_GONE =
   /^(unable to retrieve container logs|failed to try resolving symlinks|failed to open log file|failed to get container status)/
@@ -29,14 +32,17 @@ export class LogReader {
     return this.stored.get(key)?.log
   }
 
-  /** Those never read go first, and get further rounds, since this poll may be the last. Says whether it read any. */
-  async read(wanted: readonly LogRead[], now: number): Promise<boolean> {
+  /** Those never read go first, and get further rounds, since this poll may be the last. Says whether it read any.
+   * On the `lastChance` before a verdict, one that may not have been whole is read again at once. */
+  async read(wanted: readonly LogRead[], now: number, lastChance = false): Promise<boolean> {
     const readAt = ({ key }: LogRead): number => this.stored.get(key)?.readAt ?? 0
-    const queue = wanted.filter((each) => this.isOutdated(each, now)).sort((one, other) => readAt(one) - readAt(other))
+    const queue = wanted
+      .filter((each) => this.isOutdated(each, now) || (lastChance && this.mayLackItsEnd(each)))
+      .sort((one, other) => readAt(one) - readAt(other))
     const due: LogRead[] = []
     for (const each of queue) {
       if (due.length >= (readAt(each) ? LOGS_AT_ONCE : MOST_LOGS_A_POLL)) break
-      const attempt = `${each.pod.metadata.uid}/${each.key}/${each.exits}`
+      const attempt = `${each.pod.metadata.uid}/${each.key}/${each.exits}/${lastChance || (endsAt(each) > 0 && now >= endsAt(each))}`
       if (now - (this.askedAt.get(attempt) ?? 0) < REFRESH_AFTER) continue
       this.askedAt.set(attempt, now)
       due.push(each)
@@ -48,7 +54,14 @@ export class LogReader {
     return due.length > 0
   }
 
-  private isOutdated({ key, crashed, exits }: LogRead, now: number): boolean {
+  private mayLackItsEnd(wanted: LogRead): boolean {
+    const stored = this.stored.get(wanted.key)
+    return stored?.log.pod === wanted.pod.metadata.name && stored.readAt < endsAt(wanted)
+  }
+
+  private isOutdated(wanted: LogRead, now: number): boolean {
+    const { key, crashed, exits } = wanted
+    if (this.mayLackItsEnd(wanted) && now >= endsAt(wanted)) return true
     const stored = this.stored.get(key)
     return (
       !stored || (crashed ? exits > stored.exits || !stored.log.lines.length : now - stored.readAt >= REFRESH_AFTER)
@@ -78,4 +91,11 @@ export class LogReader {
       this.stored.set(key, { log: keepsEarlier ? earlier : log, readAt: now, exits })
     })
   }
+}
+
+/** From when on the log holds all that matters: its last lines, or what it said until it was told to stop. */
+function endsAt({ pod, container, crashed }: LogRead): number {
+  if (!crashed) return isTerminating(pod) ? stopRequestedAt(pod) : 0
+  const status = statusesOf(pod).find(({ name }) => name === container)
+  return timeOf(status && lastExit(status)?.finishedAt) + FLUSHED_AFTER
 }

@@ -59,6 +59,7 @@ export class Reader {
   async confirm(reads: Reads): Promise<void> {
     const events = this.eventFeeds(reads).filter((feed) => feed.needsConfirming)
     await Promise.all([
+      this.readsLogs && this.logs.read(reads.logs, this.dependencies.clock.now(), true),
       ...events.map((feed) => this.attempt(feed, () => confirmEvents(feed, reads))),
       ...this.lookupFeeds(reads).map((feed) => !feed.wasJustListed && this.attempt(feed, () => feed.list(false)))
     ])

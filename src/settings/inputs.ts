@@ -55,7 +55,7 @@ export const INPUTS = {
     form: 'DURATION',
     default: 'auto',
     description:
-      'How long the new pods must run without a restart. `auto` is 30 s where no container has a readiness probe, else 0. Never applies to Jobs'
+      'How long the new pods must run without a restart. `auto` is 40 s for containers without a readiness probe, unless one is an unchanged sidecar. Never applies to Jobs'
   },
   'expect-image': {
     form: 'TEXT',

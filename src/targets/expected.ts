@@ -1,8 +1,8 @@
 import { parseImage } from '../kube/image.js'
-import type { Template } from '../kube/objects.js'
+import { createdAt, specWrittenAt, type Template } from '../kube/objects.js'
 import { imagesOf } from '../kube/pods.js'
 import type { WorkloadObject } from '../kube/resources.js'
-import { unique } from '../lists.js'
+import { earliest, unique } from '../lists.js'
 import { join, type Prose, say } from '../prose.js'
 
 /** What `expect-image` and `expect-annotation` ask for. */
@@ -18,6 +18,8 @@ export interface Expected {
 export interface Arrival {
   repositories: readonly string[]
   annotationSeen: boolean
+  /** When the first workload that has it was written. */
+  at?: number
 }
 
 export const NOTHING_ARRIVED: Arrival = { repositories: [], annotationSeen: false }
@@ -38,9 +40,12 @@ export function expectedImages(template: Template, { expectImage }: Expected): s
 
 export function noteArrival(arrival: Arrival, objects: readonly WorkloadObject[], expected: Expected): Arrival {
   if (!expectsSomething(expected)) return arrival
+  const hasIt = (object: WorkloadObject): boolean =>
+    expectedImages(object.spec.template, expected).length > 0 || hasAnnotation(object, expected)
   const images = objects.flatMap(({ spec }) => expectedImages(spec.template, expected))
   return {
     repositories: unique([...arrival.repositories, ...images.map((image) => parseImage(image).repository)]),
+    at: arrival.at ?? earliest(objects.filter(hasIt).map((object) => specWrittenAt(object) ?? createdAt(object))),
     annotationSeen: arrival.annotationSeen || objects.some((object) => hasAnnotation(object, expected))
   }
 }

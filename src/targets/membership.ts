@@ -15,10 +15,14 @@ import type { Targets } from './target.js'
 
 /** A hook that completed longer than this before Helm's last step ran for an earlier revision. */
 const LONGEST_AFTER_A_HOOK = 10 * MINUTE
+/** Objects that were written within this time of each other are from one deploy. */
+const APPLIED_TOGETHER = MINUTE
 
 /** What is known of this deploy. Each part that is given can rule an object out. */
 export interface Deploy {
   now: number
+  /** When the triggering event happened, if that is known. */
+  runStartedAt?: number
   /** Set where a selector or a release matched the object, which may then be left over from an earlier deploy. */
   match?: {
     /** When the last of the matched objects was written. */
@@ -39,7 +43,7 @@ export type Membership =
   | { is: 'other'; reason: Prose }
 
 /** Whether an object belongs to this deploy, and if not, why. */
-export function membershipOf(object: WorkloadObject, { now, match, expected }: Deploy): Membership {
+export function membershipOf(object: WorkloadObject, { now, runStartedAt, match, expected }: Deploy): Membership {
   const reason = match && object.kind === 'Job' && whyEarlier(object, match, now)
   if (reason) return { is: 'other', reason }
   if (!expected || !expectsSomething(expected)) return { is: 'member' }
@@ -47,10 +51,20 @@ export function membershipOf(object: WorkloadObject, { now, match, expected }: D
   const met = expectationsMet(object, expected.arrival, expected)
   if (!met.length) return { is: 'unchanged' }
   if (met.every(Boolean)) return { is: 'member' }
+  if (!expected.mayBeLeftOver || object.kind !== 'Job') return { is: 'awaited' }
+  // A deploy's own Job may run another tag, such as that of a migration image.
+  const deployBeganAt = Math.max(
+    runStartedAt ?? 0,
+    (expected.arrival.at ?? now) - (runStartedAt ? LONGEST_AFTER_A_HOOK : APPLIED_TOGETHER)
+  )
+  if (createdAt(object) >= deployBeganAt) return { is: 'unchanged' }
   // A Job's template can't change, so one that ended without what is expected will never have it.
-  if (expected.mayBeLeftOver && object.kind === 'Job' && (jobLooksDone(object) || jobFailure(object))) {
+  if (jobLooksDone(object) || jobFailure(object)) {
     const ended = words(jobFailure(object) ? 'failed' : 'completed')
-    return { is: 'other', reason: say`it ${ended} without ${describeExpected(expected)}, so it is from another deploy` }
+    return {
+      is: 'other',
+      reason: say`it ${ended} without ${describeExpected(expected)}, and is older than this deploy`
+    }
   }
   return { is: 'awaited' }
 }

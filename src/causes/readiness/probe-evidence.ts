@@ -30,7 +30,7 @@ export interface ProbeEvidence extends ContainerEvidence {
   output: string
 }
 
-export type ProbeResult = Omit<ProbeProblem, 'quotes' | 'blamesChange'> & {
+export type ProbeResult = Omit<ProbeProblem, 'quotes' | 'changeExplains'> & {
   changeExplains?: boolean
   cannotPass?: boolean
   logLine?: string

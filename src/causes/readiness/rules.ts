@@ -1,3 +1,4 @@
+import { rulesOf } from '../../kinds/kinds.js'
 import { firstSeen } from '../../kube/events.js'
 import { conditionOf } from '../../kube/objects.js'
 import { probeBudget, readinessDelay, runningSince } from '../../kube/pods.js'
@@ -72,7 +73,7 @@ function initBlocked(evidence: ContainerEvidence, started: number): Fault {
     title: say`${evidence.subject} has not finished, so the app has not started`,
     confidence: waiting ? 'high' : 'low',
     quotes: quoteApp(log?.explaining),
-    advice: say`Check what it is waiting for. If its work is just long, raise ${'progressDeadlineSeconds'}.`,
+    advice: say`Check what it is waiting for. If its work is just long, raise ${rulesOf(evidence.workload).hasProgressDeadline ? 'progressDeadlineSeconds' : 'timeout'}.`,
     fields: [evidence.field()],
     ...(evidence.before &&
       restoreFields(evidence, [evidence.field('command'), evidence.field('args')], say`its command`)),

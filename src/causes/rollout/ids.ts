@@ -11,6 +11,7 @@ export const ROLLOUT = {
   },
   'rollout/paused': {
     certainty: 'certain',
+    waits: 'At once; after `grace` if it was paused halfway',
     sign: 'A paused Deployment with work to do, or a suspended Job',
     fix: 'Resume it'
   },
@@ -35,6 +36,11 @@ export const ROLLOUT = {
   'rollout/not-deployed': {
     sign: '`expect-image` or `expect-annotation` did not arrive in time',
     fix: 'Look at the tool that should apply it'
+  },
+  'rollout/scaled-to-zero': {
+    certainty: 'likely',
+    sign: 'It was scaled to 0 during the wait, before any new pod was ready. A fault that was seen before that comes first',
+    fix: 'Scale it up again, and run the step again'
   },
   'rollout/deleted': { certainty: 'certain', sign: 'The workload was deleted during the wait', fix: 'Deploy it again' },
   'rollout/sidecar-holds-job': {

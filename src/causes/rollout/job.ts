@@ -1,11 +1,13 @@
 import type { JobRun } from '../../kinds/workload.js'
 import { timeOf } from '../../kube/objects.js'
 import { containersWithStatus } from '../../kube/pods.js'
+import type { Log } from '../../logs/log.js'
 import { join, say } from '../../prose.js'
 import type { Evidence, PodEvidence } from '../evidence.js'
-import type { Fault, Quote } from '../fault.js'
+import { type Fault, type Quote, quoteApp } from '../fault.js'
 import { paused } from './rules.js'
 
+const LAST_LINES = 3
 const WELL_KNOWN_SIDECAR =
   /istio-proxy|linkerd-proxy|cloud-?sql-?proxy|alloydb-auth-proxy|envoy|vault-agent|daprd|fluent-?bit|otel-?collector/
 
@@ -37,12 +39,13 @@ export function sidecarFault({ workload, pod }: PodEvidence<JobRun>): Fault | un
   }
 }
 
-export function jobDeadlineFault(quotes: Quote[]): Fault {
+export function jobDeadlineFault(quotes: Quote[], log: Log | undefined): Fault {
   return {
     cause: 'rollout/deadline-too-short',
     confidence: 'medium',
     title: say`it was still running when its ${'activeDeadlineSeconds'} ran out`,
-    quotes,
+    container: log?.container,
+    quotes: [...quoteApp(log?.lines.slice(-LAST_LINES)), ...quotes],
     advice: say`Raise ${'activeDeadlineSeconds'} if the work needs longer, or find what it was waiting for.`
   }
 }

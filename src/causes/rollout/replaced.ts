@@ -1,11 +1,11 @@
 import type { Workload } from '../../kinds/workload.js'
 import { shortImage } from '../../kube/image.js'
-import { kubectl } from '../../kube/kubectl.js'
+import { kubectl, resourceName } from '../../kube/kubectl.js'
 import { imagesOf } from '../../kube/pods.js'
 import type { WorkloadRef } from '../../kube/resources.js'
 import { join, say } from '../../prose.js'
 import type { Fault } from '../fault.js'
-import { inspect, listRevisions } from '../fixes.js'
+import { fixCommand, inspect, listRevisions } from '../fixes.js'
 
 /** `undone`: the newer template is that of the last good revision. */
 export function superseded(newer: Workload, undone: boolean): Fault {
@@ -28,5 +28,28 @@ export function deleted(target: WorkloadRef, replaced: boolean): Fault {
     commands: [
       inspect(say`Shows what happened around it.`, kubectl(target, 'get', 'events', '--sort-by=.lastTimestamp'))
     ]
+  }
+}
+
+/** `seen` are the faults that its pods had. They stand, since nothing has shown them fixed. */
+export function scaledToZero(target: WorkloadRef, replicas: number, seen: readonly Fault[]): Fault[] {
+  const scale = kubectl(target, 'scale', resourceName(target), `--replicas=${replicas}`)
+  const fault: Fault = {
+    cause: 'rollout/scaled-to-zero',
+    title: seen.length
+      ? say`it was then scaled to 0`
+      : say`it was scaled to 0 before any new pod was ready, so nothing was tested`,
+    advice: say`Find what scaled it, such as a person or an autoscaler, and scale it up again.`,
+    commands: target.kind === 'DaemonSet' ? [] : [fixCommand(say`Starts the pods again.`, scale)]
+  }
+  return [...seen.map((each): Fault => ({ ...each, pods: [], certainty: 'likely', holds: [] })), fault]
+}
+
+/** A warning, where the revision that replaced this deploy's is followed instead. */
+export function followedInstead(newer: Workload, seen: Fault | undefined): Fault {
+  return {
+    cause: 'rollout/superseded',
+    title: say`This deploy ${seen ? say`failed, because ${seen.title}. It was` : say`had not finished when it was`} replaced, and ${'on-superseded: follow'} followed what replaced it.`,
+    commands: listRevisions(newer)
   }
 }

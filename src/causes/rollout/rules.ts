@@ -3,7 +3,7 @@ import type { Rollout, Workload } from '../../kinds/workload.js'
 import { latest } from '../../kube/events.js'
 import { kubectl, resourceName } from '../../kube/kubectl.js'
 import { type Pod, timeOf } from '../../kube/objects.js'
-import { isLive, isTerminating, podState } from '../../kube/pods.js'
+import { isLive, isTerminating, podState, stopRequestedAt } from '../../kube/pods.js'
 import { count, join, type Prose, say } from '../../prose.js'
 import { SECOND } from '../../time.js'
 import type { Evidence } from '../evidence.js'
@@ -13,10 +13,17 @@ import { fixCommand, inspect } from '../fixes.js'
 const ORDINARY_STOP = 5 * SECOND
 
 export function pausedFault({ workload }: Evidence<Rollout>): Fault | undefined {
-  // Pods that were created before the pause can still finish the rollout.
-  const finishing = workload.newPods.filter(isLive).length >= workload.desired && !workload.oldPods.some(isLive)
-  if (!workload.paused || finishing) return undefined
-  return paused(workload, say`it is paused, so the new template is not applied`, 'paused: true')
+  const { target, desired, newPods, oldPods } = workload
+  if (!workload.paused) return undefined
+  if (!target) return paused(workload, say`it is paused, so the new template is not applied`, 'paused: true')
+  // Even when paused, the controller removes the old pods once the new ReplicaSet has all of its own available.
+  const finishing = (target.replicas ?? newPods.filter(isLive).length) >= desired || !oldPods.some(isLive)
+  if (finishing) return undefined
+  // Whoever paused it halfway may be about to resume it.
+  return {
+    ...paused(workload, say`it was paused before all of its pods were replaced`, 'paused: true'),
+    certainty: 'likely'
+  }
 }
 
 export function paused(workload: Workload, title: Prose, field: string): Fault {
@@ -49,10 +56,6 @@ export function terminatingFault({ workload, isPast }: Evidence<Rollout>): Fault
     commands: [inspect(say`Shows what the pod is doing.`, kubectl(workload, 'describe', 'pod', name))],
     outside: true
   }
-}
-
-export function stopRequestedAt({ metadata }: Pod): number {
-  return timeOf(metadata.deletionTimestamp) - (metadata.deletionGracePeriodSeconds ?? 0) * SECOND
 }
 
 /** `diagnose` says what is wrong with an old pod, since one that is only slow will be replaced in the end. */
@@ -91,6 +94,7 @@ export function stalePodFault({ workload }: Evidence<Rollout>, diagnose: (pod: P
       advice: say`${'partition'} keeps that pod on the earlier revision. Lower it to include the pod, and then delete the pod.`,
       commands: []
     }),
+    container: own?.container,
     outside: true,
     certainty: broken ? 'likely' : own && isSuspected(own) ? 'possible' : 'starting',
     holds: own?.holds?.filter(({ type }) => type === 'repeat')

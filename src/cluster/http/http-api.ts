@@ -4,6 +4,7 @@ import { type BodyReader, Endpoint, type Route } from './endpoint.js'
 import { readText } from './exchange.js'
 import { ExpiredError, TransientError } from './failures.js'
 import { PAGE_SIZE, type Page, readPage } from './list-page.js'
+import { readTail } from './tail.js'
 import { watchOnce } from './watch.js'
 
 export class HttpApi implements Api {
@@ -38,8 +39,8 @@ export class HttpApi implements Api {
     })
   }
 
-  text(path: string, query: Query): Promise<string> {
-    return this.read(path, query, this.deadline(), readText)
+  text(path: string, query: Query, lastBytes = Number.POSITIVE_INFINITY): Promise<string> {
+    return this.read(path, query, this.deadline(), (body) => readTail(body, lastBytes))
   }
 
   async patch(path: string, operations: readonly object[]): Promise<void> {

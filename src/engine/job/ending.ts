@@ -20,6 +20,7 @@ export function jobFaults(
   evidence?: Evidence<JobRun>
 ): Fault[] {
   const condition = quoteText(`${reason}: ${message}`)
+  const logs = [...(state?.logs.values() ?? [])]
   const tooSlow = reason === 'DeadlineExceeded'
   const seen = state?.analysis.faults.length ? state.analysis.faults : (state?.lastSuspected ?? [])
   // The Job's controller kills its pods at the deadline, and that exit is no cause.
@@ -27,11 +28,18 @@ export function jobFaults(
     (fault) =>
       !tooSlow ||
       familyOf(fault) !== 'crash' ||
-      (state?.logs.size && (fault.since ?? 0) < (state.workload.deadline ?? 0))
+      (logs.some(({ crashed }) => crashed) && (fault.since ?? 0) < (state?.workload.deadline ?? 0))
   )
   const [lead = evidence && !tooSlow ? faultFromEvents(evidence) : undefined, ...rest] = causes
   if (lead) return [{ ...lead, quotes: [...(lead.quotes ?? []), ...condition] }, ...rest]
-  return [tooSlow ? jobDeadlineFault(condition) : jobPodsGoneFault(condition)]
+  return [
+    tooSlow
+      ? jobDeadlineFault(
+          condition,
+          logs.findLast(({ crashed, lines }) => !crashed && lines.length)
+        )
+      : jobPodsGoneFault(condition)
+  ]
 }
 
 function faultFromEvents(evidence: Evidence<JobRun>): Fault | undefined {

@@ -1,11 +1,20 @@
 import { mutableTag } from '../../causes/advice/rules.js'
 import { diagnoseJob } from '../../causes/diagnose-job.js'
+import type { Evidence } from '../../causes/evidence.js'
 import { notDeployed } from '../../causes/rollout/arrival.js'
 import type { JobRun } from '../../kinds/workload.js'
 import { createdAt } from '../../kube/objects.js'
-import { isLive, isTerminating, lastExit, podState, statusesOf } from '../../kube/pods.js'
+import {
+  containersWithStatus,
+  isLive,
+  isTerminating,
+  lastExit,
+  podState,
+  runningSince,
+  statusesOf
+} from '../../kube/pods.js'
 import { duration, say, tally } from '../../prose.js'
-import { HOUR, SECOND } from '../../time.js'
+import { HOUR, MINUTE, SECOND } from '../../time.js'
 import { timeoutSentence } from '../deadline.js'
 import type { Goal } from '../goal.js'
 import { startingWaits, statedStart } from '../waits.js'
@@ -19,13 +28,17 @@ const EVENT_DELAY = 5 * SECOND
 export const JOB_GOAL: Goal<JobRun> = {
   isPresent: () => true,
   isSameRevision: () => true,
+  earlierTemplates: () => [],
   isPlainPass: ({ complete }) => complete,
   advancing: ({ newPods }) => ({ pods: newPods.filter((pod) => !isTerminating(pod)), minReady: 0 }),
 
   analyse(evidence, { policy, startedAt }) {
     const { newPods, deadline, failure, progressDeadline, template } = evidence.workload
     const started = newPods.flatMap(statusesOf).some((status) => status.state?.running || lastExit(status))
-    const running = started ? [{ reason: say`the Job to finish`, until: deadline ?? startedAt + LONGEST_RUN }] : []
+    const running = started
+      ? [{ reason: say`the Job to finish`, until: deadline ?? startedAt + Math.max(LONGEST_RUN, policy.timeout ?? 0) }]
+      : []
+    keepRunningLogs(evidence)
     return {
       faults: diagnoseJob(evidence),
       warnings: [mutableTag(evidence)].filter((warning) => warning !== undefined),
@@ -49,7 +62,7 @@ export const JOB_GOAL: Goal<JobRun> = {
     prefix: say`Job `,
     failed: say`failed`,
     deadline: ({ progressDeadline, deadline }, { timeout }) =>
-      say`It may take ${duration(progressDeadline)} to start, and run for ${deadline ? say`its ${'activeDeadlineSeconds'}` : say`an hour`}.${timeout !== undefined && say` ${timeoutSentence(timeout)}`}`,
+      say`It may take ${duration(progressDeadline)} to start, and run for ${deadline ? say`its ${'activeDeadlineSeconds'}` : say`${duration(Math.max(LONGEST_RUN, timeout ?? 0))}`}.${timeout !== undefined && say` ${timeoutSentence(timeout)}`}`,
     progress: ({ workload: { newPods } }) =>
       newPods.length
         ? tally(newPods.map(podState).map((state) => (state === 'Ready' ? 'Running' : state)))
@@ -66,4 +79,15 @@ export const JOB_GOAL: Goal<JobRun> = {
     warnings: [],
     notes: []
   })
+}
+
+/** The controller deletes the pods at the deadline, so what a Job that hangs has logged must be read before. */
+function keepRunningLogs({ workload, logOf, isPast }: Evidence<JobRun>): void {
+  for (const pod of workload.newPods) {
+    for (const { status, role } of containersWithStatus(pod)) {
+      const since = runningSince(status)
+      if (since !== undefined && role !== 'sidecar' && (workload.deadline || isPast(since + MINUTE)))
+        logOf(pod, status.name, 'running')
+    }
+  }
 }

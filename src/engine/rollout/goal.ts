@@ -1,6 +1,8 @@
 import { rolloutAdvice } from '../../causes/advice/rules.js'
 import { diagnoseRollout } from '../../causes/diagnose-rollout.js'
+import { type Fault, isSuspected } from '../../causes/fault.js'
 import { notDeployed, replacedImage, rolledBackEarlier } from '../../causes/rollout/arrival.js'
+import { scaledToZero } from '../../causes/rollout/replaced.js'
 import { findLastGood } from '../../kinds/last-good.js'
 import type { Rollout } from '../../kinds/workload.js'
 import { specWrittenAt } from '../../kube/objects.js'
@@ -21,6 +23,7 @@ export const ROLLOUT_GOAL: Goal<Rollout> = {
   // By template, never by generation, which scaling and annotations raise too.
   isSameRevision: (followed, current) =>
     followed.template === current.template || sameTemplate(followed.template, current.template),
+  earlierTemplates: ({ older }) => older.map(({ template }) => template),
   isPlainPass: (rollout) => rollout.complete && rollout.desired > 0 && !untriedLiveness(rollout).length,
   advancing: ({ newPods, minReady }) => ({ pods: newPods.filter(isLive), minReady }),
 
@@ -33,18 +36,22 @@ export const ROLLOUT_GOAL: Goal<Rollout> = {
     }
   },
 
-  analyse(evidence, { history, policy }) {
-    const { workload, events } = evidence
+  analyse(evidence, { history, policy, known }) {
+    const { workload } = evidence
     const available = availableBy(workload, history)
     const waits = [...startingWaits(evidence), { reason: say`${'minReadySeconds'}`, until: available }]
     if (workload.waitsForOldPods) waits.push({ reason: say`an old pod's grace period`, until: oldPodsGoneBy(workload) })
+    const own = diagnoseRollout(evidence)
+    const unproven = unprovenPods(workload, own, known?.unproven)
+    const seen = known?.lastSuspected.filter(({ cause }) => cause !== 'rollout/scaled-to-zero') ?? []
     return {
-      faults: diagnoseRollout(evidence),
+      faults: unproven && !workload.replicas && !own.length ? scaledToZero(workload, unproven, seen) : own,
+      unproven,
       warnings: rolloutAdvice(evidence),
       waits,
       unfinished: workload.newPods.filter((pod) => isLive(pod) && !isReady(pod)),
       availableBy: available,
-      stableAt: workload.complete ? stableAt(workload, events, policy) : 0,
+      stableAt: workload.complete ? stableAt(evidence, history, policy) : 0,
       allowed: autoTimeout(workload, policy)
     }
   },
@@ -62,6 +69,18 @@ export const ROLLOUT_GOAL: Goal<Rollout> = {
   timeNeeded: (rollout, policy) => rollout.batches * statedWaits(rollout) + stablePeriod(rollout, policy),
   wording: ROLLOUT_WORDING,
   explain: explainRollout
+}
+
+/** A pod that is ready with no fault in sight proves the template. Any fault takes that back. */
+function unprovenPods(
+  { observed, replicas, newPods }: Rollout,
+  faults: readonly Fault[],
+  known: number | undefined
+): number | undefined {
+  if (!observed || !replicas) return known
+  if (faults.some(isSuspected)) return replicas
+  if (newPods.some(isReady)) return 0
+  return known === 0 ? 0 : replicas
 }
 
 /** Twice over, since older controllers can count availability a whole period late. */

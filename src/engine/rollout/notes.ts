@@ -1,12 +1,11 @@
 import type { Fault } from '../../causes/fault.js'
-import { rulesOf } from '../../kinds/kinds.js'
 import type { Rollout } from '../../kinds/workload.js'
 import { createdAt } from '../../kube/objects.js'
 import { isLive, lacksReadinessProbe, readyCount, restartsOf } from '../../kube/pods.js'
 import { greatest } from '../../lists.js'
 import { duration, type Prose, say } from '../../prose.js'
 import type { Policy } from '../../settings/settings.js'
-import { deadlineName, wholeMinutes } from '../deadline.js'
+import { deadlineName, setsDeadline, wholeMinutes } from '../deadline.js'
 import { firstReadyAt } from '../history.js'
 import type { RevisionState, Verdict } from '../state.js'
 
@@ -22,7 +21,7 @@ export function clockNotes(rollout: Rollout, { ending, at, faults }: Verdict, po
     grace: say`It was still failing after ${duration(policy.grace)} (${'grace'}), so the step did not wait for the deadline.`,
     stalled: say`It made no progress for ${allowed}.`,
     timeout:
-      faults[0]?.cause === 'rollout/timeout-too-short' || policy.timeout === undefined
+      faults[0]?.cause === 'rollout/timeout-too-short' || policy.timeout === undefined || !setsDeadline(rollout)
         ? undefined
         : say`The step's ${'timeout'} (${duration(policy.timeout)}) ran out, not the rollout's own deadline of ${allowed}. It may still finish, if this clears.`
   }[ending]
@@ -50,7 +49,7 @@ export function tightDeadline({
   controllerGaveUpAt,
   first
 }: RevisionState<Rollout>): Fault | undefined {
-  if (!rulesOf(rollout).hasProgressDeadline || (first.workload.complete && !controllerGaveUpAt)) return undefined
+  if (!setsDeadline(rollout) || (first.workload.complete && !controllerGaveUpAt)) return undefined
   const started = rollout.newPods.filter(
     (pod) =>
       isLive(pod) &&

@@ -1,26 +1,32 @@
+import type { Evidence } from '../../causes/evidence.js'
+import { portOf } from '../../causes/readiness/probe-evidence.js'
 import type { Rollout } from '../../kinds/workload.js'
 import { containerOf, type Events, lastSeen, latest } from '../../kube/events.js'
-import type { Container, ContainerStatus, Pod, Probe } from '../../kube/objects.js'
+import type { Container, ContainerStatus, Pod, Probe, Template } from '../../kube/objects.js'
 import {
   containersOf,
-  containersWithStatus,
   isLive,
   lacksReadinessProbe,
   lastExit,
+  podContainers,
   probeBudget,
   readinessDelay,
   runLength,
   runningSince,
-  STREAK_ENDS_AFTER
+  STREAK_ENDS_AFTER,
+  statusesOf
 } from '../../kube/pods.js'
 import { sameValue } from '../../kube/template.js'
 import { greatest } from '../../lists.js'
 import type { Policy } from '../../settings/settings.js'
 import { MINUTE, SECOND } from '../../time.js'
+import { crashesOfGonePods, type History } from '../history.js'
 
-const STABLE_WITHOUT_A_PROBE = 30 * SECOND
+/** Longer than the 30 s after which many clients give up on a connection. */
+const STABLE_WITHOUT_A_PROBE = 40 * SECOND
 const LONGEST_PROOF_OF_RECOVERY = 2 * MINUTE
 const LONGEST_WAIT_FOR_A_FIRST_PROBE = 30 * SECOND
+const LONGEST_WAIT_FOR_AN_UNKNOWN_PORT = 3 * MINUTE
 const REPORTING_DELAY = 3 * SECOND
 
 export function stablePeriod({ template }: Rollout, { stableFor }: Policy): number {
@@ -28,18 +34,26 @@ export function stablePeriod({ template }: Rollout, { stableFor }: Policy): numb
 }
 
 /** When every new container will have run for long enough. */
-export function stableAt(rollout: Rollout, events: Events, policy: Policy): number {
-  const period = stablePeriod(rollout, policy)
-  const untried = untriedLiveness(rollout)
+export function stableAt({ workload, good, events }: Evidence<Rollout>, history: History, policy: Policy): number {
+  const period = stablePeriod(workload, policy)
+  const live = workload.newPods.filter(isLive)
+  const untried = untriedLiveness(workload, good?.template)
+  const unprobed = changedWithoutProbe(workload, good?.template)
+  const goneCrashes = crashesOfGonePods(history, live)
+  const doubtsAbout = (pod: Pod, status: ContainerStatus): number[] => {
+    const container = untried.find(({ name }) => name === status.name)
+    const exit = status.restartCount ? lastExit(status) : undefined
+    return [
+      timeToRecover(exit && runLength(exit)),
+      timeToRecover(goneCrashes.get(status.name)),
+      container ? livenessTrial(pod, container, status, events) : 0,
+      unprobed.includes(status.name) ? STABLE_WITHOUT_A_PROBE : 0
+    ]
+  }
   return greatest(
-    rollout.newPods.filter(isLive).flatMap((pod) =>
-      containersWithStatus(pod).map(({ status }) => {
-        const container = untried.find(({ name }) => name === status.name)
-        const doubts =
-          policy.stableFor === undefined
-            ? [proofOfRecovery(status), container ? livenessTrial(pod, container, status, events) : 0]
-            : []
-        const needed = Math.max(period, ...doubts)
+    live.flatMap((pod) =>
+      statusesOf(pod).map((status) => {
+        const needed = Math.max(period, ...(policy.stableFor === undefined ? doubtsAbout(pod, status) : []))
         return needed && (runningSince(status) ?? 0) + needed
       })
     )
@@ -47,27 +61,65 @@ export function stableAt(rollout: Rollout, events: Events, policy: Policy): numb
 }
 
 /** Being ready again proves little of a container that was ready before it crashed: it must outlive that run. */
-function proofOfRecovery(status: ContainerStatus): number {
-  const exit = lastExit(status)
-  if (!status.restartCount || !exit || runLength(exit) >= STREAK_ENDS_AFTER) return 0
-  return Math.min(1.5 * runLength(exit) + 5 * SECOND, LONGEST_PROOF_OF_RECOVERY)
+function timeToRecover(crashedAfter: number | undefined): number {
+  if (crashedAfter === undefined || crashedAfter >= STREAK_ENDS_AFTER) return 0
+  return Math.min(1.5 * crashedAfter + 5 * SECOND, LONGEST_PROOF_OF_RECOVERY)
 }
 
-/** Containers whose liveness probe makes a check that neither readiness nor the revision before has shown to pass. */
-export function untriedLiveness({ template, older: [previous] }: Rollout): Container[] {
+/** Whether `part` of a container is as in the revision before, and in the last good one, which may be another. */
+function isAsBefore(
+  { template, older: [previous] }: Rollout,
+  good: Template | undefined,
+  container: Container,
+  part: (container: Container, template: Template) => unknown
+): boolean {
+  return [previous?.template, good ?? previous?.template].every((earlier) => {
+    const before = earlier && containersOf(earlier.spec).find(({ name }) => name === container.name)
+    return before && sameValue(part(before, earlier), part(container, template))
+  })
+}
+
+/** The names of containers that count as ready as soon as they start, and that this deploy added or changed. */
+function changedWithoutProbe(rollout: Rollout, good: Template | undefined): string[] {
+  const withVolumes = (container: Container, { spec }: Template): unknown => [
+    container,
+    spec.volumes?.filter(({ name }) => container.volumeMounts?.some((mount) => mount.name === name))
+  ]
+  return podContainers(rollout.template.spec).flatMap(({ container, role }) =>
+    role === 'init container' || container.readinessProbe || isAsBefore(rollout, good, container, withVolumes)
+      ? []
+      : [container.name]
+  )
+}
+
+/** Containers whose liveness probe makes a check that neither their other probes nor an earlier revision has passed. */
+export function untriedLiveness(rollout: Rollout, good?: Template): Container[] {
   const checkOf = (probe: Probe | undefined): unknown => [probe?.httpGet, probe?.tcpSocket, probe?.grpc, probe?.exec]
-  return containersOf(template.spec).filter(({ name, livenessProbe, readinessProbe, startupProbe }) => {
-    const before = previous && containersOf(previous.template.spec).find((each) => each.name === name)?.livenessProbe
+  return containersOf(rollout.template.spec).filter((container) => {
+    const { livenessProbe, readinessProbe, startupProbe } = container
     return (
-      previous &&
       livenessProbe &&
-      ![readinessProbe, startupProbe, before].some((probe) => sameValue(checkOf(probe), checkOf(livenessProbe)))
+      ![readinessProbe, startupProbe].some((probe) => sameValue(checkOf(probe), checkOf(livenessProbe))) &&
+      !isAsBefore(rollout, good, container, (each) => checkOf(each.livenessProbe))
     )
   })
 }
 
+/** The container neither declares the liveness probe's port nor answers another probe on it. */
+function checksUnknownPort(container: Container): boolean {
+  const { livenessProbe, readinessProbe, startupProbe, ports = [] } = container
+  const known = [
+    ...ports.map(({ containerPort }) => containerPort),
+    portOf(readinessProbe, container),
+    portOf(startupProbe, container)
+  ]
+  const port = portOf(livenessProbe, container)
+  return port !== undefined && known.some((each) => each !== undefined) && !known.includes(port)
+}
+
 /** A pod is ready before a wrong liveness probe kills it. So wait for its first result, and for the kill if it fails. */
-function livenessTrial(pod: Pod, { name, livenessProbe }: Container, status: ContainerStatus, events: Events): number {
+function livenessTrial(pod: Pod, container: Container, status: ContainerStatus, events: Events): number {
+  const { name, livenessProbe } = container
   const started = runningSince(status) ?? 0
   const failure = latest(
     events.about(pod.metadata.uid).filter((event) => containerOf(event) === name),
@@ -75,7 +127,8 @@ function livenessTrial(pod: Pod, { name, livenessProbe }: Container, status: Con
     /^Liveness/
   )
   const firstResult = readinessDelay(livenessProbe) + REPORTING_DELAY
-  if (!failure || lastSeen(failure) < started) return firstResult <= LONGEST_WAIT_FOR_A_FIRST_PROBE ? firstResult : 0
+  const longest = checksUnknownPort(container) ? LONGEST_WAIT_FOR_AN_UNKNOWN_PORT : LONGEST_WAIT_FOR_A_FIRST_PROBE
+  if (!failure || lastSeen(failure) < started) return firstResult <= longest ? firstResult : 0
   const stopping = (pod.spec.terminationGracePeriodSeconds ?? 30) * SECOND
   const killing = latest(events.about(pod.metadata.uid), 'Killing', /liveness/)
   return probeBudget(livenessProbe) + firstResult + (killing && lastSeen(killing) >= started ? stopping : 0)
