@@ -1,4 +1,5 @@
 // Times redaction on hostile text at two sizes, and fails if the time grows much faster than the text.
+// Then times the short, ordinary strings that make up most of a report.
 // Run `npx tsc` first.
 import { Redactor } from '../lib/redact/redactor.js'
 
@@ -30,12 +31,33 @@ const REPEATED = [
     'token\n  ',
     'input_value={'
   ],
+  ...String.raw`key=[ password=[ password:{a:[ token=[" token=['"key=[ password=[a] "a=b" \" \\\\" \n 'password', [password,
+    value: value:" value:' login(' login('a', connect("a", ://a:b@c@ a:b/ for=a:b password=a& ;password=a s:1:"key";a:1:
+    password=aB3aB3 a=aB3aB3aB3aB3aB3aB3aB3+ map[a] []a`.split(/\s+/),
+  ...['password:\n', 'key:\n ', 'key:\n- ', '- key:\n', 'password: |\n ', 'value: a\n', 'env: name: A value: b '],
+  ...[
+    '│ password ',
+    '│ password │\n',
+    'password  ',
+    'password is ',
+    'password for ',
+    'password=a b ',
+    'AUTH ',
+    'echo a '
+  ],
+  ...['#0 a(1): a("', 'password=>\n', '"password=a b" ', 'kind: Secret data: { ', 'password "', "name:'auth',args:[ "],
   ...['\u001b[', '\u001b]', '\u001b];', '\u001b]a', pem('BEGIN'), pem('END'), 'GET /health 200 took=3ms\n']
 ]
 const OPENINGS = [
   'password=',
   'password: ',
   'password="',
+  'password=[',
+  'password:\n',
+  'password => ',
+  'password ',
+  'password  ',
+  'login("',
   '://a:',
   'eyJ',
   '<token>',
@@ -43,7 +65,7 @@ const OPENINGS = [
   '\u001b]',
   pem('BEGIN')
 ]
-const FILLERS = ['a', ' ', ';', '\\', ')', '\n', '1;']
+const FILLERS = ['a', ' ', ';', '\\', ')', '\n', '1;', '[', '"', '[]', 'A_']
 
 const fill = (unit, size) => unit.repeat(Math.ceil(size / unit.length))
 const inputs = [
@@ -75,4 +97,22 @@ for (const [opening, unit] of inputs) {
   const times = `${small.toFixed(1).padStart(7)} ms${large.toFixed(1).padStart(9)} ms`
   console.log(`${name.padEnd(44)}${times}${growth.toFixed(1).padStart(8)}${growth > WORST_GROWTH ? '  TOO STEEP' : ''}`)
   if (growth > WORST_GROWTH) process.exitCode = 1
+}
+
+const ORDINARY = {
+  names: (n) => `shop-web-${n}-5d8f7c6b9d-x7k2p`,
+  images: (n) => `registry.example.com/shop/web-${n}:1.4.2`,
+  messages: (n) => `Readiness probe failed: Get "http://10.0.0.${n}:8080/health": connection refused`,
+  'messages about Secrets': (n) => `MountVolume.SetUp failed for volume "tls" : secret "shop-${n}" not found`
+}
+const STRINGS = 100_000
+
+console.log()
+for (const [name, make] of Object.entries(ORDINARY)) {
+  const texts = Array.from({ length: STRINGS }, (_, n) => make(n))
+  const redactor = new Redactor()
+  const start = process.cpuUsage()
+  for (const text of texts) redactor.text(text)
+  const { user, system } = process.cpuUsage(start)
+  console.log(`${name.padEnd(44)}${((user + system) / STRINGS).toFixed(1).padStart(7)} µs each`)
 }

@@ -1,138 +1,160 @@
-import { kindOfName, type NameKind } from './names.js'
-import type { Span } from './spans.js'
-import { isPlainlyHarmless, isProse, isUuid, looksRandom } from './values.js'
+import { type Assignment, isComplaint, isOrdinaryText, isVariableName } from './messages.js'
+import { describesCredential, isCredentialName, isShowableEnv, kindOfName, type NameKind } from './names.js'
+import { inBlock, inBrackets, type Nested } from './nested.js'
+import { closingQuote } from './quotes.js'
+import { matchesOf, type Span } from './spans.js'
+import { endsOfUnquoted, firstWord } from './unquoted.js'
+import { hasLetterAndDigit, isPlainlyHarmless, isSecretUnder } from './values.js'
 
+/** Between name and separator there may be an index, or the visibility that PHP prints. */
 const NAME_THEN_SEPARATOR =
-  /(?<![\w.-])(?<name>[\w.-]+)(?<quote>\\{0,7}["'])?\]?(?<separator>[ \t]{0,40}(?:=>|:=|=(?!=)|:(?!:|\/\/))[ \t]*)/g
-const FLAG_THEN_SPACE = /(?<![\w.-])(?<name>--?[a-z][\w.-]*)(?<quote>\\{0,7}["'])?(?<separator>,?[ \t]+|,)(?![ \t-])/gi
+  /(?<![\w.-])(?<name>[\w.-]+)(?:\[\d{1,3}\]|:\d{1,3}(?==|":))?(?<quote>["'])?(?:(?::"?[\w\\]{1,100}"?)?:(?:private|protected)(?=\]))?\]?(?<separator>(?: \.{2,60})?[ \t]{0,40}(?:=>(?:\s{1,80}(?=\[?["'{]))?|:=|=(?!=+[ >])|:(?!:|\/\/)|(?<= )(?:-{1,2}>|==>|→)(?= ))[ \t]*)/g
+const FLAG_THEN_SPACE = /(?<![\w.-])(?<name>--?[a-z][\w.-]*)(?<quote>["'])?(?<separator>,?[ \t]+|,\s{0,40})(?![\s-])/gi
 /** As Kubernetes writes env and headers, in JSON or YAML, and as XML and Spring Boot write settings. */
 const NAME_THEN_VALUE_FIELD =
-  /\b(?:name|key|property)[\\"']{0,4} ?[:=] ?[\\"']{0,4}(?<name>[\w.-]{1,100})[\\"',\s]{1,60}value(?<quote>[\\"']{0,4})(?<separator> ?[:=] ?)/gi
-/** A tuple, as Python prints env and headers. Two names of variables are a list of what is missing. */
-const PAIR = /\(b?["'](?<name>[\w.-]{1,100})(?<quote>["'])(?<separator>, ?)(?=b?["'](?![A-Z]{1,40}_[A-Z_]{1,60}["']))/g
+  /(?<![a-z])(?:parameter)?(?<field>name|key|property)["']? ?(?:=>|[:=]) ?["']?(?<name>[\w.:-]{1,100})["',\s]{1,60}(?:(?:type|description)["']? ?[:=] ?["']?[\w ]{1,100}["',\s]{1,60})?:?(?:parameter)?value(?<quote>["'])?(?<separator> ?(?:=>|[:=]) ?)/gi
+const VALUE_THEN_NAME_FIELD =
+  /\bvalue(?<quote>["'])?(?<separator> ?(?:=>|[:=]) ?)(?=(?:"(?:[^"\\\n]|\\.){0,2000}"|'[^'\n]{0,2000}'|[|>][+-]?(?:\r?\n .{0,200}){1,20}?|[^\n]{1,200}(?=\n)|(?:(?!value\b)[^\n"'{}[\]]){1,200}?),?(?:\r?\n)?[ \t]{0,60}["':]?\b(?<field>name|key)["']? ?(?:=>|[:=]) ?["']?(?<name>[\w.:-]{1,100}))/gi
+/** Neighbours in a list, as programs print the entries of a map. */
+const PAIR = /(?:(?<quote>["'])|\[:?)(?<name>[\w.:-]{1,100})["']?(?<pair>)(?<separator>,\s{0,40})(?=\S)/g
+/** PHP's `serialize`. */
+const SERIALIZED = /s:\d{1,3}:"(?<name>[\w.-]{1,100})(?<quote>")(?<separator>;[sa]:\d{1,5}:)/g
 /** Pydantic names a field on one line and quotes its value on the next. */
 const FIELD_THEN_INPUT = /^(?<name>[\w.-]{1,100})\r?\n {2}.{0,300}?input_value(?<separator>=)/gm
-const ASSIGNMENTS = [NAME_THEN_SEPARATOR, FLAG_THEN_SPACE, NAME_THEN_VALUE_FIELD, PAIR, FIELD_THEN_INPUT]
+const ASSIGNMENTS = [
+  NAME_THEN_SEPARATOR,
+  FLAG_THEN_SPACE,
+  NAME_THEN_VALUE_FIELD,
+  VALUE_THEN_NAME_FIELD,
+  PAIR,
+  SERIALIZED,
+  FIELD_THEN_INPUT
+]
 
-const OPENING_QUOTE = /^(?:\[ ?|(?:Some|Optional)\(|[bu])?(?<quote>\\{0,7}["'`])/
-const END_OF_BARE_VALUE = /\s|\\+[nr"]|[&;,](?=[\\"']{0,4}[\w.-]{1,40}[\\"']{0,4}[=:])|["'](?=[\s,;:)}\]]|$)|$/g
-const END_OF_LINE = /[\r\n]|\\+[nr"]|$/g
-const END_OF_CONNECTION_FIELD = /[;\r\n"]|$/g
-const SOURCE_CODE = /^(?:(?:[a-z_]+\.)*[a-z_]+(?:\(\)|[([]["':]|\($)|(?:self|process\.env|os|settings)\.[a-z_]+$)/i
-/** A nested object, whose own fields are judged one by one, or a scheme that has its own shape. */
-const OPENS_SOMETHING_ELSE = /^[[{]{1,2}["\\{]|^(?:Bearer|Basic|Digest|Negotiate)$/
-const TAG_OR_PORT = /^(?:v?\d+(?:\.[\w.-]+)?|[\da-f]{7}|[\da-f]{40}|latest|main|stable)(?:[/@:].*)?$/
-const SAYS_IT_IS_ABSENT = /\b(?:missing|non-existent|no such|find) (?:[a-z]+ )?$/i
-const SOURCE_FILE = /\.(?:[cm]?[jt]sx?|py|go|rb|java|kt|cs|rs|php|sh|ya?ml|json|conf|txt|pem|key|crt)$/
+const OPENING_QUOTE =
+  /^(?:\s*string\(\d+\) |\(string\) \(len=\d+\) |[bu$]|""(?="[^\s,"])|''(?='[^\s,']))?(?<quote>["'`])/
+const BLOCK = /^(?<text>[|>][+-]?)?(?=\r?\n)/
+const BUFFER = /^<Buffer (?<bytes>[\da-f ]+)/
+const KIND_OF_KEY = /\b(?:api|secret|access|private|licen[cs]e|signing|encryption|master|jwt)[ :]$/i
+const ENV_LIST = /\benv["']?\s?[:=]/i
+const SECRET_OBJECT = /\bkind["']?: ?["']?Secret\b/
 
 /** Deciding on a fixed stretch keeps `key=key=key=…` linear. */
 const LOOKAHEAD = 200
 
-interface Assignment {
-  name: string
-  kind: NameKind
-  separator: string
-  nameIsQuoted: boolean
-  /** The text just before the name. */
-  before: string
-  valueStart: number
-}
-
-/** Values under credential-like names: `key=value`, `key: value`, JSON at any depth of escaping, and flags. */
+/** Values under credential-like names, and the env values and Secret data of a manifest. */
 export function assignedSecrets(text: string): Span[] {
-  return ASSIGNMENTS.flatMap((pattern) => scan(text, pattern))
+  const manifest = { envStart: text.search(ENV_LIST), hasSecret: SECRET_OBJECT.test(text) }
+  return ASSIGNMENTS.flatMap((pattern) => scan(text, pattern, manifest))
 }
 
-function scan(text: string, pattern: RegExp): Span[] {
-  const spans: Span[] = []
+export function mayBeManifest(text: string): boolean {
+  return ENV_LIST.test(text) || SECRET_OBJECT.test(text) || text.includes('stringData')
+}
+
+interface Manifest {
+  envStart: number
+  hasSecret: boolean
+}
+
+function scan(text: string, pattern: RegExp, manifest: Manifest): Span[] {
+  const found: Span[][] = []
   let hiddenUntil = 0
-  for (const match of text.matchAll(pattern)) {
+  let blockUntil = 0
+  for (const match of matchesOf(text, pattern)) {
     if (match.index < hiddenUntil) continue
-    const { name = '', separator = '', quote } = match.groups ?? {}
-    const before = text.slice(Math.max(0, match.index - 40), match.index)
-    const isEndOfTwoWords = /^key$/i.test(name) && /\b(?:api|secret|access|private|licen[cs]e) $/i.test(before)
-    const kind = isEndOfTwoWords ? 'token' : kindOfName(name)
-    if (kind === 'harmless') continue
-    const valueStart = match.index + match[0].length
-    const span = secretOf(text, { name, kind, separator, nameIsQuoted: Boolean(quote), before, valueStart })
-    if (!span) continue
-    spans.push(span)
-    hiddenUntil = span[1]
+    const { name = '', separator = '', quote, field, pair } = match.groups ?? {}
+    const before = text.slice(Math.max(0, match.index - 60), match.index)
+    const start = match.index + match[0].length
+    const ahead = text.slice(start, start + LOOKAHEAD)
+    const isEnv = /^name$/i.test(field ?? '') && manifest.envStart >= 0 && manifest.envStart < match.index
+    const isShown = isEnv && isShowableEnv(name, firstWord(ahead.replace(/^["']/, '')))
+    const kind = isEnv && !isShown ? 'password' : kindIn(name, before, manifest)
+    if (kind === 'harmless' || (pair !== undefined && !isEntry(match[0], before, ahead))) continue
+    const assignment = {
+      name,
+      kind,
+      separator,
+      nameIsQuoted: Boolean(quote),
+      before: match[0].includes('\n') ? '\n' : before
+    }
+
+    const block = BLOCK.exec(ahead)
+    if (block && separator.startsWith(':')) {
+      // Below a mere hint, a name that says more still gets its own search.
+      if (match.index < blockUntil) continue
+      const below = blockBelow(text, start + block[0].length, match[0], before, assignment, Boolean(block.groups?.text))
+      if (kind !== 'hint') blockUntil = below?.end ?? blockUntil
+      found.push(below?.spans ?? [])
+      continue
+    }
+    const nested = nestedAt(text, start, assignment)
+    const spans = nested?.spans ?? plainValueAt(text, start, ahead, assignment)
+    if (!nested) hiddenUntil = spans.at(-1)?.[1] ?? hiddenUntil
+    found.push(spans)
   }
-  return spans
+  return found.flat()
 }
 
-function secretOf(text: string, assignment: Assignment): Span | undefined {
-  const { valueStart } = assignment
-  const ahead = text.slice(valueStart, valueStart + LOOKAHEAD)
+function kindIn(name: string, before: string, { hasSecret }: Manifest): NameKind {
+  if (name === 'stringData' || (name === 'data' && hasSecret)) return 'password'
+  if (/^keys?$/i.test(name) && KIND_OF_KEY.test(before)) return 'token'
+  return kindOfName(name)
+}
+
+/** As opposed to a list of names, such as those that are missing. */
+function isEntry(opening: string, before: string, ahead: string): boolean {
+  const quoted = /^b?(["'`])((?:\\.|(?!\1)[^\\\n])*)\1(\s*(?::|=>)|,?\s*[)\]])?/.exec(ahead)
+  if (!quoted) return opening.startsWith('[') && /^[^\s\]]*[^A-Za-z_\s,\]]/.test(ahead)
+  const [, , value = '', next = ''] = quoted
+  const isName = /^[a-z_.-]+$|^[A-Z_]+$/.test(value) && (isCredentialName(value) || describesCredential(value))
+  if (isName || /^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$/.test(value) || /[:>]$/.test(next)) return false
+  const isAlone = next !== '' && (opening.startsWith('[') || /[([]\s*b?$/.test(before))
+  return isAlone || hasLetterAndDigit(value)
+}
+
+function blockBelow(
+  text: string,
+  start: number,
+  matched: string,
+  before: string,
+  assignment: Assignment,
+  isText: boolean
+): Nested | undefined {
+  const indent = /(?:^|\n)([ \t-]*)(?:["':]?|(?:[\w.-]+ ){1,3})$/.exec(before + matched.replace(/\S*:\s*$/, ''))?.[1]
+  if (indent === undefined || (!isText && /\b(?:missing|required|following|invalid) [^\n]*$/i.test(before)))
+    return undefined
+  return inBlock(text, start, indent.length, assignment, isText)
+}
+
+function nestedAt(text: string, start: number, assignment: Assignment): Nested | undefined {
+  if (/^\[(?:redacted|Errno|Object\]|Array\])|^\{\{|^\(string\)/i.test(text.slice(start, start + 10))) return undefined
+  const nested = inBrackets(text, start, assignment)
+  if (!nested) return undefined
+  // A password can start with a bracket too. It has no quote or space inside, and goes on or is never closed.
+  const isOneWord = !/["'\s]/.test(text.slice(start, Math.min(nested.end, start + LOOKAHEAD)))
+  const isClosed = /^[)}\]](?:[\s,;)}\]"'\\]|$)/.test(text.slice(nested.end - 1, nested.end + 1))
+  return isOneWord && !isClosed ? undefined : nested
+}
+
+function plainValueAt(text: string, start: number, ahead: string, assignment: Assignment): Span[] {
+  const { name, kind, separator } = assignment
   const opening = OPENING_QUOTE.exec(ahead)
   if (opening) {
     const quote = opening.groups?.quote ?? ''
     const skipped = opening[0].length
     const value = ahead.slice(skipped, closingQuote(ahead, skipped, quote))
-    const isNextFlag = assignment.separator.startsWith(',') && value.startsWith('--')
-    const isListedFault = ahead.startsWith('[') && isProse(value.split(' ')[0] ?? '')
-    if (!isSecret(value, assignment.kind) || isNextFlag || isListedFault) return undefined
-    return [valueStart + skipped, closingQuote(text, valueStart + skipped, quote)]
+    const isNextFlag = separator.startsWith(',') && value.startsWith('--')
+    const isMissing = isVariableName(value) && separator !== '='
+    if (!isSecretUnder(name, value, kind) || isNextFlag || isMissing || isComplaint(value)) return []
+    return [[start + skipped, closingQuote(text, start + skipped, quote)]]
   }
-  const value = ahead.slice(0, endOfBareValue(ahead, 0, END_OF_BARE_VALUE))
-  if (!isSecret(value, assignment.kind) || isOrdinaryText(value, ahead.slice(value.length), assignment))
-    return undefined
-  return [valueStart, endOfBareValue(text, valueStart, terminatorFor(assignment))]
-}
-
-function isSecret(value: string, kind: NameKind): boolean {
-  return kind === 'hint' ? looksRandom(value) : !isPlainlyHarmless(value)
-}
-
-function isOrdinaryText(value: string, after: string, assignment: Assignment): boolean {
-  const { name, separator } = assignment
-  if (SOURCE_CODE.test(value) || OPENS_SOMETHING_ELSE.test(value)) return true
-  if (separator === '=') return false
-  if (isProse(value)) return true
-  if (separator.includes('=')) return /^(?:[a-z_.]+[([]|(?:this|config|cfg|env)\.|await$|new$)/i.test(value)
-  const isGenerated = isUuid(value) || (looksRandom(value) && !(separator === ':' && TAG_OR_PORT.test(value)))
-  return !name.startsWith('-') && !isGenerated && isPlainColon(value, after, assignment)
-}
-
-/** Most colons assign nothing: they lead to an image's tag, a port, a line number or the rest of a message. */
-function isPlainColon(value: string, after: string, assignment: Assignment): boolean {
-  const { name, kind, separator, nameIsQuoted, before } = assignment
-  if (nameIsQuoted) return /[a-z] \\*["']$/i.test(before)
-  if (before.endsWith('/') || SOURCE_FILE.test(name)) return true
-  if (separator === ':') {
-    const couldBeImage = /^[a-z-]+$/.test(name) && (kind !== 'password' || name.includes('-'))
-    return (before.endsWith(':') && kind !== 'password') || (couldBeImage && TAG_OR_PORT.test(value))
-  }
-  if (!/[a-z] $/i.test(before)) return false
-  if (/^[a-z]+\d?:$/i.test(value)) return true
-  if (kind === 'password') return false
-  if (SAYS_IT_IS_ABSENT.test(before)) return true
-  return /^[A-Za-z][a-z]*$/.test(value) && /^,? [a-z"]/i.test(after)
-}
-
-function terminatorFor({ name, separator, before }: Assignment): RegExp {
-  if (separator === '=' && /\S;$/.test(before)) return END_OF_CONNECTION_FIELD
-  const isYamlLine = separator.startsWith(': ') && /(?:^|\n)[ \t-]*$/.test(before)
-  return isYamlLine || /phrase|mnemonic/i.test(name) ? END_OF_LINE : END_OF_BARE_VALUE
-}
-
-function endOfBareValue(text: string, start: number, terminator: RegExp): number {
-  terminator.lastIndex = start
-  const end = terminator.exec(text)?.index ?? text.length
-  const tail = text.slice(Math.max(start, end - 12), end)
-  return end - (/(?<!\[redacted)[,;)}\]]+$/.exec(tail)?.[0].length ?? 0)
-}
-
-/** At each depth of escaping, a quote inside the value has more backslashes than the one that closes it. */
-function closingQuote(text: string, start: number, quote: string): number {
-  const depth = quote.length - 1
-  let backslashes = 0
-  for (let index = start; index < text.length; index++) {
-    const character = text[index]
-    if (character === '\n') return index
-    if (character === quote.at(-1) && backslashes % (2 * depth + 2) === depth) return index - depth
-    backslashes = character === '\\' ? backslashes + 1 : 0
-  }
-  return text.length
+  const bytes = BUFFER.exec(ahead)?.groups?.bytes
+  if (bytes) return kind === 'hint' ? [] : [[start + 8, start + 8 + bytes.length]]
+  const word = firstWord(ahead)
+  const isEscaped = /^[bu[{(]?\\+["']/.test(ahead)
+  if (isEscaped || /^<(?:set to|Buffer) /.test(ahead) || isPlainlyHarmless(word) || !isSecretUnder(name, word, kind))
+    return []
+  if (isOrdinaryText(word, ahead.slice(word.length), assignment)) return []
+  return endsOfUnquoted(text, start, ahead, assignment).map((end) => [start, end])
 }

@@ -8,5 +8,6 @@ const ESCAPED_COLOUR = /\\{1,4}(?:u001[bB]|x1[bB]|033)\[[\d;]{0,40}m/g
 const UNTERMINATED_COMMAND = /\x1b\](?![^\x07\x1b\x9c\n]*(?:[\x07\x9c]|\x1b\\))/g
 
 export function withoutColours(text: string): string {
+  if (!text.includes('\x1b') && !text.includes('\x9b') && !text.includes('\\')) return text
   return stripVTControlCharacters(text.replace(UNTERMINATED_COMMAND, ' ')).replace(ESCAPED_COLOUR, '')
 }

@@ -1,6 +1,5 @@
-import { kindOfName } from './names.js'
 import { type Span, spansOf } from './spans.js'
-import { isPlainlyHarmless, looksRandom } from './values.js'
+import { isPlainlyHarmless, isSecretUnder } from './values.js'
 
 /** Short flags that carry a password only for certain programs. */
 const SHORT_FLAGS: { program: RegExp; flag: string; attached?: true }[] = [
@@ -20,10 +19,16 @@ const IN_TEXT = [
         'dg'
       )
   ),
+  /\bpass(?:in|out|word)? ["']?pass:(?<secret>[^\s"']+)/dg,
+  /\b(?:rabbitmqctl (?:add_user|change_password|authenticate_user) \S{1,100}|mc alias set(?: \S{1,200}){3}|htpasswd -[a-zA-Z]{0,4}b[a-zA-Z]{0,4}(?: \S{1,200}){1,2}) ["']?(?<secret>[^\s"']+)/dg,
+  /\b(?:sqlplus|expdp|impdp|rman target)(?: -\w)? ["']?\w{1,64}\/(?<secret>[^\s"']+)/dg,
+  /\bsmbclient [^\n]{0,200}?-U ?["']?[\w\\/.-]{1,64}%(?<secret>[^\s"']+)/dg,
+  /\becho (?:-n )?["']?(?<secret>[^\s"']{1,500})["']? ?\|[^|\n]{0,200}(?:--password-stdin|chpasswd|sudo -S)/dg,
   /(?<!\S)(?:-[a-zA-Z]{0,4}u ?|--(?:proxy-)?user[ =])["']?[\w.@-]{1,100}:(?!\/\/|\d{1,5}(?![^\s"']))(?<secret>[^\s"']+)/dg
 ]
 
 export function commandSecrets(text: string): Span[] {
+  if (!/(?<!\S)-|rabbitmqctl|mc alias|sqlplus|pdp |rman|echo /.test(text)) return []
   return IN_TEXT.flatMap((pattern) => spansOf(text, pattern, (secret) => !isPlainlyHarmless(secret)))
 }
 
@@ -47,9 +52,4 @@ export function secretOffsets(args: readonly string[]): (number | undefined)[] {
     }
     return undefined
   })
-}
-
-export function isSecretUnder(name: string, value: string): boolean {
-  const kind = kindOfName(name)
-  return kind === 'hint' ? looksRandom(value) : kind !== 'harmless' && !isPlainlyHarmless(value)
 }

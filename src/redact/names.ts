@@ -6,7 +6,12 @@ export type NameKind = 'password' | 'token' | 'hint' | 'harmless'
 
 const oneOf = (list: string): Set<string> => new Set(list.split(/\s+/))
 
-const PASSWORD = /pass(?:word|wd|phrase|code)s?$|^(?:db|pg|ssh|user|admin|root|require|store|key|smtp)?(?:pass|pwd?)$/
+/** Every name that is not harmless holds one of these, so a text without any needs no closer look. */
+export const CREDENTIAL_WORD =
+  /pass|pw|psw|pin|mnemonic|secret|token|cred|auth|key|jwt|bearer|cookie|salt|pepper|psk|otp|dockerconfig|sess|sid|sig|hmac|pat|sas|code/i
+
+const PASSWORD =
+  /pass(?:word|wd|phrase|code)s?$|^(?:db|pg|ssh|user|admin|root|require|store|key|smtp|mysql|sql|mail|redis|ldap|bind|ftp|mongo|proxy)?(?:pass|pwd?)$/
 const OTHER_PASSWORDS = oneOf('psw pswd pin mnemonic masterauth')
 const TOKEN = /(?:secrets?|token|credentials?|authorization|(?:api|access|secret|private|app|auth|license)keys?)$/
 const OTHER_TOKENS = oneOf('creds jwt bearer cookie cookies salt pepper psk otp totp dockerconfigjson rediscliauth')
@@ -25,6 +30,7 @@ const QUALIFIES = oneOf(`public pub cache partition sort primary foreign routing
   object s3 row shard hash lock map index group message duplicate missing unknown existing pull`)
 
 export function kindOfName(name: string): NameKind {
+  if (!CREDENTIAL_WORD.test(name)) return 'harmless'
   const words = wordsOf(name)
   const last = words.at(-1) ?? ''
   const previous = words.at(-2) ?? ''
@@ -38,6 +44,7 @@ export function kindOfName(name: string): NameKind {
   }
   if (words.some((word) => TOKEN.test(word) || OTHER_TOKENS.has(word))) return 'token'
   if (/(?:api|access|private|encryption|signing|master)keys?/.test(words.join(''))) return 'token'
+  if (last === 'tokens' && /^(?:api|access|auth|refresh|bearer)$/.test(previous)) return 'token'
   if (previous && (last === 'key' || last === 'pat' || last === 'auth')) return 'token'
   return HINTS.has(last) || words.includes('key') ? 'hint' : 'harmless'
 }
@@ -46,6 +53,18 @@ export function isCredentialName(name: string): boolean {
   const kind = kindOfName(name)
   return kind === 'password' || kind === 'token' || /^_?(?:key|auth)$/i.test(name)
 }
+
+/** Fields that stand beside a credential, in the object or the table that holds it. */
+const BESIDE = oneOf(`user username login email database db origin message msg errors reason description role project
+  server service account`)
+
+export function describesCredential(name: string): boolean {
+  const last = wordsOf(name).at(-1) ?? ''
+  return DESCRIBES.has(last) || BESIDE.has(last)
+}
+
+export const NAMES_A_BUILD =
+  /(?:^|_)(?:commit|sha\d*|revision|version|digest|checksum|hash|tag|build|release|image)(?:_|$)/i
 
 /** A longer number is more likely an account or a card than a setting. */
 const NUMBER_OR_BOOLEAN = /^(?:-?\d{1,12}(?:\.\d{1,6})?|true|false|yes|no|on|off)$/i

@@ -10,6 +10,7 @@ const LONGEST_KEY = 16_384
 
 /** PEM blocks, also when the text starts or ends inside one, or a logger put a prefix on each line. */
 export function privateKeys(text: string): Span[] {
+  if (text.length < 64 && !text.includes('PRIVATE KEY')) return []
   const markers = spansOf(text, MARKER)
   const isBegin = (marker: Span): boolean => text.slice(...marker).includes('BEGIN')
   const isBlock = (first: Span | undefined, second: Span | undefined): boolean =>

@@ -1,16 +1,49 @@
+import { isStandIn } from './values.js'
+
 export const HIDDEN = '[redacted]'
 
 /** Offsets into a text, the end excluded. Finders return spans so that overlapping secrets are hidden whole. */
 export type Span = readonly [start: number, end: number]
 
+/** As `matchAll`, which copies its pattern on each call and so costs more than the search in a short text. */
+export function matchesOf(text: string, pattern: RegExp): RegExpExecArray[] {
+  const matches: RegExpExecArray[] = []
+  pattern.lastIndex = 0
+  for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+    matches.push(match)
+    if (!match[0]) pattern.lastIndex++
+  }
+  return matches
+}
+
 /** Where the group named `secret` matches, or else the whole pattern. The pattern needs the flags `d` and `g`. */
-export function spansOf(text: string, pattern: RegExp, accepts?: (secret: string) => boolean): Span[] {
+export function spansOf(text: string, pattern: RegExp, accepts?: Shape['accepts']): Span[] {
   const spans: Span[] = []
-  for (const match of text.matchAll(pattern)) {
+  for (const match of matchesOf(text, pattern)) {
     const span = match.indices?.groups?.secret ?? match.indices?.[0]
-    if (span && (!accepts || accepts(text.slice(...span)))) spans.push(span)
+    if (span && (!accepts || accepts(text.slice(...span), match.groups ?? {}))) spans.push(span)
   }
   return spans
+}
+
+export type Groups = Record<string, string | undefined>
+
+export interface Shape {
+  pattern: RegExp
+  accepts?: (secret: string, groups: Groups) => boolean
+}
+
+/** Finds each of the shapes, unless it holds a mask or a variable. */
+export function finderOf(shapes: Record<string, Shape>): (text: string) => Span[] {
+  const all = Object.values(shapes)
+  return (text) => {
+    const spans: Span[] = []
+    for (const { pattern, accepts } of all) {
+      if (text.search(pattern) < 0) continue
+      for (const span of spansOf(text, pattern, accepts)) if (!isStandIn(text.slice(...span))) spans.push(span)
+    }
+    return spans
+  }
 }
 
 export function cover(text: string, spans: readonly Span[]): string {

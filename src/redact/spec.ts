@@ -1,8 +1,8 @@
 import { unescape as percentDecode } from 'node:querystring'
-import { isSecretUnder, secretOffsets } from './commands.js'
-import { isCredentialName } from './names.js'
+import { secretOffsets } from './commands.js'
+import { isCredentialName, NAMES_A_BUILD } from './names.js'
 import { shapedSecrets } from './shapes.js'
-import { isPlainlyHarmless, looksRandom } from './values.js'
+import { isPlainlyHarmless, isSecretUnder, looksRandom } from './values.js'
 
 interface NamedValue {
   name: string
@@ -76,8 +76,6 @@ export function credentialsIn({ env, headers, commands, secretNames }: Settings)
       !secretNames.includes(value)
   )
 }
-
-const NAMES_A_BUILD = /(?:^|_)(?:commit|sha\d*|revision|version|digest|checksum|hash|tag|build|release|image)(?:_|$)/i
 
 function inEnv({ name, value = '' }: NamedValue): string[] {
   const isPublicId = /^[\da-f]{40}$/.test(value) || (NAMES_A_BUILD.test(name) && /^[\da-f]+$/.test(value))

@@ -1,12 +1,17 @@
+import { kindOfName } from './names.js'
+
 const SWITCH = /^(?:true|false|yes|no|on|off|null|nil|none|undefined|enabled|disabled|-?\d{1,3})$/i
-const PLACEHOLDER = /^(?:\$\{[\w.-]+\}?|\$\([\w.-]+\)?|\$[A-Z_][A-Z\d_]*|\{\{.*|%[sv]|<[a-z _-]+>?|\[?redacted\]?)$/
+const PLACEHOLDER =
+  /^(?:\$\{[\w.-]+\}|\$\([\w.-]+\)|\$[({](?:[A-Z_][A-Z\d_]*|[A-Za-z_.-]+)|\$[A-Z_][A-Z\d_]*|\{\{(?:[ .-].*|[A-Za-z_.]*|.*\}\})|%[sv]|<[a-z _-]+>?|<set to .*|\[(?:Object|Array|FILTERED|Filtered|Redacted|REDACTED)\]|\[?redacted\]?)$/
 const PATH = /^(?:file:\/{0,2}|~|\.{1,2})?\/[a-z._-]+(?:\/[\w.-]+)*\/?$/
 
 /** True for what stands under a credential's name without being one: a switch, a path, a placeholder, a mask. */
 export function isPlainlyHarmless(value: string): boolean {
   if (value.length > 512) return false
-  return SWITCH.test(value) || isStandIn(value) || (PATH.test(value) && !value.split('/').some(looksRandom))
+  return SWITCH.test(value) || isStandIn(value) || (PATH.test(value) && !value.split('/').some(looksGenerated))
 }
+
+const looksGenerated = (segment: string): boolean => looksRandom(segment) || looksLikePassword(segment)
 
 /** A variable that was not expanded, or a mask such as `****`. */
 export function isStandIn(value: string): boolean {
@@ -30,16 +35,32 @@ export function isUuid(value: string): boolean {
   return /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i.test(value)
 }
 
-/** How a message goes on after "token:" or "--password", as opposed to a value. */
-const PROSE = new Set(
-  `a access an and are argument at authentication bad can cannot connection context could couldn't denied dial does
-  empty environment eof error expected expired failed field file flag for forbidden from get has illegal in incorrect
-  input invalid is key length malformed may mismatch missing must needs no not of ok open option or parameter
-  permission please post provided read rejected request required requires rpc set should stat string the this timed
-  timeout to too unable unauthorized unbound unexpected unknown unset unsupported valid value variable was when will with
-  wrong`.split(/\s+/)
-)
+/** Their digits say nothing about a password. */
+const TECHNICAL_TERM =
+  /oauth[12]|auth0|base(?:32|58|64)|sha-?(?:1|224|256|384|512)|md5|ed25519|argon2|pkcs#?\d\d?|pbkdf2|x509|aes-?(?:128|256)|rsa-?(?:2048|4096)|[hre]s(?:256|384|512)|utf-?(?:8|16)|http2|(?:int|float)(?:16|32|64)|ipv[46]|(?:log|neo|slf)4j|^(?:ec2|s3|k8s)|v\d(?:(?:alpha|beta)\d)?$/gi
 
-export function isProse(word: string): boolean {
-  return PROSE.has(word.replace(/[.,:;!]$/, '').toLowerCase())
+const hasDigit = (value: string): boolean => /\d/.test(value) && /\d/.test(value.replace(TECHNICAL_TERM, ''))
+
+/** Small letters, a digit, and a capital or a symbol: words, hosts and Kubernetes' names have no such mix. */
+export function looksLikePassword(value: string): boolean {
+  if (value.length < 6 || /\s|^[/$%]|:\/\/|(?:Error|Exception)\b/.test(value)) return false
+  return /[a-z]/.test(value) && hasDigit(value) && /[A-Z!#$%^&*]/.test(value)
+}
+
+/** A class or a setting with a digit in its name, such as OAuth2Client. */
+export function isIdentifier(value: string): boolean {
+  return /^[A-Za-z]+(?:\d{1,3}j?\d?[A-Z][A-Za-z]+)+$/.test(value) && /[a-z]{3}$/.test(value) && !looksRandom(value)
+}
+
+export function hasLetterAndDigit(value: string): boolean {
+  return value.length >= 6 && hasDigit(value) && /[a-z]/i.test(value)
+}
+
+const LOGIN = /^[\w.@-]+:(?!\/\/)\S+$/
+
+export function isSecretUnder(name: string, value: string, kind = kindOfName(name)): boolean {
+  if (kind !== 'hint') return kind !== 'harmless' && !isPlainlyHarmless(value)
+  if (looksRandom(value)) return true
+  if (/^_?auth$/i.test(name) && LOGIN.test(value)) return true
+  return !/code$/i.test(name) && looksLikePassword(value) && !/[(:]|\.[a-z]{2,5}$/.test(value)
 }

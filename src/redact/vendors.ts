@@ -1,6 +1,6 @@
 import { type Span, spansOf } from './spans.js'
 
-/** Credentials that announce themselves with a prefix. */
+/** Credentials that announce themselves with a prefix. The rules of gitleaks list many of these. */
 const PREFIXED: Record<string, RegExp> = {
   jwt: /eyJ[\w-]{8,}\.[\w-]{2,}(?:\.[\w-]*){0,3}/,
   aws: /(?:AKIA|ASIA|ABIA|ACCA)[A-Z\d]{16}\b|(?:IQoJb3JpZ2lu|FwoGZXIvYXdz)[\w+/=]{40,}/,
@@ -21,6 +21,26 @@ const PREFIXED: Record<string, RegExp> = {
   shopify: /shp(?:at|ca|pa|ss)_[\da-f]{32}/,
   grafana: /gl(?:sa|c)_[\w+/=]{30,}/,
   age: /AGE-SECRET-KEY-1[A-Z\d]{40,}/,
+  onePassword: /ops_eyJ[\w+/=]{40,}/,
+  alibaba: /LTAI[A-Za-z\d]{20}\b/,
+  atlassian: /ATATT3[\w=-]{40,}/,
+  databricks: /dapi[\da-f]{32}/,
+  doppler: /dp\.(?:pt|st|sa|ct)\.[\w.-]{40,}/,
+  dynatrace: /dt0[cs]\d\d\.[\w.]{40,}/,
+  fly: /fo1_[\w-]{40,}|fm[12][ar]?_[\w+/=]{100,}/,
+  heroku: /HRKU-[\w-]{36,}/,
+  linear: /lin_api_\w{40,}/,
+  newRelic: /NR(?:AK|II)-[\w-]{27,}/,
+  notion: /ntn_\w{40,}/,
+  openShift: /sha256~[\w-]{43}/,
+  planetScale: /pscale_(?:tkn|oauth|pw)_[\w=.-]{32,}/,
+  postman: /PMAK-[\da-f-]{50,}/,
+  pulumi: /pul-[\da-f]{40}/,
+  rubyGems: /rubygems_[\da-f]{48}/,
+  brevo: /xkeysib-[\w-]{64,}/,
+  sentry: /sntry[su]_[\w+/=]{40,}/,
+  terraform: /\w{14}\.atlasv1\.[\w=-]{60,}/,
+  django: /django-insecure-[^\s"']{8,}/,
   passwordHash: /\$(?:2[aby]|argon2(?:id|i|d)|apr1|[56])\$[\w$./+=,]{20,}/,
   pemInBase64: /LS0tLS1CRUdJTi[A-Za-z\d+/=]{40,}/,
   dockerConfigInBase64: /eyJhdXRocyI6[A-Za-z\d+/=]{16,}/

@@ -32,7 +32,7 @@ describe('credential shapes', () => {
     ['{"password":"§"}', '--swordfish'],
     ['{"password":"§', 'cut off her'],
     ['db:\n  password: §\n  user: shop', 'correct horse battery'],
-    ['password: |\n§\nuser: shop', '  first\n  second'],
+    ['password: |\n  §\nuser: shop', 'first\n  second'],
     ['- name: API_TOKEN\n  value: §\n- name: PORT', 'swordfish'],
     ['    Property: spring.datasource.password\n    Value: "§"\n    Reason: too short', 'swordfish'],
     [

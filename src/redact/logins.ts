@@ -1,0 +1,47 @@
+import { finderOf } from './spans.js'
+import { isIdentifier, isPlainlyHarmless, isUuid, looksLikePassword, looksRandom } from './values.js'
+
+const isGenerated = (secret: string): boolean => looksRandom(secret) || isUuid(secret) || looksLikePassword(secret)
+
+// To stay linear, each open-ended repeat either ends its pattern or can't run over the pattern's next start.
+
+/** Credentials in URLs and other addresses, and `user:password` pairs. */
+export const loginSecrets = finderOf({
+  // A password that nobody encoded can hold anything, so it runs to the last @ before the query.
+  urlPassword: {
+    pattern:
+      /:\/\/[^\s:/"[]{0,200}:(?!\d{1,5}[/?,\\])(?<secret>(?:(?!:\/\/)[^\s"@]){0,4096}(?:@(?:(?!:\/\/|\/\w{0,64}\?\w{1,40}=)[^\s"@]){0,200}){0,8})@(?!sha\d{3}:)/dg
+  },
+  urlPasswordLikeAPort: {
+    pattern:
+      /\b(?:postgres(?:ql)?|mysql|mongodb|amqps?|rediss?|smtps?)(?:\+\w{1,20})?:\/\/[\w.-]{0,64}:(?<secret>\d{1,5}[/?,][^\s"@=]{0,200})@/dg
+  },
+  urlPasswordWithSpaces: {
+    pattern:
+      /:\/\/[\w.-]{0,64}:(?!\d{1,5}\b|\$\()(?<secret>[^\s"@/]{1,64}(?: [^\s"@/:]{1,64}){1,5})@[\w.-]{1,100}[:/]/dg
+  },
+  // A parser that stops at the # or / in a password takes its start for the port, and quotes it.
+  passwordReadAsPort: {
+    pattern: /(?:invalid port ":|Port could not be cast to integer value as ')(?<secret>[^\s"']{1,200})["']/dg,
+    accepts: (secret) => !/^tcp\b|^[A-Z_]+$|^\d+$/.test(secret)
+  },
+  urlCutAtPassword: { pattern: /:\/\/[\w.-]{1,64}:(?![A-Z_]+"|\d+")(?<secret>[^\s"@/]{1,200})": invalid port/dg },
+  urlToken: { pattern: /:\/\/(?<secret>[\w.~%-]+)(?::[\w-]{0,20})?@/dg, accepts: isGenerated },
+  goDsn: { pattern: /(?<![\w.-])[\w.-]{1,64}:(?!\/\/)(?<secret>[^\s"]{1,200}?)@(?:(?:tcp[46]?|unix)\(|\/\w)/dg },
+  loginBeforeHost: {
+    pattern:
+      /(?<![\w./:-])[\w.-]{1,64}:(?!\/\/|\\+\/)(?<secret>[^\s"]{1,200})@(?!sha\d{3}:)[\w.-]{1,100}(?<port>:\d)?/dg,
+    accepts: (secret, { port }) =>
+      !secret.includes('://') && (looksLikePassword(secret) || Boolean(port && !secret.includes('/')))
+  },
+  oracleLogin: { pattern: /jdbc:oracle:\w{3,4}:\w{1,64}\/(?<secret>[^\s@]{1,200})@/dg },
+  loginInSentence: {
+    pattern:
+      /(?<![a-z])(?:login|credentials?|creds|auth|user(?:info|pwd|s)?|account|as|using|with|for)["']?(?:[:=] ?| )["']?[\w.@-]{1,64}[:/](?<secret>[^\s"',]{1,200})/dgi,
+    accepts: (secret) => looksLikePassword(secret) && !isIdentifier(secret) && !/@sha\d{3}:|^v?\d+\.\d/.test(secret)
+  },
+  queryParameter: {
+    pattern: /[?&](?:sig|(?:X-(?:Amz|Goog)-)?Signature|key|auth|__token__|hmac)=(?<secret>[^\s&"'\\]+)/dgi,
+    accepts: (secret) => !isPlainlyHarmless(secret)
+  }
+})
