@@ -36,7 +36,7 @@ describe('one comment', () => {
     const github = await setUp({ comments: [...chatter, { body: `${MARKER}Old` }] })
     await github.keep()
     expect(github.bodies().slice(299)).toEqual(['It failed'])
-    expect(github.sent(LIST)).toBe(3)
+    expect(github.sent(LIST)).toBe(2 * 3)
   })
 
   test('is found when a later release has added fields to the marker', async () => {
@@ -93,6 +93,54 @@ describe('one comment', () => {
   })
 })
 
+describe('runs at the same time', () => {
+  const by = (run, text) => ({ body: MARKER.replace('run=100', `run=${run}`) + text })
+  const as = (run, create = true) => ({ body: `Run ${run}`, create, env: { GITHUB_RUN_ID: `${run}` } })
+
+  test.each([[[1, 2]], [[2, 1]], [[2, 4, 1, 3]], [[5, 5]]])("%j leave one comment, the newest's", async (runs) => {
+    const github = await setUp()
+    const outcomes = await Promise.all(runs.map((run) => github.keep({ ...as(run), timeouts: { settle: 200 } })))
+    expect(github.sent(POST)).toBeGreaterThan(1)
+    expect(github.bodies()).toEqual([`Run ${Math.max(...runs)}`])
+    for (const { url, warning } of outcomes) expect([url, warning]).toEqual([github.comments[0].html_url, undefined])
+  })
+
+  test("a success puts its text back when an older run's update lands after it", async () => {
+    const github = await setUp({ comments: [by(1, 'Red')] })
+    const push = github.requests.push.bind(github.requests)
+    github.requests.push = (request) => {
+      if (request.method === 'GET' && github.sent(/^PATCH/) === 1) Object.assign(github.comments[0], by(2, 'Red'))
+      return push(request)
+    }
+    await github.keep(as(3, false))
+    expect([github.bodies(), github.sent(/^PATCH/)]).toEqual([['Run 3'], 2])
+  })
+
+  test.each([
+    ['a success', as(4, false), 'Run 4'],
+    ['a failure', as(4), 'Run 4'],
+    ['an older run', as(2), 'Three']
+  ])('%s leaves one of those that it finds', async (_, request, text) => {
+    const github = await setUp({ comments: [by(1, 'One'), by(3, 'Three'), by(1, 'One')] })
+    expect((await github.keep(request)).url).toMatch(/-1$/)
+    expect(github.bodies()).toEqual([text])
+  })
+
+  test('a success overwrites one that it may not delete', async () => {
+    const github = await setUp({ comments: [by(1, 'Red'), by(2, 'Red')], faults: [{ on: /^DELETE/, answer: 403 }] })
+    await github.keep(as(3, false))
+    expect(github.bodies()).toEqual(['Run 3', 'Run 3'])
+  })
+
+  test.each([/^(DELETE|PATCH).*\/2$/, /^PATCH/])(
+    'a success warns when a red one stays, after a 403 on %s',
+    async (on) => {
+      const github = await setUp({ comments: [by(1, 'Red'), by(2, 'Red')], faults: [{ on, answer: 403 }] })
+      expect((await github.keep(as(3, false))).warning).toContain('403')
+    }
+  )
+})
+
 describe('when GitHub falters', () => {
   const answers = [500, 502, 'reset', 'cut', 'hang'] as const
   const cases = answers.flatMap((answer) => ['never', 'now', 'late'].map((lands) => ({ answer, lands })))
@@ -128,11 +176,13 @@ describe('when GitHub falters', () => {
     [{ answer: 403, message: 'Unable to create comment because issue is locked.' }, 'Unlock', 1],
     [{ answer: 404 }, 'Check pr-number', 1],
     [{ answer: 422, message: 'Validation Failed' }, '422 (Validation Failed)', 1],
+    [{ answer: 422, errors: [{ code: 'custom', message: 'Commenting is disabled' }] }, ': Commenting is disabled)', 1],
+    [{ answer: 422, errors: [{ code: 'missing_field', field: 'body' }] }, ': body missing_field)', 1],
     [{ answer: 503 }, 'once GitHub has recovered', 3],
     [{ answer: 'reset' }, 'can reach http://127.0.0.1', 3],
     [{ answer: 429, headers: { 'retry-after': '90' } }, 'rate limit. Re-run the job in 90 s', 1],
     [{ answer: 403, headers: exhausted }, 'rate limit. Re-run the job in 20 min', 1],
-    [{ answer: 403, message: 'You have exceeded a secondary rate limit' }, 'Re-run the job in 60 s', 1]
+    [{ answer: 403, message: 'You have exceeded a secondary rate limit' }, 'Re-run the job in 60 s', 3]
   ])('%j becomes a warning', async (fault, advice, posts) => {
     const github = await setUp({ faults: [{ on: POST, ...fault }] })
     expect(await github.keep()).toEqual({ warning: expect.stringContaining(advice) })
@@ -142,7 +192,7 @@ describe('when GitHub falters', () => {
   test('a fork is told that its token is read-only', async () => {
     const github = await setUp({ faults: [{ on: POST, answer: 403 }] })
     const payload = { pull_request: { number: 7, head: { repo: { full_name: 'ana/shop' } } } }
-    expect((await github.keep({ payload })).warning).toContain('read-only')
+    expect((await github.keep({ payload })).warning).toContain('usually gets a read-only')
   })
 
   test('a hang ends with the total budget, whatever one request is allowed', async () => {

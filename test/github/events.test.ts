@@ -155,3 +155,11 @@ describe('the pull request', () => {
     expect(github.sent(LOOK_UP)).toBe(1)
   })
 })
+
+test.each([
+  ['its merge commit', 'c'.repeat(40), 'c'.repeat(40)],
+  ['its head, where the event has no merge commit', undefined, HEAD]
+])("a merged pull_request_target links %s, not the default branch's tip", (_, merge_commit_sha, expected) => {
+  const pull_request = { head: { sha: HEAD }, merged_at: '2026-01-01T00:00:00Z', merge_commit_sha }
+  expect(runOf('pull_request_target', { pull_request }).commit.sha).toBe(expected)
+})

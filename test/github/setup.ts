@@ -45,7 +45,13 @@ export async function setUp(options?: Options) {
       body: 'It failed',
       create: true,
       ...request,
-      timeouts: { retryPauses: [1, 1], ...(request.create !== false && { lagPauses: [1, 1, 1] }), ...request.timeouts }
+      timeouts: {
+        retryPauses: [1, 1],
+        rateLimit: 1,
+        settle: 0,
+        ...(request.create !== false && { lagPauses: [1, 1, 1] }),
+        ...request.timeouts
+      }
     })
     return { url, warning: warning?.toString(), note: note?.toString() }
   }

@@ -25,6 +25,7 @@ export interface Fault {
   /** `cut` ends the connection in the middle of the body; `stall` goes silent there. */
   answer: number | 'hang' | 'reset' | 'cut' | 'stall'
   message?: string
+  errors?: object[]
   headers?: Record<string, string>
   /** Default: for ever. */
   times?: number
@@ -123,7 +124,8 @@ export async function startGitHub(options: Options = {}) {
     if (!fault) return send(route(request))
     if (fault.lands === 'now') route(request)
     if (fault.lands === 'late') lateWrites.push(request)
-    if (typeof fault.answer === 'number') send([...refusal(fault.answer, fault.message ?? 'Refused'), fault.headers])
+    if (typeof fault.answer === 'number')
+      send([...refusal(fault.answer, fault.message ?? 'Refused', fault.errors), fault.headers])
     if (fault.answer === 'reset') response.destroy()
     if (fault.answer === 'cut' || fault.answer === 'stall') {
       response.writeHead(200, { 'content-type': 'application/json' })
@@ -148,7 +150,10 @@ function page(items, address, query) {
   return [200, items.slice((number - 1) * size, number * size), number * size < items.length ? next : {}]
 }
 
-const refusal = (status, message) => [status, { message, documentation_url: 'https://docs.github.com/rest' }]
+const refusal = (status, message, errors?) => [
+  status,
+  { message, errors, documentation_url: 'https://docs.github.com/rest' }
+]
 
 const isOpen = (pull: Pull) => !pull.mergedAt && !pull.closed
 

@@ -7,6 +7,10 @@ export interface Timeouts {
   total: number
   perRequest: number
   retryPauses: number[]
+  /** The wait for a rate limit that states no time. One wait of up to this long is added to the total. */
+  rateLimit: number
+  /** After an update, for another run's update to land before ours is checked. */
+  settle: number
   /** Between look-ups of a commit's pull request, which lag behind a merge. */
   lagPauses: number[]
 }
@@ -25,13 +29,16 @@ interface Connection {
   token: string
   timeouts: Timeouts
   signal?: AbortSignal
+  /** Whether there is something to write that is worth a long wait. */
+  hasWork(): boolean
 }
 
-export async function connect({ apiUrl, repository, token, timeouts, signal }: Connection): Promise<Client> {
+export async function connect({ apiUrl, repository, token, timeouts, signal, hasWork }: Connection): Promise<Client> {
   // Loaded late, because on import it reads the event file, and prints or throws if that is missing or broken.
   const { getOctokit } = await import(/* webpackMode: "eager" */ '@actions/github')
   const octokit = getOctokit(token, { baseUrl: apiUrl })
-  const endsAt = performance.now() + timeouts.total
+  let endsAt = performance.now() + timeouts.total
+  let hasWaitedLong = false
   const timeLeft = (): number => Math.max(0, Math.floor(endsAt - performance.now()))
   const pause = (milliseconds: number): Promise<void> => sleep(milliseconds, undefined, { signal })
 
@@ -51,8 +58,14 @@ export async function connect({ apiUrl, repository, token, timeouts, signal }: C
       try {
         return await work()
       } catch (error) {
-        const wait = waitAfter(error, timeouts.retryPauses[tries])
-        if (wait === undefined || wait >= timeLeft()) throw error
+        const wait = waitAfter(error, timeouts.retryPauses[tries], timeouts.rateLimit)
+        if (wait === undefined) throw error
+        if (wait >= timeLeft()) {
+          const isLimited = failureOf(error).kind === 'rate-limit'
+          if (!isLimited || hasWaitedLong || wait > timeouts.rateLimit || !hasWork()) throw error
+          hasWaitedLong = true
+          endsAt += wait
+        }
         await pause(wait)
       }
     }
@@ -61,9 +74,9 @@ export async function connect({ apiUrl, repository, token, timeouts, signal }: C
   return { octokit, repository, pause, retrying }
 }
 
-function waitAfter(error: unknown, usualPause: number | undefined): number | undefined {
+function waitAfter(error: unknown, usualPause: number | undefined, unstatedWait: number): number | undefined {
   if (usualPause === undefined) return undefined
   const failure = failureOf(error)
-  if (failure.kind === 'rate-limit') return Math.max(failure.wait, usualPause)
+  if (failure.kind === 'rate-limit') return Math.max(failure.wait ?? unstatedWait, usualPause)
   return failure.kind === 'no-answer' || failure.kind === 'outage' ? usualPause : undefined
 }

@@ -61,8 +61,13 @@ export function readRun(env: NodeJS.ProcessEnv): Run {
 function deployedCommit(payload: Payload, env: NodeJS.ProcessEnv): string | undefined {
   // A comment on a pull request runs on the default branch's tip, and names no commit of its own.
   if (payload.text('issue.pull_request.url')) return undefined
-  const unmergedHead = payload.text('pull_request.merged_at') ? undefined : payload.text('pull_request.head.sha')
-  const candidates = [unmergedHead, payload.text('workflow_run.head_sha'), env.GITHUB_SHA]
+  const head = payload.text('pull_request.head.sha')
+  // On pull_request_target, GITHUB_SHA is the default branch's tip, wherever the pull request was merged.
+  const merged =
+    payload.text('pull_request.merge_commit_sha') ??
+    (env.GITHUB_EVENT_NAME === 'pull_request_target' ? head : undefined)
+  const ofPullRequest = payload.text('pull_request.merged_at') ? merged : head
+  const candidates = [ofPullRequest, payload.text('workflow_run.head_sha'), env.GITHUB_SHA]
   return candidates.find((sha) => sha && /^[0-9a-f]+$/i.test(sha))
 }
 

@@ -1,5 +1,6 @@
 import type { Client } from './client.js'
-import { compareRuns, writerOf } from './marker.js'
+import { failureOf } from './failure.js'
+import { writerOf } from './marker.js'
 import type { RunOrder } from './run.js'
 
 export interface OwnComment {
@@ -11,7 +12,11 @@ export interface OwnComment {
 
 /** The comments of one pull request that carry one key and that this token wrote. */
 export class Thread {
+  /** Whether any list has shown one. */
+  hadComment = false
   private login?: string
+  /** A list can lag behind a deletion. */
+  private readonly deleted = new Set<number>()
 
   constructor(
     private readonly client: Client,
@@ -19,7 +24,7 @@ export class Thread {
     private readonly key: string
   ) {}
 
-  /** The newest run's comes first. There are several only where two writes crossed. */
+  /** The oldest comes first. There are several only where two writes crossed. */
   async list(): Promise<OwnComment[]> {
     const { octokit, repository } = this.client
     const comments = await octokit.paginate(octokit.rest.issues.listComments, {
@@ -30,9 +35,10 @@ export class Thread {
     const own: OwnComment[] = []
     for (const { id, html_url: url, body = '', user } of comments) {
       const writer = writerOf(body, this.key)
-      if (writer && user?.login === (await this.whoAmI())) own.push({ id, url, body, writer })
+      if (writer && !this.deleted.has(id) && user?.login === (await this.whoAmI())) own.push({ id, url, body, writer })
     }
-    return own.sort((a, b) => compareRuns(b.writer, a.writer))
+    this.hadComment ||= own.length > 0
+    return own.sort((a, b) => a.id - b.id)
   }
 
   async create(body: string): Promise<string> {
@@ -41,12 +47,26 @@ export class Thread {
     return data.html_url
   }
 
-  async update({ id }: OwnComment, body: string): Promise<void> {
-    await this.client.octokit.rest.issues.updateComment({ ...this.client.repository, comment_id: id, body })
+  /** False if the comment was deleted meanwhile. */
+  async update({ id }: OwnComment, body: string): Promise<boolean> {
+    const { octokit, repository } = this.client
+    await octokit.rest.issues
+      .updateComment({ ...repository, comment_id: id, body })
+      .catch((error) => this.noteDeleted(id, error))
+    return !this.deleted.has(id)
   }
 
   async delete({ id }: OwnComment): Promise<void> {
-    await this.client.octokit.rest.issues.deleteComment({ ...this.client.repository, comment_id: id })
+    const { octokit, repository } = this.client
+    await octokit.rest.issues
+      .deleteComment({ ...repository, comment_id: id })
+      .catch((error) => this.noteDeleted(id, error))
+    this.deleted.add(id)
+  }
+
+  private noteDeleted(id: number, error: unknown): void {
+    if (failureOf(error).kind !== 'not-found') throw error
+    this.deleted.add(id)
   }
 
   /** Through GraphQL, because `GET /user` refuses the job's token and an app's. */
