@@ -87,7 +87,7 @@ export const status = (code, message, headers = {}) => reply(code, { kind: 'Stat
 export const reset = (response) => response.destroy()
 export const hang = () => {}
 
-export const list = (api) => api.list('/api/v1/pods', {}, (item) => item)
+export const list = async (api) => (await api.list('/api/v1/pods', {}, (item) => item)).items
 export const failureOf = (promise) =>
   promise.then(
     () => Promise.reject(new Error('expected a failure')),
