@@ -75,7 +75,7 @@ function isOther(name: string, value: unknown): boolean {
 /** An error object's type, code and message, followed by those of its causes. */
 function textOf(error: unknown, depth: number): string {
   if (typeof error === 'string') return /^(?:<?nil>?|null|none|false|\d*)$/i.test(error) ? '' : error
-  if (depth > DEEPEST) return ''
+  if (!error || typeof error !== 'object' || depth > DEEPEST) return ''
   if (Array.isArray(error)) return joined(error.slice(0, 3).map((each) => textOf(each, depth + 1)))
   const fields = fieldsOf(error)
   const part = (name: RegExp): string => textOf(fields.find((field) => name.test(field[0]))?.[1], depth + 1)
