@@ -1,4 +1,4 @@
-// npm run bench -- [--only lab|scale] [--kubeconfig FILE]
+// npm run bench -- [--only lab|logs|scale] [--kubeconfig FILE]
 // Writes the tables of docs/performance.md, and exits 1 if a target is missed.
 import { readFileSync, writeFileSync } from 'node:fs'
 import { cpus } from 'node:os'
@@ -6,6 +6,7 @@ import { parseArgs } from 'node:util'
 import { withCluster } from '../test/cluster/with-cluster.js'
 import { atScale } from './at-scale.js'
 import { besideKubectl } from './beside-kubectl.js'
+import { readingLogs } from './logs.js'
 
 const PAGE = 'docs/performance.md'
 const { values } = parseArgs({ options: { only: { type: 'string' }, kubeconfig: { type: 'string' } } })
@@ -16,6 +17,7 @@ const PARTS = {
       Object.assign(process.env, cluster)
       return besideKubectl()
     }),
+  logs: readingLogs,
   scale: atScale
 }
 

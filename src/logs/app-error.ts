@@ -1,7 +1,7 @@
 import { type Entry, type Message, readEntries, rootOf } from './entries.js'
 import { type Explanation, explain, knownMessage } from './explain.js'
 import type { Frame } from './frames.js'
-import { isError, isRetry, lastError, lastWords, repeatedComplaints, shapeOfEntry } from './incidents.js'
+import { isError, isRetry, lastError, lastWords, repeatedComplaints, shapeOfEntry, textOf } from './incidents.js'
 import { readLines } from './lines.js'
 import { lastDistinct } from './patterns.js'
 import { quotedLines, shortMessage } from './quote.js'
@@ -76,9 +76,9 @@ function lastComplaint(entries: readonly Entry[], running: boolean): Entry | und
   return candidates.find(readReason) ?? candidates[0]
 }
 
-/** A program that cannot do without a setting, file or module calls its absence an error, or waits for it. */
+/** A program that cannot do without a setting, file or module calls its absence an error, or waits for it. PHP only warns. */
 function isAboutOptionalPart(entry: Entry): boolean {
-  if (isError(entry) || isRetry(entry)) return false
+  if (isError(entry) || isRetry(entry) || /Failed to open stream/i.test(textOf(entry))) return false
   return /^missing-|^invalid-setting$/.test(readReason(entry)?.row.reason ?? '')
 }
 

@@ -29,6 +29,7 @@ const ADDRESSES = [
 const PORTS = [/\bport[ =:'"]{1,3}(?<port>\d{2,5})\b/i, /[\s"'*]:(?<port>\d{2,5})\b/]
 
 const PATHS = [
+  /directory -- (?<subject>\S{1,300})/,
   /(?:denied|directory|system|open|mkdir|scandir|stat|access|file|path|dir|folder)[:,]? \(?["'‘`](?<subject>[^\s"'’`]{1,300})["'’`]/i,
   /(?<![\w:/.<-])(?<subject>\.{0,2}\/[\w.@+-][\w.@+/-]{0,300})(?<!\.)(?![\w.@+/-]|: (?:line )?\d|:\d| on line)/,
   /(?<![\w./-])(?!\d+:)(?<subject>[\w./-]{1,200})(?<!Error|Exception|error|failed|stream)["'’]?(?:: | \()(?:permission denied|no such file|read-only file|is a directory)/i,
@@ -38,13 +39,15 @@ const PATHS = [
 const SETTINGS = [
   /(?<![\w/.-])(?!ERR?_|SQLSTATE)(?<subject>[A-Z][A-Z\d]{0,40}(?:_{1,2}[A-Z\d]{1,40}){1,12})(?![\w/])/,
   /\b(?:variables?|var|env|property|key|setting|option|parameter|field|directive|value for|connection string|config)(?:\(s\))?:? {1,2}\(?["'`](?<subject>[\w.:-]{1,100})["'`]/i,
-  /(?:environ(?:\.get)?|getenv)[[(]["'](?<subject>\w{1,100})/,
+  /(?:(?:environ(?:\.get)?|getenv|env)[[(]["']|process\.env\.)(?<subject>\w{1,100})/,
   /(?<![\w/.-])(?!ERROR|FATAL|WARN|URL|URI|JSON|YAML|TOML|HTTP|API|PHP|ENV|SQL|JWT|AWS|TLS|SSL|EOF)(?<subject>[A-Z]{4,30})(?![\w/])/,
   /(?<![\w/.-])["'`]?(?<subject>[a-zA-Z]\w{0,40}(?:[._:-]\w{1,40}){1,8})["'`]? (?:is|must|should|was|cannot)\b/,
   /["'`](?<subject>[a-zA-Z][\w.:-]{0,100})["'`] (?:is|must|should|was|cannot|not)\b/,
   /\bThe (?<subject>\w{1,100}) field\b/,
   /\b(?:name|key|var|variable|setting|field)=(?<subject>[\w.:-]{1,100})/
 ]
+const CONFIG_FILE = /(?<![\w./-])(?<subject>[\w./-]{1,200}\.(?:json|ya?ml|toml|ini|conf|cfg|properties|xml))\b/
+const KEY_FILE = /(?<![\w./-])(?<subject>[\w./-]{1,200}\.(?:pem|crt|key|cer|jks|p12|pfx))\b/
 const USERS = [
   /\b(?:user(?:name)?|role)[ =:]{1,2}["'`](?<subject>[^\s"'`]{1,100})["'`]/i,
   /\buser=(?<subject>[\w.-]{1,100})/
@@ -58,9 +61,9 @@ const MIGRATIONS = [
 /** Where to look for a reason's subject when the row that matched does not capture it. */
 const PLACES: Partial<Record<Reason, RegExp[]>> = {
   'missing-setting': SETTINGS,
-  'invalid-setting': [...SETTINGS, ...PATHS.slice(1, 2)],
+  'invalid-setting': [...SETTINGS, CONFIG_FILE],
   'auth-refused': USERS,
-  tls: [/(?<![\w./-])(?<subject>[\w./-]{1,200}\.(?:pem|crt|key|cer|jks|p12|pfx))\b/],
+  tls: [KEY_FILE],
   migration: MIGRATIONS,
   'missing-file': PATHS,
   permission: PATHS,

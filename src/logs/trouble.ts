@@ -51,7 +51,7 @@ const AFTERMATH = anyOf([
 const UP =
   /\b(?:listening|started|ready(?: to| for| on| in|$)|connected|established|serving|accepting|running (?:on|at)|recovered|startup complete|succe(?:ss|ssfully|eded))\b/i
 const GOING_DOWN =
-  /\b(?:shut(?:ting)? ?down|stopp(?:ing|ed)|clos(?:ing|ed)|draining|terminat(?:ing|ed)|clean(?:ing)? ?up|SIGTERM|exit(?:ing|ed)?|abort(?:ing)?|flush(?:ing|ed)|bye|goodbye|disconnect(?:ing|ed)|releas(?:ing|ed)|roll(?:ing|ed) back)\b/i
+  /\b(?:shut(?:ting)? ?down|stopp(?:ing|ed)|clos(?:ing|ed)|draining|terminat(?:ing|ed)|clean(?:ing)? ?up|SIGTERM|exit(?:ing|ed)?|abort(?:ing)?|flush(?:ing|ed)|destroy(?:ing|ed)|paus(?:ing|ed)|dispos(?:ing|ed)|[du][en]register(?:ing|ed)|cancell?(?:ing|ed)|killing|bye|goodbye|disconnect(?:ing|ed)|releas(?:ing|ed)|roll(?:ing|ed) back)\b/i
 
 /** The program says that it carries on without what failed. */
 export const isHandled = (text: string): boolean => HANDLED.test(text)
@@ -62,7 +62,7 @@ export const isAftermath = (text: string): boolean => AFTERMATH.test(text)
 export const saysGoingDown = (text: string): boolean => GOING_DOWN.test(text)
 
 export const saysUp = (text: string): boolean =>
-  UP.test(text) && !saysGoingDown(text) && !hasTroubleWords(text) && !text.endsWith('?')
+  UP.test(text) && !saysGoingDown(text) && !hasTroubleWords(text) && !/\b(?:wait(?:ing)?|until|not)\b|\?$/i.test(text)
 
 /** How bad a line is, from its level where it states one and else from its words and those of its next line. */
 export function severityOf({ level, text: own, exception }: Line, next = ''): Level {

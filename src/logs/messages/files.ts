@@ -19,7 +19,7 @@ export const FILES: MessageRow[] = [
   ...rowsFor('missing-file', [
     {
       pattern:
-        /(?:NoSuchFileException:|FileNotFoundException:(?= \S{1,300}(?: \(|$))|Unable to access jarfile|Could not open input file:|Failed opening required|can't open file|application to execute does not exist:|The application(?= '\S{1,200}' does not exist)|class path resource(?= \S{1,200} cannot be opened)) ['[]?(?<subject>[^\s'\]]{1,300})/,
+        /(?:NoSuchFileException:|FileNotFoundException:(?= \S{1,300}(?: \(|$))|Unable to access jarfile|Could not open input file:|Failed opening required|can't open file|can't cd to|JAR manifest missing :|application to execute does not exist:|The application(?= '\S{1,200}' does not exist)|class path resource(?= \S{1,200} cannot be opened)) ['[]?(?<subject>[^\s'\]]{1,300})/,
       sample: 'Error: Unable to access jarfile /app/shop.jar',
       subject: '/app/shop.jar'
     },
@@ -28,6 +28,11 @@ export const FILES: MessageRow[] = [
         /no such file|\bE(?:NOENT|ISDIR|NOTDIR)\b|\bis a directory|\bnot a directory|Directory nonexistent|(?:File|Directory)NotFound|Could not find (?:file|a part of the path)|kind: NotFound/i,
       sample: 'open /etc/shop/config.yaml: no such file or directory',
       subject: '/etc/shop/config.yaml'
+    },
+    {
+      pattern: /unable to open database file|SQLITE_CANTOPEN/,
+      rank: 'last',
+      sample: 'sqlite3.OperationalError: unable to open database file'
     },
     {
       pattern:

@@ -26,8 +26,9 @@ export const SETTINGS: MessageRow[] = [
         'java.lang.NullPointerException: Cannot invoke "String.trim()" because the return value of "java.lang.System.getenv(String)" is null'
     },
     {
-      pattern: /\bNoneType\b/,
-      also: /environ|getenv/,
+      pattern: /\bNoneType\b|Cannot read propert\w{1,3} of undefined|^AssertionError(?:: \w{1,100})?$/,
+      also: /\benviron\b|getenv\(|process\.env\b/,
+      rank: 'first',
       sample:
         'Traceback (most recent call last):\n  File "/app/a.py", line 1, in <module>\n    int(os.getenv("PORT"))\nTypeError: int() argument must be a string, not \'NoneType\'',
       subject: 'PORT'
@@ -84,6 +85,12 @@ export const SETTINGS: MessageRow[] = [
     },
     {
       pattern:
+        /(?:^Set|\b[Nn]eeds?|\brequires|\b[Nn]o) (?:the |a )?\$?(?<subject>[A-Z][A-Z\d]{0,40}_[A-Z\d_]{1,100})\b(?!=| to ["'`\w]{1,20}$)/,
+      sample: 'Set STRIPE_KEY before starting',
+      subject: 'STRIPE_KEY'
+    },
+    {
+      pattern:
         /\b(?:variable|property|setting|config(?:uration)? (?:key|value)|connection string)\b.{0,100}\b(?:not found|does not exist)|no value (?:for|provided)/i,
       sample: 'Error: Configuration key "shop.queue" does not exist',
       subject: 'shop.queue'
@@ -116,7 +123,7 @@ export const SETTINGS: MessageRow[] = [
     },
     {
       pattern:
-        /options\.(?<subject>port) should be|port must be 0-65535|port out of range|\bunknown port|too many colons in address|missing port in address|is not a valid port|Bad directive or wrong number|FATAL CONFIG FILE ERROR|configuration file .{1,200} contains errors|\bin \/\S{1,200}\.conf:\d+$/,
+        /options\.(?<subject>port) should be|port must be 0-65535|port out of range|\bunknown port|too many colons in address|missing port in address|is not a valid port|unknown "\w{1,100}" variable|Bad directive or wrong number|FATAL CONFIG FILE ERROR|configuration file .{1,200} contains errors|\bin \/\S{1,200}\.conf:\d+$/,
       sample: 'RangeError [ERR_SOCKET_BAD_PORT]: options.port should be >= 0 and < 65536.',
       subject: 'port'
     },
