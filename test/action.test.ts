@@ -143,7 +143,8 @@ describe.concurrent('the bundled action', () => {
     async ({ expect, onTestFinished }) => {
       let child = null
       let polls = 0
-      const intercept = ({ resource }) => resource === 'pods' && ++polls > 1 && child.kill('SIGINT')
+      const intercept = ({ resource, query }) =>
+        resource === 'pods' && !query.watch && ++polls > 1 && child.kill('SIGINT')
       const { github, step } = await world(onTestFinished, state('readiness-wrong-port', 5), { intercept })
       const { code, outputs, summary } = await step(
         { grace: '10m' },
@@ -172,7 +173,7 @@ describe.concurrent('the bundled action', () => {
     expect(report.skipped).toMatchObject([{ kind: 'CronJob', name: 'report' }])
   })
 
-  test('follows 200 Deployments with four requests a poll on reused connections, and names their cause once', async ({
+  test('follows 200 Deployments without listing them in every poll, and names their cause once', async ({
     expect,
     onTestFinished
   }) => {
@@ -180,13 +181,12 @@ describe.concurrent('the bundled action', () => {
       onTestFinished,
       multiplied(state('node-selector-matches-nothing'), 200)
     )
-    const { report, summary } = await step({ workloads: '', grace: '10m', timeout: '4' })
+    const { report, summary } = await step({ workloads: '', grace: '10m', timeout: '7' })
     const count = (resource) =>
       kubernetes.requests.filter((request) => request.resource === resource && !request.query.watch).length
-    const [discovery, watch] = [3, 2]
-    expect(count('pods')).toBeGreaterThan(1)
-    expect(kubernetes.requests.length).toBeLessThanOrEqual(4 * count('pods') + discovery + watch)
-    expect(kubernetes.connections()).toBeLessThanOrEqual(4)
+    // At the start, and to confirm the verdict.
+    expect(count('pods')).toBeLessThanOrEqual(2)
+    expect(kubernetes.connections()).toBeLessThanOrEqual(12)
     expect(report.workloads).toHaveLength(200)
     expect(summary.match(/^#### /gm)).toHaveLength(1)
     expect(Buffer.byteLength(github.comments[0].body)).toBeLessThan(65_000)
@@ -203,7 +203,11 @@ describe.concurrent('the bundled action', () => {
   test("lists no other workload's pods", async ({ expect, onTestFinished }) => {
     const { kubernetes, step } = await world(onTestFinished, multiplied(state('node-selector-matches-nothing'), 50))
     await step({ workloads: 'web-7' })
-    expect(kubernetes.requests.filter(({ resource }) => resource === 'pods').map(({ served }) => served)).toEqual([2])
+    expect(
+      kubernetes.requests
+        .filter(({ resource, query }) => resource === 'pods' && !query.watch)
+        .map(({ served }) => served)
+    ).toEqual([2])
   })
 
   test('passes a superseded rollout on request, without a comment', async ({ expect, onTestFinished }) => {

@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs'
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { delimiter, dirname, join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { describe, test } from 'vitest'
@@ -99,6 +99,37 @@ describe.concurrent('pipelines', () => {
     })
     expect(report.missing).toEqual([])
   })
+
+  long(
+    'gives the same verdicts with the Role of the first release, which may not watch pods',
+    async ({ expect, onTestFinished }) => {
+      const verdict = async (change) => {
+        const space = await openSpace(onTestFinished)
+        const role = parse(readFileSync(join(ROOT, 'test/samples/role-v1.yaml'), 'utf8'))
+        await space.apply({ ...role, metadata: { name: 'least' } })
+        await space.kubectl(
+          'create',
+          'rolebinding',
+          'least',
+          '--role=least',
+          `--serviceaccount=${space.namespace}:default`
+        )
+        await deploy({ change }, space)
+        const { report } = await space.doctor(['web', '--grace=10s'])
+        return [report.status, report.cause]
+      }
+      const changes = [
+        (edit) => edit.run(`sleep 8; ${SERVE}`),
+        (edit) => edit.app({ readinessProbe: check({}, { port: 81 }) }),
+        (edit) => edit.run('exit 3')
+      ]
+      expect(await Promise.all(changes.map(verdict))).toEqual([
+        ['succeeded', undefined],
+        ['failed', 'readiness/wrong-port'],
+        ['failed', 'crash/app-error']
+      ])
+    }
+  )
 
   long('waits for an app that crashes until its database has started', async ({ expect, onTestFinished }) => {
     const space = await openSpace(onTestFinished)
@@ -258,7 +289,13 @@ describe.concurrent.skipIf(process.env.TEST_SHORT)('through a proxy that misbeha
         `${JSON.stringify({ type: 'ERROR', object: object('Status', '', { code: 410, reason: 'Expired' }) })}\n`
       ),
     'pages its lists': (request) => {
-      if (!/watch=|\/log/.test(request.url)) request.url += `${request.url.includes('?') ? '&' : '?'}limit=1`
+      request.url = request.url.replace('limit=500', 'limit=1')
+    },
+    'holds watches back, headers and all': ({ url }) => /watch=/.test(url),
+    'holds watches back after the headers': ({ url }, response) =>
+      /watch=/.test(url) && (response.flushHeaders() ?? true),
+    'lets watches die silently': ({ url }, response) => {
+      if (/watch=/.test(url)) setTimeout(() => Object.assign(response, { write: () => true, end: () => {} }), 5000)
     },
     'is ten minutes behind the runner': undefined
   }

@@ -1,7 +1,10 @@
-// A stand-in API server on loopback that serves fixed objects. Plain JavaScript, since the benchmark uses it too.
+// A stand-in API server on loopback that lists and watches given objects. Plain JavaScript, since the benchmark uses it too.
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { text } from 'node:stream/consumers'
+
+const MOST_CHANGES_KEPT = 50_000
+export const EXPIRED = `${JSON.stringify({ type: 'ERROR', object: { kind: 'Status', code: 410, reason: 'Expired' } })}\n`
 
 /** What the cluster held at a recording's last frame, or the one given. */
 export function stateOf(recording, index = recording.frames.length - 1) {
@@ -47,11 +50,75 @@ function matches(selector, labels = {}) {
   })
 }
 
-/** `intercept(request, response)` returns true if it has taken the request. The server's clock runs on from `now`. */
-export async function startKubernetes(state, { intercept } = {}) {
+const pluralOf = (kind) => kind.toLowerCase().replace(/y$/, 'ie').replace(/ss$/, 'sse').concat('s')
+
+function isFor({ namespace, resource, query: { fieldSelector, labelSelector } }, { kind, metadata, involvedObject }) {
+  return (
+    metadata.namespace === namespace &&
+    pluralOf(kind) === resource &&
+    [undefined, `metadata.name=${metadata.name}`, `involvedObject.uid=${involvedObject?.uid}`].includes(
+      fieldSelector
+    ) &&
+    matches(labelSelector, metadata.labels)
+  )
+}
+
+/**
+ * `intercept(request, response)` returns true if it has taken the request. The server's clock runs on from `now`.
+ * `delivers(request)` says whether a watch passes a change on; one that doesn't stays open and silent.
+ */
+export async function startKubernetes(state, { intercept, delivers = () => true } = {}) {
   const requests = []
   const began = performance.now()
+  const watches = new Map()
+  const pages = new Map()
+  // The changes that a watch can still start from.
+  let changes = []
+  let version = 1e9
   let connections = 0
+  let bytes = 0
+  const send = (response, body) => {
+    bytes += Buffer.byteLength(body)
+    response.write(body)
+  }
+  const deliver = (request, response, some) => {
+    const own = delivers(request) ? some.filter(({ object }) => isFor(request, object)) : []
+    if (own.length) send(response, own.map((change) => `${JSON.stringify(change)}\n`).join(''))
+  }
+  const watch = (request, response) => {
+    const from = Number(request.query.resourceVersion)
+    response.flushHeaders()
+    if (from < version - changes.length) return response.end(EXPIRED)
+    deliver(request, response, changes.slice(changes.length - (version - from)))
+    watches.set(response, request)
+    const timer = setTimeout(() => watches.delete(response) && response.end(), request.query.timeoutSeconds * 1000)
+    response.on('close', () => {
+      clearTimeout(timer)
+      watches.delete(response)
+    })
+  }
+  const list = (request, response) => {
+    const { limit = Number.POSITIVE_INFINITY, continue: token } = request.query
+    const { items, resourceVersion } = pages.get(token) ?? {
+      items: state.objects.filter((object) => isFor(request, object)),
+      resourceVersion: String(version)
+    }
+    pages.delete(token)
+    const next = items.length > limit ? `page-${requests.length}-${pages.size}` : undefined
+    if (next) pages.set(next, { items: items.slice(limit), resourceVersion })
+    request.served = Math.min(items.length, limit)
+    response.setHeader('content-type', 'application/json')
+    send(
+      response,
+      JSON.stringify({ kind: 'List', metadata: { resourceVersion, continue: next }, items: items.slice(0, limit) })
+    )
+    response.end()
+  }
+  const publish = (some) => {
+    for (const { object } of some) object.metadata.resourceVersion = String(++version)
+    changes = [...changes, ...some].slice(-MOST_CHANGES_KEPT)
+    for (const [response, request] of watches) deliver(request, response, some)
+  }
   const server = createServer(async (incoming, response) => {
     const { pathname, searchParams } = new URL(incoming.url, 'http://stand-in')
     const [, namespace, resource, name, part] =
@@ -68,26 +135,13 @@ export async function startKubernetes(state, { intercept } = {}) {
     requests.push(request)
     response.setHeader('date', new Date(state.now + performance.now() - began).toUTCString())
     if (intercept?.(request, response)) return
-    const { watch, labelSelector, fieldSelector, container, previous } = request.query
-    if (watch) return response.flushHeaders()
+    const { container, previous } = request.query
+    if (request.query.watch) return watch(request, response)
     if (part === 'log') {
       const log = state.logs[`${namespace}/${name}/${container}/${previous === 'true' ? 'previous' : 'current'}`]
       return log === undefined ? refuse(response, 400, 'no such log') : response.end(log)
     }
-    if (request.method !== 'GET') return response.end('{}')
-    const items = state.objects.filter(
-      ({ kind, metadata }) =>
-        `${kind.toLowerCase()}s` === resource &&
-        metadata.namespace === namespace &&
-        (!fieldSelector || fieldSelector === `metadata.name=${metadata.name}`) &&
-        matches(labelSelector, metadata.labels)
-    )
-    request.served = items.length
-    response.setHeader('content-type', 'application/json')
-    response.write('{"kind":"List","metadata":{"resourceVersion":"1"},"items":[')
-    for (let start = 0; start < items.length; start += 500)
-      response.write(`${start ? ',' : ''}${JSON.stringify(items.slice(start, start + 500)).slice(1, -1)}`)
-    response.end(']}')
+    return request.method === 'GET' ? list(request, response) : response.end('{}')
   })
   server.keepAliveTimeout = 60_000
   server.on('connection', () => connections++)
@@ -99,6 +153,21 @@ export async function startKubernetes(state, { intercept } = {}) {
     requests,
     namespace,
     connections: () => connections,
+    bytes: () => bytes,
+    /** The cluster now holds these. Any that is not the very object that it held counts as changed. */
+    update: (objects) => {
+      const before = new Map(state.objects.map((object) => [object.metadata.uid, object]))
+      const copy = (object) => ({ ...object, metadata: { ...object.metadata } })
+      const changed = []
+      state.objects = objects.map((object) => {
+        const earlier = before.get(object.metadata.uid)
+        before.delete(object.metadata.uid)
+        if (earlier === object) return object
+        changed.push({ type: earlier ? 'MODIFIED' : 'ADDED', object: copy(object) })
+        return changed.at(-1).object
+      })
+      publish([...[...before.values()].map((object) => ({ type: 'DELETED', object: copy(object) })), ...changed])
+    },
     kubeconfig: JSON.stringify({
       'current-context': 'stand-in',
       clusters: [{ name: 'stand-in', cluster: { server: url } }],

@@ -36,7 +36,7 @@ export function kubeconfig({ name = 'test', cluster = {}, user = undefined, name
 }
 
 export async function open(options, timing = {}) {
-  const quick = { retryPausesMs: [1, 1], pluginRetryPauseMs: 1, firstWatchPauseMs: 1, ...timing }
+  const quick = { retryPausesMs: [1, 1], pluginRetryPauseMs: 1, ...timing }
   const connection = await connect({ env: {}, signal: new AbortController().signal, ...options }, quick)
   onTestFinished(() => connection.api.close())
   return connection
@@ -87,7 +87,7 @@ export const status = (code, message, headers = {}) => reply(code, { kind: 'Stat
 export const reset = (response) => response.destroy()
 export const hang = () => {}
 
-export const list = async (api) => (await api.list('/api/v1/pods', {}, (item) => item)).items
+export const list = (api) => api.list('/api/v1/pods', {}, (item) => item).then(({ items }) => items)
 export const failureOf = (promise) =>
   promise.then(
     () => Promise.reject(new Error('expected a failure')),

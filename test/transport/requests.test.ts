@@ -29,11 +29,16 @@ describe('reading', () => {
     expect(sockets).toHaveLength(1)
   })
 
-  test('follows pages without asking for them, and starts over when a token expires', async () => {
-    const pages = [page([{ n: 9 }], 'old'), status(410, 'expired'), page([{ n: 1 }, {}], 'new'), page([{ n: 2 }])]
+  test('reads in pages of 500, and starts over when a token expires', async () => {
+    const pages = [page([{ n: 9 }], 'old'), status(410, 'expired'), page([{ n: 1 }], 'new'), page([{ n: 2 }])]
     const { api, requests } = await connected(pages)
-    const query = { labelSelector: 'app in (a, b)' }
-    expect(await api.list('/pods', { ...query, unset: undefined }, (item) => item.n)).toEqual([1, 2])
+    const query = { labelSelector: 'app in (a, b)', limit: '500' }
+    const { items } = await api.list(
+      '/pods',
+      { labelSelector: query.labelSelector, unset: undefined },
+      (item) => item.n
+    )
+    expect(items).toEqual([1, 2])
     expect(requests.map((each) => each.query)).toEqual([
       query,
       { ...query, continue: 'old' },
@@ -46,6 +51,13 @@ describe('reading', () => {
   test('returns text', async () => {
     const { api } = await connected([reply(200, 'naïve\n')])
     expect(await api.text('/log', {})).toBe('naïve\n')
+  })
+
+  test('keeps the end of a long text, from a whole line on, and says so', async () => {
+    const { api } = await connected([reply(200, `${'password=abcdefghij\n'.repeat(20_000)}the error\n`)])
+    expect(await api.text('/log', {}, 35)).toBe(
+      '[the first 399980 bytes are left out]\npassword=abcdefghij\nthe error\n'
+    )
   })
 
   test("passes on the caller's own error", async () => {

@@ -1,50 +1,61 @@
 import { expect, test, vi } from 'vitest'
-import { connected, hang, patiently, reply, reset, status } from './harness.js'
+import { ExpiredError } from '../../src/cluster/http/failures.js'
+import { EXPIRED } from '../support/kubernetes.js'
+import { connected, failureOf, patiently, status } from './harness.js'
 
-const event = (type, resourceVersion) => `${JSON.stringify({ type, object: { metadata: { resourceVersion } } })}\n`
-const expired = `${JSON.stringify({ type: 'ERROR', object: { kind: 'Status', code: 410 } })}\n`
-const listAt = (resourceVersion, items = []) => reply(200, { metadata: { resourceVersion }, items })
-const stream =
-  (...lines) =>
-  (response) =>
-    response.end(lines.join(''))
+const event = (type, name) => `${JSON.stringify({ type, object: { metadata: { name } } })}\n`
+const watcher = (more) => ({
+  resourceVersion: '7',
+  signal: new AbortController().signal,
+  onOpen: vi.fn(),
+  onEvent: vi.fn(),
+  ...more
+})
 
-test('goes on from the last version after any fault, and from a new list after a 410', async () => {
+test('reads events however their bytes are split, and asks for bookmarks and a short life', async () => {
+  const bytes = Buffer.from(event('ADDED', 'é😀') + event('BOOKMARK') + event('DELETED', 'b'))
   const { api, requests } = await connected([
-    listAt('0'),
-    stream(event('ADDED', '1'), event('BOOKMARK', '2')),
-    reset,
-    status(403, 'forbidden'),
-    stream('not JSON\n'),
-    stream(event('MODIFIED', '3'), expired),
-    listAt('5', [{ metadata: { resourceVersion: '4' } }]),
-    stream(event('DELETED', '6')),
-    status(410, 'expired'),
-    listAt('7'),
-    hang
+    (response) => {
+      for (const byte of bytes) response.write(Buffer.of(byte))
+      response.end()
+    }
   ])
-  const seen = []
-  api.watch('/deployments', { fieldSelector: 'metadata.name=web' }, (item) => seen.push(item.metadata.resourceVersion))
-  await vi.waitFor(() => expect(requests).toHaveLength(11), patiently)
-  expect(seen).toEqual(['1', '3', '4', '6'])
-  expect(requests.map((each) => each.query.resourceVersion ?? '-').join('')).toBe('-02222-56-7')
-  expect(requests[10].query).toMatchObject({ watch: 'true', fieldSelector: 'metadata.name=web' })
-})
-
-test('survives a listener that throws, and hangs up on close', async () => {
-  const { api, sockets } = await connected([listAt('0'), (response) => response.write(event('ADDED', '1'))])
-  const listener = vi.fn().mockImplementationOnce(() => {
-    throw new Error('bug')
+  const seen = watcher()
+  await api.watch('/pods', { labelSelector: 'app=web' }, seen)
+  expect(seen.onEvent.mock.calls.map(([type, { metadata }]) => [type, metadata.name])).toEqual([
+    ['ADDED', 'é😀'],
+    ['BOOKMARK', undefined],
+    ['DELETED', 'b']
+  ])
+  expect(requests[0].query).toEqual({
+    labelSelector: 'app=web',
+    watch: 'true',
+    allowWatchBookmarks: 'true',
+    timeoutSeconds: '60',
+    resourceVersion: '7'
   })
-  api.watch('/deployments', {}, listener)
-  await vi.waitFor(() => expect(listener).toHaveBeenCalledTimes(2), patiently)
-  api.close()
-  await vi.waitFor(() => expect(sockets.every((socket) => socket.destroyed)).toBe(true), patiently)
 })
 
-test('replaces a connection that has gone dead', async () => {
-  const timing = { watchMs: 20, silenceMs: 100 }
-  const { api, requests } = await connected([listAt('0'), (response) => response.flushHeaders()], { timing })
-  api.watch('/deployments', {}, () => {})
-  await vi.waitFor(() => expect(requests.length).toBeGreaterThan(2), patiently)
+test.for([
+  ['inside the stream', (response) => response.end(EXPIRED)],
+  ['as the reply', status(410, 'too old')]
+])('fails on a 410 %s', async ([, handler]) => {
+  const { api } = await connected([handler])
+  expect(await failureOf(api.watch('/pods', {}, watcher()))).toBeInstanceOf(ExpiredError)
+})
+
+test.for([
+  ['is cut', (response) => response.write(event('ADDED', 'a'), () => response.destroy())],
+  ['sends something else', (response) => response.end('not JSON\n')],
+  ['outlives its time-out', (response) => response.flushHeaders()]
+])('fails when the connection %s', async ([, handler]) => {
+  const { api } = await connected([handler], { timing: { watchMs: 20, silenceMs: 300 } })
+  expect((await failureOf(api.watch('/pods', {}, watcher()))).failure).toBe('unavailable')
+})
+
+test('hangs up when it is aborted', async () => {
+  const { api, sockets } = await connected([(response) => response.write(event('ADDED', 'a'))])
+  const stop = new AbortController()
+  await failureOf(api.watch('/pods', {}, watcher({ signal: stop.signal, onEvent: () => stop.abort() })))
+  await vi.waitFor(() => expect(sockets.every((socket) => socket.destroyed)).toBe(true), patiently)
 })

@@ -37,6 +37,7 @@ export class Feed<Name extends Kind> {
   changes = 0
   private checkedAt = 0
   private deliveries = 0
+  private deliveriesAtList = 0
   private stopped = false
   private readonly watch: Watch<Objects[Name]>
 
@@ -54,7 +55,7 @@ export class Feed<Name extends Kind> {
 
   /** What it holds came from a watch since the last list, so a verdict must not rest on it. */
   get needsConfirming(): boolean {
-    return this.watch.isOpen && !this.wasJustListed
+    return (this.watch.isOpen && !this.wasJustListed) || this.deliveries !== this.deliveriesAtList
   }
 
   get wasJustListed(): boolean {
@@ -88,6 +89,7 @@ export class Feed<Name extends Kind> {
     this.replace(items, deleted)
     const changed = this.changes !== before
     this.listedIn = round
+    this.deliveriesAtList = this.deliveries
     this.checkedAt = context.clock.elapsed()
     if (checking && changed && wasOpen && deliveries === this.deliveries) this.noteMiss()
     // A watch that goes on from before the list would deliver old versions over new ones.
