@@ -32,7 +32,7 @@ inputs:
     description: "`false` waits for the deadline whatever the evidence"
     default: "true"
   stable-for:
-    description: How long the new pods must run without a restart. `auto` is 30 s where no container has a readiness probe, else 0. Never applies to Jobs
+    description: How long the new pods must run without a restart. `auto` is 40 s for containers without a readiness probe, unless one is an unchanged sidecar. Never applies to Jobs
     default: auto
   expect-image:
     description: Text that an image must contain, such as the commit's SHA. Waits for it to arrive

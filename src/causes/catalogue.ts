@@ -4,6 +4,7 @@ import type { Cause } from './cause.js'
 import { CONFIG } from './config/ids.js'
 import { CRASH } from './crash/ids.js'
 import { CREATE } from './create/ids.js'
+import { DEPLOY } from './deploy/ids.js'
 import { IMAGE } from './image/ids.js'
 import { INPUT } from './input/ids.js'
 import { NODE } from './node/ids.js'
@@ -22,6 +23,7 @@ export const CAUSES = {
   ...VOLUME,
   ...NODE,
   ...ROLLOUT,
+  ...DEPLOY,
   ...ACCESS,
   ...INPUT,
   ...ADVICE

@@ -1,0 +1,71 @@
+import { split } from 'shlex'
+import { unique } from '../../lists.js'
+
+/** What a script's own text says. A variable stays as typed, so a caller must check each value before it uses it. */
+export interface CommandLine {
+  /** Set where the script runs exactly one `helm install` or `helm upgrade`. */
+  helm?: { release?: string; chart?: string }
+  /** Set where kubectl and Helm are given only one. */
+  namespace?: string
+  /** Given to kubectl's `-f`. */
+  files: string[]
+  kustomizations: string[]
+  /** Its paths may not be relative to the working directory. */
+  changesFolder: boolean
+}
+
+/** Helm's flags that take no value. Any other takes the next word. */
+const HELM_SWITCH =
+  /^(?:-[ig]|--(?:install|atomic|wait(?:-for-jobs)?|debug|devel|force(?:-\w+)?|dry-run|verify|replace|server-side|create-namespace|cleanup-on-fail|rollback-on-failure|dependency-update|take-ownership|generate-name|plain-http|pass-credentials|render-subchart-notes|enable-dns|(?:no|skip|hide|disable|reset|reuse|insecure|kube-insecure)-[\w-]+))$/
+
+export function readCommandLine(script: string): CommandLine {
+  const commands = script
+    .replace(/\\\r?\n/g, ' ')
+    .replace(/\$\([^()\n]*\)/g, '$$_')
+    .split(/[\n;&|]+/)
+    .map(wordsOf)
+  const argumentsOf = (program: RegExp): string[][] =>
+    commands.flatMap((words) => {
+      const index = words.findIndex((word) => program.test(word))
+      return index < 0 ? [] : [words.slice(index + 1)]
+    })
+  const kubectl = argumentsOf(/(?:^|\/)(?:kubectl|oc)(?:\.exe)?$/)
+  const builds = [...kubectl, ...argumentsOf(/(?:^|\/)kustomize(?:\.exe)?$/)]
+    .map((args) => args.slice(0, 2))
+    .filter(([verb]) => verb === 'build' || verb === 'kustomize')
+  const helm = argumentsOf(/(?:^|\/)helm3?(?:\.exe)?$/)
+  const installs = helm.flatMap(helmInstall)
+  const namespaces = unique([...kubectl, ...helm].flatMap((args) => valuesOf(args, '-n', '--namespace')))
+  return {
+    helm: installs.length === 1 ? installs[0] : undefined,
+    namespace: namespaces.length === 1 ? namespaces[0] : undefined,
+    files: kubectl.flatMap((args) => valuesOf(args, '-f', '--filename')).flatMap((value) => value.split(',')),
+    kustomizations: [
+      ...kubectl.flatMap((args) => valuesOf(args, '-k', '--kustomize')),
+      ...builds.map(([, folder = '.']) => folder)
+    ],
+    changesFolder: commands.some((words) => words.some((word) => /^\(?(?:cd|pushd|Set-Location)$/.test(word)))
+  }
+}
+
+function wordsOf(command: string): string[] {
+  try {
+    return command.trimStart().startsWith('#') ? [] : split(command)
+  } catch {
+    // A quoted string that holds a separator was split above.
+    return command.trim().split(/\s+/)
+  }
+}
+
+function valuesOf(args: readonly string[], ...flags: string[]): string[] {
+  return args.flatMap((word, index) => {
+    if (flags.includes(word)) return args.slice(index + 1, index + 2)
+    return flags.some((flag) => word.startsWith(`${flag}=`)) ? [word.slice(word.indexOf('=') + 1)] : []
+  })
+}
+
+function helmInstall(args: readonly string[]): NonNullable<CommandLine['helm']>[] {
+  const takesValue = (word = ''): boolean => /^-[^=]+$/.test(word) && !HELM_SWITCH.test(word)
+  const [verb, release, chart] = args.filter((word, index) => !word.startsWith('-') && !takesValue(args[index - 1]))
+  return verb === 'install' || verb === 'upgrade' ? [{ release, chart }] : []
+}

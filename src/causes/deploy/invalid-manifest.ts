@@ -1,0 +1,168 @@
+import { type Prose, say } from '../../prose.js'
+import { inspect } from '../fixes.js'
+import { meantField } from './field-names.js'
+import { type CommandError, type CommandFault, describe, fieldPath, type Rule, shortField } from './rule.js'
+
+const FIELD = /(?:\.?[\w/-]+(?:\[[^\]\n]*\])?)(?:\.[\w/-]+(?:\[[^\]\n]*\])?)*/.source
+/** One fault of the API server's validation. */
+export const FIELD_FAULT = new RegExp(
+  `(?:is invalid: ?\\[?|\\n\\* |, )(?!patch:)(?<field>${FIELD}): (?<problem>(?:Invalid|Required|Unsupported|Duplicate) value|Forbidden|Not found|Too (?:long|many))(?<detail>.*?)(?=, (?:spec|metadata|data)\\b[^ ]*: | && |\\]?$)`,
+  'gm'
+)
+
+function invalid({ object }: CommandError, title: Prose, advice: Prose, field?: string): CommandFault {
+  return {
+    cause: 'deploy/invalid-manifest',
+    title,
+    advice,
+    object: { ...object, field: field ? fieldPath(field) : undefined }
+  }
+}
+
+const unknownField: Rule = (error) => {
+  const { text, object } = error
+  // Before Kubernetes 1.25, and in Helm 3 on such clusters, the client checks.
+  const byClient = /ValidationError\(\w+\.?([^)]*)\): unknown field "([^"]+)"/.exec(text)
+  const field = byClient
+    ? byClient.slice(1).filter(Boolean).join('.')
+    : (/strict decoding error: .*?unknown field "([^"]+)"/.exec(text) ??
+        /\s(\.\S+): field not declared in schema/.exec(text))?.[1]
+  if (!field) return undefined
+  const path = fieldPath(field)
+  const wrong = path.at(-1)
+  const { spelling, under } = meantField(object.kind, path)
+  const title = say`${describe(object)} has the unknown field ${wrong}${spelling && say`, probably meant as ${spelling}`}`
+  if (spelling) return invalid(error, title, say`Rename ${shortField(field)} to ${spelling}.`, field)
+  if (under)
+    return invalid(error, title, say`${shortField(field)} is in the wrong place. Move it under ${under}.`, field)
+  const parent = field
+    .replace(/\[[^\]]*\]/g, '')
+    .replace(/^\./, '')
+    .split('.')
+    .slice(0, -1)
+  const topic = [object.kind, ...parent].join('.')
+  return {
+    ...invalid(
+      error,
+      title,
+      say`Check the spelling and the indentation of ${shortField(field)}, or remove it. The cluster may also be too old for it.`,
+      field
+    ),
+    commands: /^\w+(?:\.\w+)*$/.test(topic)
+      ? [inspect(say`Lists the fields that are allowed there.`, ['kubectl', 'explain', topic])]
+      : []
+  }
+}
+
+const WRONG_TYPES = [
+  /cannot unmarshal (?<got>\w+).*? into Go struct field \w*\.(?<field>\S+) of type (?<wanted>\S+)/,
+  /\s(?<field>\.\S+): expected (?<wanted>\w+)/,
+  /ValidationError\(\w+\.(?<field>[^)]+)\): invalid type .*? expected "(?<wanted>\w+)"/,
+  /cannot convert \w+ to (?<wanted>\w+)|: unrecognized type: (?<other>\w+)/
+]
+
+const wrongType: Rule = (error) => {
+  const groups = WRONG_TYPES.map((form) => form.exec(error.text)?.groups).find(Boolean)
+  if (!groups) return undefined
+  const { field, wanted = groups.other ?? '' } = groups
+  const subject = field
+    ? say`${shortField(field)} of ${describe(error.object)}`
+    : say`a field of ${describe(error.object)}`
+  const [type, advice] =
+    wanted === 'string'
+      ? [
+          say`a string`,
+          say`Put the value in quotes: YAML reads ${'8080'} as a number and ${'true'} as a boolean, also in ${'env'}, labels and annotations.`
+        ]
+      : /^(?:u?int|numeric|float|bool)/.test(wanted)
+        ? [
+            wanted.startsWith('bool') ? say`true or false` : say`a number`,
+            say`Write the value without quotes, and check that its variable is filled in.`
+          ]
+        : /^(?:\[\]|list|array|slice)/.test(wanted)
+          ? [say`a list`, say`Start each item with ${'- '}.`]
+          : [say`a map`, say`Write it as keys and values, with no ${'- '} before them.`]
+  return invalid(error, say`${subject} must be ${type}`, field ? advice : say`${advice} ${FIND_FIELD}`, field)
+}
+
+const FIND_FIELD = say`The error does not name the field. ${'kubectl apply --server-side --dry-run=server'} does.`
+
+const badQuantity: Rule = (error) =>
+  /quantities must match|unable to parse quantity's suffix/.test(error.text)
+    ? invalid(
+        error,
+        say`${describe(error.object)} has an amount of memory, CPU or storage with a wrong unit`,
+        say`Check ${'resources'}. Write amounts like ${'512Mi'}, ${'1Gi'} or ${'250m'}: ${'MB'} and ${'GB'} are not units in Kubernetes.`
+      )
+    : undefined
+
+const badValue: Rule = (error) => {
+  const [first] = error.text.matchAll(FIELD_FAULT)
+  if (!first?.groups) return undefined
+  const { field = '', problem, detail = '' } = first.groups
+  const subject = say`${shortField(field)} of ${describe(error.object)}`
+  if (problem === 'Required value')
+    return invalid(
+      error,
+      say`${subject} is missing or empty`,
+      say`Set it. If it comes from a variable, check that the variable is set.`,
+      field
+    )
+  const allowed = /supported values: (.*)/.exec(detail)?.[1]
+  const advice = allowed
+    ? say`Use one of ${allowed}.`
+    : /does not match template/.test(detail)
+      ? say`Give the pod template every label that ${'spec.selector'} has.`
+      : say`Correct it as the quoted error says.`
+  return invalid(error, say`${subject} is not valid`, advice, field)
+}
+
+const badYaml: Rule = (error) => {
+  const match = /error parsing .*?: (?:error converting YAML to JSON: )?(?:(?:yaml|json): )?(?:line (\d+): )?(.*)/.exec(
+    error.text
+  )
+  if (!match) return undefined
+  return {
+    cause: 'deploy/invalid-manifest',
+    title: say`${describe(error.object)} is not valid YAML or JSON: ${match[2]}`,
+    advice: say`Check the indentation, quotes and colons${match[1] && say` near line ${Number(match[1])}. kubectl counts from the ${'---'} before the faulty document, if there is one`}.`,
+    object: { ...error.object, lineInDocument: Number(match[1]) || undefined }
+  }
+}
+
+const incomplete: Rule = (error) => {
+  const match =
+    /\b(kind|apiVersion) not set|Object '(Kind)' is missing|resource (name) may not be empty|missing required field "(\w+)"/.exec(
+      error.text
+    )
+  const field = match?.slice(1).find(Boolean)?.replace('Kind', 'kind')
+  if (!field) return undefined
+  return invalid(
+    error,
+    say`${describe(error.object)} has an object with no ${field}`,
+    say`Add ${field}. If the file is not a manifest, leave it out of the command.`
+  )
+}
+
+const undecodable: Rule = (error) => {
+  const reason =
+    /(?:cannot be handled as a \w+|error validating data|patch: Invalid value: \(left out\)|failed to create typed patch object \(.*?\)): (.+)/.exec(
+      error.text
+    )?.[1]
+  if (!reason || /failed to download openapi/.test(reason)) return undefined
+  return invalid(
+    error,
+    say`${describe(error.object)} is not valid: ${reason}`,
+    say`Correct it as the quoted error says.`
+  )
+}
+
+export const INVALID_MANIFEST: Rule[] = [
+  unknownField,
+  badYaml,
+  wrongType,
+  badQuantity,
+  badValue,
+  incomplete,
+  undecodable
+]

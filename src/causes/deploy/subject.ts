@@ -1,0 +1,22 @@
+import type { FailedObject } from './object.js'
+
+/** The ways in which the tools name the object of an error. The first to give a part wins. */
+const FORMS = [
+  /(?:object \(?|\()(?<namespace>[a-z\d-]*)\/(?<name>[\w.:-]+);? [\w./-]*, Kind=(?<kind>\w+)/,
+  /Kind=(?<kind>\w+)"\nName: "(?<name>[^"]*)", Namespace: "(?<namespace>[^"]*)"/,
+  /cannot patch "(?<name>[^"]+)" with kind (?<kind>\w+)/,
+  /\b(?<kind>[A-Z]\w+) "(?<name>[^"]+)" in namespace "(?<namespace>[^"]*)" exists/,
+  /for name: "(?<name>[^"]*)" namespace: "(?<namespace>[^"]*)"/,
+  /no matches for kind "(?<kind>[^"]+)"/,
+  /(?:^|\s)(?!The |request )(?<kind>\w+)(?:\.[\w.]+)? "(?<name>[^"]+)" (?:is invalid|is forbidden|already exists)/,
+  /cannot be handled as a (?<kind>\w+)/,
+  /ValidationError\((?<kind>\w+)/,
+  /(?:error when \w+|error parsing|error validating|unable to \w+|for:|" from) "?(?<file>[^"\s:]+\.(?:ya?ml|json))\b/,
+  /(?:[Hh]ook [\w-]+|(?:parse|execution) error (?:on|at|in)|template:|FAILED:|Error:) \(?(?<file>[\w.-]+\/(?:charts\/[\w./-]+\/)?templates\/[\w./-]+)/
+]
+
+export function subjectOf(text: string): { object: FailedObject; namespace?: string } {
+  const found = FORMS.map((form) => form.exec(text)?.groups)
+  const part = (name: string): string | undefined => found.find((groups) => groups?.[name])?.[name]
+  return { object: { kind: part('kind') ?? '', name: part('name'), file: part('file') }, namespace: part('namespace') }
+}

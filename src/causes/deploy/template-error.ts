@@ -1,0 +1,94 @@
+import { type Prose, say } from '../../prose.js'
+import type { FailedObject } from './object.js'
+import type { CommandFault, Rule } from './rule.js'
+
+function templateError(title: Prose, advice: Prose, object?: FailedObject): CommandFault {
+  return { cause: 'deploy/template-error', title, advice, object }
+}
+
+const helmTemplate: Rule = ({ text }) => {
+  // The last is the innermost, where one template includes another.
+  const place = [...text.matchAll(/[\s(]([\w.-]+\/(?:[\w./-]+\/)?templates\/[\w./-]+):(\d+)(?::\d+)?\)?:?/g)].at(-1)
+  if (!place) return undefined
+  const [whole, file, line] = place
+  const rest = text
+    .slice(place.index + whole.length)
+    .replace(/\s+/g, ' ')
+    .trim()
+  const [, expression, reason = rest] = /^executing "[^"]*" at <(.*?)>: (.*)/.exec(rest) ?? []
+  const object = { kind: '', file, line: Number(line) }
+  const where = say`Helm could not render ${`${file}:${line}`}`
+  if (reason.startsWith('nil pointer') && expression) {
+    const parent = expression.replace(/\.\w+$/, '')
+    const advice = say`Set it in the values, or check its spelling. If it is optional, put ${`{{ if ${parent} }}`} around its use.`
+    return templateError(say`${where}: ${expression} is not set`, advice, object)
+  }
+  const advice = text.includes('execution error at')
+    ? say`The chart itself refuses these values. Set what its message asks for, with ${'--set'} or a values file.`
+    : say`Correct that line of the template. ${'helm template'} shows the same error without a cluster.`
+  return templateError(say`${where}: ${reason}`, advice, object)
+}
+
+const helmYaml: Rule = ({ text }) => {
+  const [, file, reason] = /YAML parse error on (\S+): (?:.*yaml: (?:line \d+: )?)?(.*)/.exec(text) ?? []
+  if (!file) return undefined
+  const advice = say`Check ${'indent'}, ${'nindent'} and quotes there. The error's line number counts in the rendered text, which ${'helm template --debug'} prints.`
+  return templateError(say`${file} does not render to valid YAML: ${reason}`, advice, { kind: '', file })
+}
+
+const helmValues: Rule = ({ text }) => {
+  if (text.includes("values don't meet the specifications")) {
+    const title = say`the values do not fit the chart's schema: ${/^- (.*)/m.exec(text)?.[1]}`
+    return templateError(title, say`Correct those values. The chart's ${'values.schema.json'} says what it accepts.`)
+  }
+  const [, file, reason] = /(?:cannot load|failed to parse) (\S+\.ya?ml): (?:.*yaml: )?(.*)/.exec(text) ?? []
+  if (!file) return undefined
+  return templateError(
+    say`Helm could not read ${file}: ${reason}`,
+    say`Check the indentation, quotes and colons there.`
+  )
+}
+
+const helmDependency: Rule = ({ text }) => {
+  const missing = /missing in charts\/ directory: (.*)/.exec(text)?.[1]
+  if (!missing) return undefined
+  const advice = say`Add ${'--dependency-update'} to the Helm command, or run ${'helm dependency build'} on the chart before it.`
+  return templateError(say`the chart's dependency ${missing} has not been downloaded`, advice)
+}
+
+const KUSTOMIZE =
+  /accumulating (?:resources|components)|invalid Kustomization|unable to find one of 'kustomization|no (?:resource )?matches (?:for|strategic)|failed to find unique target|trouble configuring builtin|loading KV pairs|MalformedYAMLError|may not add resource with an already registered id|(?:add|replace|remove) operation does not apply/
+const KUSTOMIZE_REASONS: [RegExp, (found: string) => Prose, Prose][] = [
+  [
+    /MalformedYAMLError: .*? in File: ([^\s']+)/,
+    (file) => say`${file} is not valid YAML`,
+    say`Check its indentation, quotes and colons.`
+  ],
+  [
+    /([^\s/:']+): no such file or directory/,
+    (file) => say`${file} does not exist`,
+    say`Correct the path in the kustomization, or commit the file.`
+  ],
+  [
+    /unknown field "([^"]+)"/,
+    (field) => say`the kustomization has the unknown field ${field}`,
+    say`Correct its spelling, or remove it.`
+  ],
+  [
+    /(?:unique target for patch|matches strategic merge patch) "?([^\s":]+)/,
+    (target) => say`no resource matches the patch for ${target}`,
+    say`Give the patch the kind, name and namespace of a resource that the kustomization lists.`
+  ]
+]
+
+const kustomize: Rule = ({ text }) => {
+  if (!KUSTOMIZE.test(text)) return undefined
+  for (const [pattern, reason, advice] of KUSTOMIZE_REASONS) {
+    const found = pattern.exec(text)?.[1]
+    if (found) return templateError(say`kustomize could not build the manifests: ${reason(found)}`, advice)
+  }
+  const title = say`kustomize could not build the manifests: ${text.split(': ').slice(-2).join(': ')}`
+  return templateError(title, say`${'kubectl kustomize'} shows the same error without a cluster.`)
+}
+
+export const TEMPLATE_ERROR: Rule[] = [helmYaml, helmTemplate, helmValues, helmDependency, kustomize]
