@@ -1,5 +1,5 @@
-// Writes src/causes/deploy/field-names.json from the models of @kubernetes/client-node: the fields of each type
-// that the common kinds hold. Run it after that package is updated.
+// Writes src/causes/deploy/known-fields.ts from the models of @kubernetes/client-node: the fields of each type
+// that the common kinds hold. Run it, and then `npm run format`, after that package is updated.
 import { writeFileSync } from 'node:fs'
 import * as client from '@kubernetes/client-node'
 
@@ -24,4 +24,11 @@ function add(type) {
 }
 
 KINDS.forEach(add)
-writeFileSync('src/causes/deploy/field-names.json', `${JSON.stringify(types, null, 2)}\n`)
+writeFileSync(
+  'src/causes/deploy/known-fields.ts',
+  `// Written by scripts/field-names.js.
+
+/** The fields of each type, as \`name\` or \`name:Type\`. */
+export const KNOWN_FIELDS: Record<string, string> = ${JSON.stringify(types, null, 2)}
+`
+)

@@ -1,11 +1,11 @@
 import { nearMisses } from '../../lists.js'
-import TYPES from './field-names.json' with { type: 'json' }
+import { KNOWN_FIELDS } from './known-fields.js'
 
 /** A type's fields, each with its own type where that has fields. */
 type Fields = Map<string, string | undefined>
 
 function fieldsOf(type: string | undefined): Fields {
-  const described = Object.entries(TYPES).find(([name]) => name === type)?.[1]
+  const described = Object.entries(KNOWN_FIELDS).find(([name]) => name === type)?.[1]
   return new Map(described?.split(' ').map((field) => field.split(':') as [string, string?]) as [string, string][])
 }
 
