@@ -70,6 +70,8 @@ outputs:
     description: "`succeeded`, `failed`, `timed-out`, `superseded`, `cancelled` or `error`"
   cause:
     description: The id of the most likely cause, such as `readiness/wrong-port`. Empty on success
+  reason:
+    description: Why the app fails, such as `missing-setting`. Empty where its log supports none
   headline:
     description: The verdict in one plain line
   report-file:

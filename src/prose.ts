@@ -1,6 +1,9 @@
 import { groupBy } from './lists.js'
 
-export type Phrase = { words: string } | { code: string }
+export type Phrase = ({ words: string } | { code: string }) & {
+  /** Set if the phrase comes from the app's log: our words that take its place where the log may not be shown. */
+  replacement?: string
+}
 
 /** A sentence that keeps our own words apart from text that came from a cluster or a user. */
 export class Prose {
@@ -31,6 +34,15 @@ function phrasesOf(insert: Insert): readonly Phrase[] {
 /** Only for text written in this project. */
 export function words(ours: string): Prose {
   return new Prose([{ words: ours }])
+}
+
+/** Marks text as taken from the app's log. The mark stays through every sentence that it is put into. */
+export function fromLog(text: Prose | string, replacement = ''): Prose {
+  return new Prose(phrasesOf(text).map((phrase, index) => ({ ...phrase, replacement: index ? '' : replacement })))
+}
+
+export function withoutLogText({ phrases }: Prose): Prose {
+  return new Prose(phrases.map((phrase) => (phrase.replacement === undefined ? phrase : { words: phrase.replacement })))
 }
 
 export function join(items: readonly (Prose | string)[], separator = ', '): Prose {

@@ -30,8 +30,11 @@ export interface Evidence<Subject extends Workload = Workload> {
   historyOf(pod: Pod, container: string): ContainerHistory
   /** The namespace's objects of that kind. Undefined if they were not read, which is not the same as none. */
   lookUp<Kind extends LookupKind>(kind: Kind): readonly Objects[Kind][] | undefined
-  /** Of the run that ended last, or of the one that is running. One pod's log stands for all pods of its revision. */
-  logOf(pod: Pod, container: string, run: 'crashed' | 'running'): Log | undefined
+  /**
+   * Of the run that ended last, or of the one that is running. One pod's log stands for all pods of its revision.
+   * `usual` is a healthy pod's, to compare with: it is read once, and never shown.
+   */
+  logOf(pod: Pod, container: string, run: 'crashed' | 'running' | 'usual'): Log | undefined
   /** Rules get the time only this way, so that the engine knows when their answer can change. */
   isPast(time: number): boolean
 }

@@ -2,6 +2,7 @@ import { firstSeen, lastSeen, messageOf, timesSeen, withoutAppOutput } from '../
 import type { Invocation } from '../kube/kubectl.js'
 import type { Event } from '../kube/objects.js'
 import type { FieldPath } from '../kube/template.js'
+import type { AppError, Reason } from '../logs/app-error.js'
 import type { Prose } from '../prose.js'
 import { type CauseId, causeOf } from './catalogue.js'
 import type { Certainty } from './cause.js'
@@ -13,6 +14,8 @@ export interface Command {
   /** Each runs if the one before succeeded. */
   steps: Invocation[]
   explanation: Prose
+  /** It holds text from the app's log, and so goes only where the log may. */
+  fromLog?: boolean
 }
 
 export interface Quote {
@@ -39,6 +42,8 @@ export type Hold =
 /** What a rule finds. Rules never cut foreign text, since it is redacted later. */
 export interface Fault {
   cause: CauseId
+  /** Why the app fails, where its log says so. */
+  reason?: Reason
   /** Completes "shop/web did not roll out: …". */
   title: Prose
   confidence?: Confidence
@@ -48,6 +53,8 @@ export interface Fault {
   commands?: Command[]
   /** The part of the pod template that is at fault. The first is the one to point at. */
   fields?: FieldPath[]
+  /** The error's stack frames, deepest first. */
+  frames?: AppError['frames']
   /** The fault lies with the cluster, not with this change. */
   outside?: boolean
   container?: string

@@ -27,6 +27,7 @@ export async function publish(report: Report, passed: boolean): Promise<void> {
   })
   setOutput('status', report.status)
   setOutput('cause', report.cause ?? '')
+  setOutput('reason', report.reason ?? '')
   setOutput('headline', withoutCommands(plain(report.headline)))
   setOutput('rolled-back', String(report.rolledBack))
   await orWarn('The report files', async () => {

@@ -65,7 +65,7 @@ export function evidenceOf<Subject extends Workload>(
       const key = `${revisionKey(pod)}/${container}/${run}`
       const { exits } = historyOf(history, pod, container)
       if (exits > (asked.logs.get(key)?.exits ?? -1))
-        asked.logs.set(key, { key, pod, container, crashed: run === 'crashed', exits })
+        asked.logs.set(key, { key, pod, container, crashed: run === 'crashed', usual: run === 'usual', exits })
       return read((each) => each.log(key))
     },
     isPast

@@ -45,6 +45,8 @@ export interface LogRead {
   pod: Pod
   container: string
   crashed: boolean
+  /** Only to compare with. */
+  usual?: boolean
   /** Of this container in this pod. The log of a later exit replaces that of an earlier one. */
   exits: number
 }

@@ -92,8 +92,8 @@ function isStarting({ unfinished, faults }: Findings): boolean {
 }
 
 function withLogs(known: RevisionState['logs'], { logs }: Asked, observation: Observation): RevisionState['logs'] {
-  const read = [...logs.keys()].flatMap((key): [string, Log][] => {
-    const log = observation.log(key)
+  const read = [...logs.values()].flatMap(({ key, usual }): [string, Log][] => {
+    const log = !usual && observation.log(key)
     return log && log !== known.get(key) ? [[key, log]] : []
   })
   return read.length ? new Map([...known, ...read]) : known

@@ -1,3 +1,4 @@
+import { type AppError, findError } from './app-error.js'
 import { explainingLines } from './log-lines.js'
 
 /** One run of one container. Already redacted. */
@@ -8,9 +9,42 @@ export interface Log {
   crashed: boolean
   lines: string[]
   explaining: string[]
+  /** What the run left in its termination message. */
+  terminationMessage?: string
 }
 
-export function toLog(source: Pick<Log, 'pod' | 'container' | 'crashed'>, redacted: string): Log {
+export function toLog(source: Omit<Log, 'lines' | 'explaining'>, redacted: string): Log {
   const text = redacted.trimEnd()
   return { ...source, lines: text ? text.split(/\r?\n/) : [], explaining: explainingLines(text) }
+}
+
+export interface ErrorOptions {
+  /** The app did not stop by itself, so a complaint that it repeats counts. */
+  running: boolean
+  /** A log of the last good revision. */
+  usual?: Log
+}
+
+const readings = new WeakMap<Log, (ErrorOptions & { error?: AppError })[]>()
+
+/** Every pod of a revision asks on every poll, so each log is read once. */
+export function errorOf(log: Log, { running, usual }: ErrorOptions): AppError | undefined {
+  const known = readings.get(log) ?? []
+  const reading = known.find((each) => each.running === running && each.usual === usual)
+  if (reading) return reading.error
+  const error = readError(log, { running, usual })
+  readings.set(log, [...known, { running, usual, error }])
+  return error
+}
+
+function readError({ lines, terminationMessage = '' }: Log, { running, usual }: ErrorOptions): AppError | undefined {
+  const text = lines.join('\n')
+  const logged = findError(text, { running, usual: usual?.lines.join('\n') })
+  const message = terminationMessage.trim()
+  // With `FallbackToLogsOnError`, the message is only the end of the log.
+  if (!message || text.includes(message)) return logged
+  const left = findError(message)
+  const [first = '', ...rest] = message.split(/\r?\n/)
+  const unread = rest.length ? undefined : { message: first, lines: [first], fatal: true, frames: [] }
+  return [left, logged].find((error) => error?.reason) ?? left ?? logged ?? unread
 }

@@ -6,6 +6,7 @@ import { SECOND } from '../time.js'
 import type { Publishing } from './findings.js'
 import type { Finding, Report } from './model.js'
 import { redactAll } from './redact.js'
+import { withoutLog } from './without-log.js'
 import { reportWorkload } from './workload.js'
 
 export interface RunFacts {
@@ -16,6 +17,7 @@ export interface RunFacts {
 
 export function buildReport(verdict: RunVerdict, { missing, elapsed }: RunFacts, publishing: Publishing): Report {
   const { status, cause, headline, outcomes, skipped, error } = verdict
+  const lead = outcomes[0]?.faults[0]
   const report: Report = {
     schemaVersion: 1,
     status,
@@ -32,7 +34,7 @@ export function buildReport(verdict: RunVerdict, { missing, elapsed }: RunFacts,
         : missing.map(({ subject, reason }) => say`The ${words(subject)} could not be read (${reason}).`),
     rolledBack: outcomes.some(({ rollback }) => rollback?.written)
   }
-  return redactAll(report, publishing.redactor)
+  return redactAll(publishing.logLines ? report : withoutLog(report), publishing.redactor)
 }
 
 /** For a run that ended before it saw any workload. */

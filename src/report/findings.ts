@@ -33,6 +33,7 @@ export function toFinding(
   const withheld = count(commands) < count(wanted)
   return {
     cause,
+    reason: fault.reason,
     severity,
     confidence,
     title,
@@ -65,11 +66,14 @@ function locationOf({ file, line, lines, files }: Source, fields: readonly Field
 }
 
 /** A command that would have to be redacted or cut would not work as printed, so it is left out. */
-function printable({ purpose, steps, explanation }: Command, { redactor, context }: Publishing): Finding['commands'] {
+function printable(
+  { purpose, steps, explanation, fromLog }: Command,
+  { redactor, context }: Publishing
+): Finding['commands'] {
   const run = steps.map((step) => shellJoin(withContext(step, context).map(argumentText))).join(' && ')
   const safe =
     steps.every((step) => !holdsSecret(step, redactor)) && redactor.literals(run) === run && !/[^ -~]|##\[/.test(run)
-  return safe && run.length <= LONGEST_COMMAND ? [{ purpose, run, explanation }] : []
+  return safe && run.length <= LONGEST_COMMAND ? [{ purpose, run, explanation, fromLog }] : []
 }
 
 function withContext([program = '', ...rest]: Invocation, context: string | undefined): Invocation {

@@ -1,11 +1,12 @@
 import type { BlockContent, PhrasingContent } from 'mdast'
 import { gfmTableToMarkdown } from 'mdast-util-gfm-table'
 import { toMarkdown } from 'mdast-util-to-markdown'
-import { type Prose, say } from '../prose.js'
+import { type Prose, say, withoutLogText } from '../prose.js'
 import type { Block, Tone } from './blocks.js'
 import { clip, oneLine, phraseText } from './clean.js'
 import { type Detail, layOut } from './layout.js'
 import type { Report } from './model.js'
+import { withoutLog } from './without-log.js'
 
 /** Under GitHub's limits, with room for the comment's marker. */
 export const COMMENT_BYTES = 64_000
@@ -31,9 +32,10 @@ export interface MarkdownOptions {
 
 export function renderMarkdown(report: Report, { logs, bytes, links = [] }: MarkdownOptions): string {
   const footer: Block[] = links.length ? [{ type: 'links', links }] : []
+  const shown = logs === 'none' ? withoutLog(report) : report
   let blocks: Block[] = []
   for (const level of LEVELS) {
-    blocks = layOut(report, { ...level, logs })
+    blocks = layOut(shown, { ...level, logs })
     const text = blocksToMarkdown([...blocks, ...footer])
     if (Buffer.byteLength(text) <= bytes) return text
   }
@@ -45,7 +47,7 @@ export function renderMarkdown(report: Report, { logs, bytes, links = [] }: Mark
 /** What a failure's comment becomes once a later run passes. */
 export function renderFixed({ headline }: Report, links: MarkdownOptions['links'] = []): string {
   return blocksToMarkdown([
-    { type: 'heading', tone: 'good', text: say`Fixed. ${headline}` },
+    { type: 'heading', tone: 'good', text: say`Fixed. ${withoutLogText(headline)}` },
     { type: 'links', links }
   ])
 }

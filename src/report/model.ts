@@ -1,5 +1,5 @@
 import type { CauseId } from '../causes/catalogue.js'
-import type { Confidence } from '../causes/fault.js'
+import type { Confidence, Fault } from '../causes/fault.js'
 import type { Status, WorkloadStatus } from '../engine/outcome.js'
 import type { Prose } from '../prose.js'
 
@@ -8,6 +8,7 @@ export interface Report {
   schemaVersion: 1
   status: Status
   cause?: CauseId
+  reason?: Fault['reason']
   /** On a pass: the workloads are healthy, but this commit may not be what runs. */
   unconfirmed?: boolean
   headline: Prose
@@ -53,6 +54,7 @@ export interface WorkloadReport {
 
 export interface Finding {
   cause: CauseId
+  reason?: Fault['reason']
   severity: 'error' | 'warning'
   confidence: Confidence
   title: Prose
@@ -62,8 +64,10 @@ export interface Finding {
   container?: string
   pods: number
   location?: { file: string; line: number }
+  /** The line of the checkout at which the app failed. */
+  source?: { file: string; line: number; url?: string }
   evidence: { text: string; fromLog: boolean; times?: number; seconds?: number }[]
-  commands: { purpose: 'fix' | 'rollback' | 'inspect'; run: string; explanation: Prose }[]
+  commands: { purpose: 'fix' | 'rollback' | 'inspect'; run: string; explanation: Prose; fromLog?: boolean }[]
   /** A manifest to apply, such as the Role needed. */
   yaml?: string
 }

@@ -1,7 +1,7 @@
 import type { Clock, Cluster } from '../cluster/cluster.js'
 import { UserError } from '../errors.js'
 import { DEFAULT_PROGRESS_DEADLINE } from '../kinds/workload.js'
-import { say } from '../prose.js'
+import { type Prose, say, withoutLogText } from '../prose.js'
 import type { Redactor } from '../redact/redactor.js'
 import { buildReport } from '../report/build.js'
 import type { Report } from '../report/model.js'
@@ -37,7 +37,7 @@ export interface Examination {
 /** From targets to report. It is given its cluster and clock, so a recording can stand in for both. */
 export async function examine(examination: Examination): Promise<Report> {
   const { cluster, clock, policy, redactor, signal, context, runStartedAt } = examination
-  const listener = redacting(examination.listener, redactor)
+  const listener = redacting(examination.listener, redactor, policy)
   const retrier = new Retrier(clock, signal, policy.timeout, listener.line)
   const optional = new OptionalReads()
   const dependencies: Dependencies = { cluster, clock, retrier, optional, redactor, listener, signal, runStartedAt }
@@ -83,11 +83,12 @@ async function firstMatch(
   }
 }
 
-function redacting(listener: Listener, redactor: Redactor): Listener {
+function redacting(listener: Listener, redactor: Redactor, { logLines }: Policy): Listener {
+  const shown = (text: Prose): Prose => redactProse(logLines ? text : withoutLogText(text), redactor)
   const { tick } = listener
   return {
-    line: (text) => listener.line(redactProse(text, redactor)),
-    warning: (text) => listener.warning(redactProse(text, redactor)),
-    tick: tick && ((text) => tick(redactProse(text, redactor)))
+    line: (text) => listener.line(shown(text)),
+    warning: (text) => listener.warning(shown(text)),
+    tick: tick && ((text) => tick(shown(text)))
   }
 }

@@ -68,10 +68,15 @@ export class LogReader {
     )
   }
 
-  private readOne({ key, pod, container, crashed, exits }: LogRead, now: number): Promise<void> {
+  private readOne({ key, pod, container, crashed, usual, exits }: LogRead, now: number): Promise<void> {
     const { cluster, optional, redactor } = this.dependencies
     const { namespace, name } = pod.metadata
-    const state = statusesOf(pod).find((status) => status.name === container)?.state
+    const status = statusesOf(pod).find((each) => each.name === container)
+    const state = status?.state
+    const message = crashed && status ? lastExit(status)?.message : undefined
+    const source = { pod: name, container, crashed, terminationMessage: message && redactor.text(message) }
+    // The termination message is there even if the log can't be read.
+    if (message && !this.get(key)) this.stored.set(key, { log: toLog(source, ''), readAt: 0, exits })
     const read = async (previous: boolean): Promise<string> => {
       const text = await cluster.log({ namespace, pod: name, container, previous })
       if (LOG_IS_GONE.test(text)) throw new Error('the log no longer exists')
@@ -80,11 +85,12 @@ export class LogReader {
     const previous = crashed && !state?.terminated
     return optional.attempt(`${revisionKey(pod)}/${container}`, 'logs', async () => {
       // The container can restart between the poll and this read.
-      const text = await read(previous).catch((error: unknown) =>
-        crashed && !state?.running ? read(!previous) : Promise.reject(error)
-      )
+      const text = await read(previous).catch((error: unknown) => {
+        if (usual) return ''
+        return crashed && !state?.running ? read(!previous) : Promise.reject(error)
+      })
       // Here, because a secret can span lines, and the rules pick lines.
-      const log = toLog({ pod: name, container, crashed }, redactor.text(text))
+      const log = toLog(source, redactor.text(text))
       const earlier = this.get(key)
       // A run that died before it wrote anything doesn't replace one that said why.
       const keepsEarlier = earlier && (!log.lines.length || isDeepStrictEqual(log, earlier))

@@ -134,6 +134,7 @@ export const INPUT_LIST = Object.entries(INPUTS) as [InputName, Input][]
 export const OUTPUTS = {
   status: '`succeeded`, `failed`, `timed-out`, `superseded`, `cancelled` or `error`',
   cause: 'The id of the most likely cause, such as `readiness/wrong-port`. Empty on success',
+  reason: 'Why the app fails, such as `missing-setting`. Empty where its log supports none',
   headline: 'The verdict in one plain line',
   'report-file': 'The path of the report as JSON',
   'markdown-file': 'The path of the report as Markdown',

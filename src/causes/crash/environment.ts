@@ -1,5 +1,5 @@
 import { posix } from 'node:path'
-import { say } from '../../prose.js'
+import { fromLog, say } from '../../prose.js'
 import type { Fault } from '../fault.js'
 import { append, type Fix, patch } from '../fixes.js'
 import type { CrashEvidence } from './rules.js'
@@ -21,9 +21,10 @@ export function readOnlyFilesystem(evidence: CrashEvidence): Fault | undefined {
   if (!mount && !container.securityContext?.readOnlyRootFilesystem) return undefined
   return {
     cause: 'crash/read-only-filesystem',
+    reason: 'read-only-filesystem',
     title: mount
       ? say`${subject} crashes writing to volume ${mount.name}, which is read-only`
-      : say`${subject} crashes writing to ${path ?? say`its root file system`}, which ${'readOnlyRootFilesystem'} forbids`,
+      : say`${subject} crashes writing to ${path ? fromLog(path, 'its root file system') : say`its root file system`}, which ${'readOnlyRootFilesystem'} forbids`,
     advice: say`Have the app write to a folder of its own, and mount an ${'emptyDir'} there.`,
     fields: [
       mount ? evidence.field('volumeMounts', mount.name) : evidence.field('securityContext', 'readOnlyRootFilesystem')
@@ -42,13 +43,19 @@ function scratchVolume(evidence: CrashEvidence, path: string, isFolder: boolean)
   const name = `writable${folder.toLowerCase().replace(/[^a-z0-9]+/g, '-')}`.slice(0, 63).replace(/-$/, '')
   const mounted = { name, mountPath: folder }
   const volume = { name, emptyDir: {} }
+  const isOurs = SCRATCH_FOLDERS.includes(folder)
+  const shown = isOurs ? folder : fromLog(folder, 'that folder')
   const fix = patch(
     evidence,
     [append(evidence, evidence.field('volumeMounts'), mounted), append(evidence, ['spec', 'volumes'], volume)],
-    say`Mount an ${'emptyDir'} at ${folder}, a guess from the log, and keep the rest read-only. It hides what the image has there, and is lost with the pod.`,
-    say`Makes ${folder} writable.`
+    say`Mount an ${'emptyDir'} at ${shown}, a guess from the log, and keep the rest read-only. It hides what the image has there, and is lost with the pod.`,
+    say`Makes ${shown} writable.`
   )
-  return { ...fix, fields: [evidence.field('securityContext', 'readOnlyRootFilesystem')] }
+  return {
+    ...fix,
+    commands: fix?.commands?.map((command) => ({ ...command, fromLog: !isOurs || undefined })),
+    fields: [evidence.field('securityContext', 'readOnlyRootFilesystem')]
+  }
 }
 
 /** Service `redis` gives every container REDIS_PORT=tcp://10.96.0.5:6379, where the app expects a number. */
@@ -68,6 +75,7 @@ export function serviceLink(evidence: CrashEvidence): Fault | undefined {
   const variable = variableOf(service.metadata.name)
   return {
     cause: 'crash/service-link',
+    reason: 'invalid-setting',
     title: say`${subject} crashes on ${variable}, which Kubernetes sets to a ${'tcp://'} address for Service ${service.metadata.name}`,
     ...patch(
       evidence,

@@ -2,9 +2,10 @@ import { lastSeen, latest, messageOf } from '../../kube/events.js'
 import { timeOf } from '../../kube/objects.js'
 import { probeBudget } from '../../kube/pods.js'
 import { looksLikeTrouble } from '../../logs/trouble.js'
-import { duration, say } from '../../prose.js'
+import { duration, say, words } from '../../prose.js'
 import { MINUTE, SECOND } from '../../time.js'
-import { type Fault, quoteEvent } from '../fault.js'
+import { whyWaiting } from '../app/waiting.js'
+import { type Fault, type Quote, quoteEvent } from '../fault.js'
 import { type Fix, patch, restoreFields } from '../fixes.js'
 import { probeProblem } from '../readiness/probes.js'
 import { probeSubject } from '../readiness/rules.js'
@@ -46,8 +47,16 @@ export function probeKill(evidence: CrashEvidence): CrashFault | undefined {
     confidence: stuck ? 'medium' : 'high',
     title: say`${probeSubject(evidence, name)} kills the container, which has not passed it within ${budget}`,
     ...fix,
-    advice: say`${stuck}${fix?.advice}`
+    advice: say`${stuck}${fix?.advice}`,
+    ...whyKilled(evidence, name, fault.quotes)
   }
+}
+
+/** More time does not help an app that waits for something which the cluster shows to be missing. */
+function whyKilled(evidence: CrashEvidence, name: string, quotes: Quote[]): Partial<Fault> | undefined {
+  const why = whyWaiting(evidence, evidence.log, say`is killed by its ${words(name)} probe`, quotes)
+  if (!why?.reason) return undefined
+  return why.fields ? { commands: [], ...why } : { title: why.title, reason: why.reason, quotes: why.quotes }
 }
 
 function addStartupProbe(evidence: CrashEvidence): Fix | undefined {

@@ -3,9 +3,13 @@ import { kubectl } from '../../kube/kubectl.js'
 import { type Exit, timeOf } from '../../kube/objects.js'
 import { lastExit, runLength, runningSince, runsToCompletion, STREAK_ENDS_AFTER } from '../../kube/pods.js'
 import { earliest } from '../../lists.js'
-import type { Log } from '../../logs/log.js'
-import { duration, say, words } from '../../prose.js'
+import type { AppError, Reason } from '../../logs/app-error.js'
+import { errorOf, type Log } from '../../logs/log.js'
+import { looksLikeTrouble } from '../../logs/trouble.js'
+import { duration, type Prose, say, words } from '../../prose.js'
 import { SECOND } from '../../time.js'
+import { type AppEvidence, appEvidence } from '../app/evidence.js'
+import { appName, explainError } from '../app/explain.js'
 import type { ContainerEvidence } from '../evidence.js'
 import { type Fault, quoteApp, quoteEvent, quoteText } from '../fault.js'
 import { changed, inspect, restoreFields } from '../fixes.js'
@@ -33,6 +37,8 @@ const SIGNALS: Record<number, string> = {
 export interface CrashEvidence extends ContainerEvidence {
   exit: Exit
   log?: Log
+  /** The error that the run ended in. It is a function, since asking gets an old pod's log read. */
+  app(): AppEvidence | undefined
 }
 
 export interface CrashFault extends Fault {
@@ -45,13 +51,14 @@ export function crashFault(container: ContainerEvidence): Fault | undefined {
   const exit = lastExit(status)
   if (!exit) return startFault(container)
   if (!history.exits || hasRecovered(container, exit)) return undefined
-  const evidence: CrashEvidence = { ...container, exit, log: container.logOf(pod, status.name, 'crashed') }
+  const log = container.logOf(pod, status.name, 'crashed')
+  const evidence: CrashEvidence = { ...container, exit, log, app: () => appEvidence(container, log, false) }
   const { onceIsEnough, ...fault }: CrashFault =
-    outOfMemory(evidence, 'certain') ??
-    cannotStart(evidence) ??
+    withReason(evidence, outOfMemory(evidence, 'certain'), ['runtime-memory']) ??
+    withReason(evidence, cannotStart(evidence), ['missing-module', 'missing-file', 'permission']) ??
     hookFailed(evidence) ??
     probeKill(evidence) ??
-    outOfMemory(evidence, 'likely') ??
+    withReason(evidence, outOfMemory(evidence, 'likely'), ['runtime-memory']) ??
     readOnlyFilesystem(evidence) ??
     serviceLink(evidence) ??
     (exit.exitCode === 0 ? exitsZero(evidence) : appError(evidence))
@@ -70,16 +77,24 @@ export function crashFault(container: ContainerEvidence): Fault | undefined {
   }
 }
 
+/** For a rule that has its own sign, where the log's error fits it. */
+function withReason(evidence: CrashEvidence, fault: Fault | undefined, fitting: readonly Reason[]): Fault | undefined {
+  const reason = fault && evidence.log && errorOf(evidence.log, { running: false })?.reason
+  return fault && reason && fitting.includes(reason) ? { ...fault, reason } : fault
+}
+
 function hasRecovered({ status, isPast }: ContainerEvidence, exit: Exit): boolean {
   const started = runningSince(status)
   const mayRecurWithin = runLength(exit) < STREAK_ENDS_AFTER ? 2 * runLength(exit) : 0
   return started !== undefined && isPast(started + Math.max(RECOVERED_AFTER, mayRecurWithin))
 }
 
-export function crashQuotes({ exit, log, history }: CrashEvidence): NonNullable<Fault['quotes']> {
+export function crashQuotes({ exit, log, history }: CrashEvidence, error?: AppError): NonNullable<Fault['quotes']> {
   const signal = SIGNALS[exit.exitCode]
   const state = `Terminated (${exit.reason ?? 'Error'}) with exit code ${exit.exitCode}${signal ? ` (${signal})` : ''} ${runLength(exit) ? `after ${duration(runLength(exit))}` : 'at once'}`
-  const said = log?.explaining.length ? log.explaining : exit.message?.trim() ? [exit.message.trim()] : []
+  const said = [error?.lines, log?.explaining, exit.message?.trim() ? [exit.message.trim()] : []].find(
+    (lines) => lines?.length
+  )
   return [...quoteApp(said), { text: state, times: history.exits }]
 }
 
@@ -111,6 +126,9 @@ function hookFailed(evidence: CrashEvidence): Fault | undefined {
 }
 
 function exitsZero(evidence: CrashEvidence): Fault {
+  const app = evidence.app()
+  if (app && (app.error.reason || (app.error.fatal && app.error.lines.some(looksLikeTrouble))))
+    return { cause: 'crash/exits-zero', ...fromError(evidence, app, say`exits with code 0 after it logs`) }
   const command = [evidence.field('command'), evidence.field('args')]
   return {
     cause: 'crash/exits-zero',
@@ -124,25 +142,53 @@ function exitsZero(evidence: CrashEvidence): Fault {
 function appError(evidence: CrashEvidence): Fault {
   const { exit, log, subject, pod, history } = evidence
   const signal = SIGNALS[exit.exitCode]
-  const suspects = ['command', 'args', 'env', 'envFrom', 'volumeMounts', 'securityContext', 'image'].filter((key) =>
-    changed(evidence, evidence.field(key))
-  )
   const fromOutside = signal === 'SIGKILL' || signal === 'SIGTERM'
-  const advice =
-    log?.explaining.length && !fromOutside
-      ? say`Fix the error that the log shows, and deploy again.`
-      : fromOutside
-        ? say`Nothing shows who sent the signal: Kubernetes reports neither a memory kill nor a failed probe. Check memory use, and what the app's start script does.`
-        : say`No log of the crash was read, or it was empty. Read it, or run the image with the same command and environment.`
-  const verb = words(runsToCompletion(pod.spec) ? 'fails' : history.exits > 1 ? 'keeps crashing' : 'crashed')
-  return {
+  const isJob = runsToCompletion(pod.spec)
+  const fault = {
     cause: 'crash/app-error',
-    title: say`${subject} ${verb} with exit code ${exit.exitCode}${signal && words(` (${signal})`)}`,
-    confidence: log?.explaining.length && !fromOutside ? 'high' : 'medium',
-    advice,
     holds: log?.explaining.some((line) => DEPENDENCY.test(line))
       ? [{ type: 'dependency', failedAt: timeOf(exit.finishedAt) }]
-      : [],
-    fields: evidence.before && suspects.length ? suspects.map((key) => evidence.field(key)) : [evidence.field()]
+      : []
+  } satisfies Partial<Fault>
+  const app = fromOutside ? undefined : evidence.app()
+  if (app) return { ...fault, ...fromError(evidence, app, isJob ? say`fails with` : say`crashes with`) }
+  const verb = words(isJob ? 'fails' : history.exits > 1 ? 'keeps crashing' : 'crashed')
+  const advice = fromOutside
+    ? say`Nothing shows who sent the signal: Kubernetes reports neither a memory kill nor a failed probe. Check memory use, and what the app's start script does.`
+    : log?.lines.length
+      ? say`Read the whole log, or run the image with the same command and environment.`
+      : say`No log of the crash was read, or it was empty. Read it, or run the image with the same command and environment.`
+  return {
+    ...fault,
+    title: say`${subject} ${verb} with exit code ${exit.exitCode}${signal && words(` (${signal})`)}${!fromOutside && withoutError(log)}`,
+    confidence: 'medium',
+    advice,
+    fields: suspectFields(evidence)
   }
+}
+
+function withoutError(log: Log | undefined): Prose | undefined {
+  if (!log) return undefined
+  if (!log.lines.length) return say`, and logs nothing`
+  return errorOf(log, { running: false })
+    ? say`, and logs only errors that the last good revision logs too`
+    : say`, and no error was found in its log`
+}
+
+function fromError(evidence: CrashEvidence, app: AppEvidence, verb: Prose): Omit<Fault, 'cause'> {
+  const { problem, sure, fields = suspectFields(evidence), ...rest } = explainError(app, verb)
+  return {
+    ...rest,
+    title: say`${appName(evidence)} ${problem}`,
+    confidence: sure ? 'high' : 'medium',
+    quotes: crashQuotes(evidence, app.error),
+    fields
+  }
+}
+
+function suspectFields(evidence: CrashEvidence): Fault['fields'] {
+  const suspects = ['command', 'args', 'env', 'envFrom', 'volumeMounts', 'securityContext', 'image']
+    .map((key) => evidence.field(key))
+    .filter((path) => changed(evidence, path))
+  return evidence.before && suspects.length ? suspects : [evidence.field()]
 }

@@ -5,6 +5,7 @@ import { probeBudget, readinessDelay, runningSince } from '../../kube/pods.js'
 import { looksLikeTrouble } from '../../logs/trouble.js'
 import { type Prose, say, words } from '../../prose.js'
 import { SECOND } from '../../time.js'
+import { whyWaiting } from '../app/waiting.js'
 import type { ContainerEvidence, PodEvidence } from '../evidence.js'
 import { type Fault, holdUntil, quoteApp, quoteText } from '../fault.js'
 import { restoreFields } from '../fixes.js'
@@ -46,6 +47,9 @@ export function readinessFault(evidence: ContainerEvidence): Fault | undefined {
       : say`The app runs but isn't ready. If it is only slow to start, give it a ${'startupProbe'} with the time that it needs.`,
     fields: [evidence.field('readinessProbe')],
     ...fix,
+    ...(!changeExplains &&
+      (kind === 'failing' || confidence === 'low') &&
+      whyWaiting(evidence, log, say`is not ready`, quotes)),
     certainty: changeExplains ? 'likely' : mayBeStarting ? 'starting' : 'possible',
     since: event && firstSeen(event),
     holds: holdUntil(started + Math.max(probeBudget(container.readinessProbe), usualStart))
@@ -77,6 +81,7 @@ function initBlocked(evidence: ContainerEvidence, started: number): Fault {
     fields: [evidence.field()],
     ...(evidence.before &&
       restoreFields(evidence, [evidence.field('command'), evidence.field('args')], say`its command`)),
+    ...whyWaiting(evidence, log, say`has not finished`, []),
     certainty: waiting || evidence.isPast(started + ORDINARY_START) ? 'possible' : 'starting'
   }
 }

@@ -1,0 +1,22 @@
+import { Prose, say, withoutLogText } from '../prose.js'
+import type { Finding, Report } from './model.js'
+
+/** The report for a place that the app's log may not reach. A new sentence or finding is covered wherever it is. */
+export function withoutLog(report: Report): Report {
+  const walk = (each: unknown, key = ''): unknown => {
+    if (each instanceof Prose) return withoutLogText(each)
+    if (Array.isArray(each)) return each.map((item) => walk(key === 'findings' ? withoutLogParts(item) : item))
+    if (typeof each !== 'object' || each === null) return each
+    return Object.fromEntries(Object.entries(each).map(([name, item]) => [name, walk(item, name)]))
+  }
+  return walk(report) as Report
+}
+
+function withoutLogParts(finding: Finding): Finding {
+  const commands = finding.commands.filter(({ fromLog }) => !fromLog)
+  const advice =
+    commands.length < finding.commands.length
+      ? say`${finding.advice} A command is left out, since it would show text from the log.`
+      : finding.advice
+  return { ...finding, advice, commands, source: undefined }
+}
