@@ -72,7 +72,7 @@ export default [
         ]
       }),
     cause: 'crash/app-error',
-    says: [/init container `migrate` keeps crashing with exit code 3/]
+    says: [/init container `migrate` crashes with `relation exists`/]
   },
   {
     name: 'crash-in-sidecar',
