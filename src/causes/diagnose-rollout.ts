@@ -9,6 +9,7 @@ import type { Fault } from './fault.js'
 import { lostPodsFault } from './node/rules.js'
 import { ranked } from './ranking.js'
 import { gateFault, readinessFault } from './readiness/rules.js'
+import { haltedFault } from './rollout/argo.js'
 import { pausedFault, stalePodFault, terminatingFault } from './rollout/rules.js'
 import { noNodeFault } from './scheduling/rules.js'
 
@@ -21,7 +22,7 @@ export function diagnoseRollout(evidence: Evidence<Rollout>): Fault[] {
   const whole = workload.complete
     ? [noNodeFault(evidence)]
     : [
-        pausedFault(evidence),
+        haltedFault(evidence) ?? pausedFault(evidence),
         replicaSetFault(evidence) ?? creationFault(evidence),
         lostPodsFault(evidence),
         terminatingFault(evidence),

@@ -55,7 +55,8 @@ export function restoreFields(evidence: Evidence, paths: readonly FieldPath[], w
 function patchTemplate(workload: Workload, edits: readonly Edit[], explanation: Prose): Command[] {
   const inContainer = ({ path }: Edit): boolean => /^(init)?containers$/i.test(path[1] ?? '')
   const injected = edits.some((edit) => inContainer(edit) && !valueAt(workload.template, edit.path.slice(0, 3)))
-  const steps = injected ? undefined : commandsOf(workload).patchTemplate?.(operationsFor(workload.template, edits))
+  const operations = injected ? [] : operationsFor(workload.written ?? workload.template, edits)
+  const steps = operations.length ? commandsOf(workload).patchTemplate?.(operations) : undefined
   return steps ? [fixCommand(explanation, ...steps)] : []
 }
 

@@ -16,7 +16,10 @@ export function rollbackCommand(workload: Rollout, good: LastGood | undefined): 
     steps && {
       purpose: 'rollback',
       steps,
-      explanation: say`Kubernetes won't return to revision ${number} by itself.`
+      explanation:
+        workload.halted?.why === 'aborted'
+          ? say`The abort sends traffic back to revision ${number}. This puts its template back too.`
+          : say`Kubernetes won't return to revision ${number} by itself.`
     }
   )
 }

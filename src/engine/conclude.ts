@@ -1,5 +1,6 @@
 import type { UserError } from '../errors.js'
-import { count, type Prose, say } from '../prose.js'
+import { count, join, type Prose, say } from '../prose.js'
+import { labelOf } from '../targets/target.js'
 import { outcomeOf } from './explain.js'
 import type { Observation } from './observation.js'
 import type { Outcome, RunVerdict, WorkloadStatus } from './outcome.js'
@@ -57,6 +58,9 @@ function headlineOf(outcomes: readonly Outcome[]): Prose {
   }
   const replaced = outcomes.find((outcome) => outcome.replaced)
   if (replaced) return say`${replaced.headline} (1 of ${all})`
+  const waiting = outcomes.filter(({ awaitsPromotion }) => awaitsPromotion).map(({ target }) => labelOf(target))
+  if (waiting.length)
+    return say`All ${all} are healthy, and ${join(waiting)} ${waiting.length > 1 ? say`are` : say`is`} waiting to be promoted`
   const idle = outcomes.filter(({ unchanged }) => unchanged)
   if (idle.length < outcomes.length)
     return say`All ${all} are healthy: ${outcomes.length - idle.length} rolled out${idle.length > 0 && say`, ${idle.length} unchanged`}`

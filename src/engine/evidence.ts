@@ -26,6 +26,7 @@ export function readWorkload(target: WorkloadRef, { read }: InputReader): Worklo
     rulesOf(object).read(object, {
       replicaSets: (uid) => read((each) => each.namespace(namespace).replicaSets(uid)),
       controllerRevisions: (uid) => read((each) => each.namespace(namespace).controllerRevisions(uid)),
+      workload: (ref) => read((each) => each.namespace(namespace).workload(ref)),
       pods: (uid) => read((each) => each.namespace(namespace).pods(uid))
     })
   )

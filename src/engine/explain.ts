@@ -14,7 +14,11 @@ import type { Outcome, WorkloadStatus } from './outcome.js'
 import type { Verdict, WorkloadState } from './state.js'
 
 const MOST_FAULTS = 5
-const NOTHING_TO_UNDO = new Set<CauseId | undefined>(['rollout/stale-pod', 'rollout/timeout-too-short'])
+const NOTHING_TO_UNDO = new Set<CauseId | undefined>([
+  'rollout/stale-pod',
+  'rollout/invalid-spec',
+  'rollout/timeout-too-short'
+])
 const PURPOSES: readonly Command['purpose'][] = ['fix', 'rollback', 'inspect']
 
 /** `undecided` is the status of a workload that has no verdict of its own. */
@@ -59,6 +63,7 @@ export function outcomeOf(
     revision: explanation?.revision,
     lastGood: good && { number: good.revision.number, proven: good.proven, template: good.revision.template },
     unchanged: explanation?.unchanged,
+    awaitsPromotion: explanation?.awaitsPromotion,
     readyPods: readyCount(workload?.newPods ?? []),
     desiredPods: workload?.desired ?? 0,
     serving: passed || gone ? undefined : explanation?.serving,

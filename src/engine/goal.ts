@@ -71,7 +71,7 @@ export interface Explaining<Subject extends Workload> {
 }
 
 /** The parts of an outcome that differ by goal. */
-export interface Explanation extends Pick<Outcome, 'revision' | 'serving' | 'notes' | 'unchanged'> {
+export interface Explanation extends Pick<Outcome, 'revision' | 'serving' | 'notes' | 'unchanged' | 'awaitsPromotion'> {
   /** Completes the headline of a pass. */
   passed: Prose
   good?: LastGood

@@ -1,7 +1,7 @@
 import type { Owned } from '../kinds/workload.js'
 import type { Events } from '../kube/events.js'
 import type { KubeObject, Objects, Pod } from '../kube/objects.js'
-import type { LookupKind, WorkloadObject, WorkloadRef } from '../kube/resources.js'
+import type { LookupKind } from '../kube/resources.js'
 import type { Log } from '../logs/log.js'
 import type { Target } from '../targets/target.js'
 
@@ -22,7 +22,6 @@ export interface Observation {
 
 /** Whatever has not changed is the same object as in the observation before. */
 export interface NamespaceObjects extends Owned {
-  workload(ref: WorkloadRef): WorkloadObject | undefined
   /** The last state of an object that was deleted during the wait. */
   deleted(uid: string): KubeObject | undefined
   /** Undefined until they have been asked for. */

@@ -42,6 +42,8 @@ export interface Outcome {
   unchanged?: { sure: boolean }
   /** It passed, but with a revision other than this deploy's. */
   replaced?: boolean
+  /** It passed, but only as far as it goes without a person. */
+  awaitsPromotion?: boolean
   readyPods: number
   desiredPods: number
   /** Whether users are affected. */

@@ -99,7 +99,7 @@ function revisionOf({ metadata, spec }: ReplicaSet, owned: Owned): Revision {
   }
 }
 
-function creatorOf(set: ReplicaSet): Rollout['creator'] {
+export function creatorOf(set: ReplicaSet): Rollout['creator'] {
   const failure = conditionOf(set, 'ReplicaFailure')
   const refusing = failure?.status === 'True' && failure.reason === 'FailedCreate'
   return { uid: set.metadata.uid, name: set.metadata.name, refusing, refusal: refusing ? failure.message : undefined }

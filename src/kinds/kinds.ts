@@ -1,5 +1,6 @@
 import type { Objects } from '../kube/objects.js'
 import type { WorkloadKind, WorkloadObject } from '../kube/resources.js'
+import { ARGO_ROLLOUT } from './argo-rollout.js'
 import { DAEMON_SET } from './daemon-set.js'
 import { DEPLOYMENT } from './deployment.js'
 import { JOB } from './job.js'
@@ -10,7 +11,8 @@ const KINDS: { [Name in WorkloadKind]: KindRules<Objects[Name], Workload> } = {
   Deployment: DEPLOYMENT,
   StatefulSet: STATEFUL_SET,
   DaemonSet: DAEMON_SET,
-  Job: JOB
+  Job: JOB,
+  Rollout: ARGO_ROLLOUT
 }
 
 export function rulesOf({ kind }: { kind: WorkloadKind }): KindRules<WorkloadObject, Workload> {

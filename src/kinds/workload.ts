@@ -11,6 +11,8 @@ export interface Owned {
   replicaSets(uid: string): readonly ReplicaSet[]
   controllerRevisions(uid: string): readonly ControllerRevision[]
   pods(uid: string): readonly Pod[]
+  /** One that is followed, or that `templateFrom` names. */
+  workload(ref: WorkloadRef): WorkloadObject | undefined
 }
 
 export interface Revision {
@@ -31,6 +33,8 @@ export interface Revision {
 interface PodOwner extends WorkloadRef {
   object: WorkloadObject
   template: Template
+  /** The template as it is stored, where that lacks the defaults that `template` has. Patches apply to this one. */
+  written?: Template
   complete: boolean
   paused: boolean
   /** How many pods of this template there should be. */
@@ -70,6 +74,16 @@ export interface Rollout extends PodOwner {
   stalePods?: { pods: readonly Pod[]; why: 'unready' | 'on-delete' | 'partition' }
   /** Only for kinds that have `progressDeadlineSeconds`. */
   controller?: { deadline: 'running' | 'exceeded' | 'stopped'; since: number; replicaSetError?: string }
+  /** What its strategy is waiting for now. `until` is infinite where the end is not known. */
+  waits?: readonly { reason: Prose; until: number }[]
+  /** How long its strategy pauses in all. */
+  plannedPauses?: number
+  /** It goes no further until a person says so, and is `complete` once the pods wanted so far are ready. */
+  awaitsPromotion?: { step?: { current: number; total: number } }
+  /** Its controller has stopped it. */
+  halted?: { why: 'aborted' | 'inconclusive' | 'invalid-spec'; message?: string; since?: number }
+  /** Why writing an earlier template to it would be wrong. */
+  noRollback?: Prose
   /** What a reader should know about a pass. */
   remark?: Prose
 }
@@ -87,6 +101,7 @@ export type Workload = Rollout | JobRun
 /** The commands that differ by kind. One is absent where the kind, or its present state, has no such thing. */
 export interface Commands {
   resume: Invocation
+  promote?: Invocation
   /** Takes a JSON Patch. */
   patchTemplate?(operations: object[]): Invocation[]
   /** Makes an old pod stop before its replacement starts. */
@@ -105,6 +120,8 @@ export interface KindRules<Subject, Read extends Workload> {
   hasProgressDeadline: boolean
   /** From the status alone, which is enough to start a poll. */
   looksDone(object: Subject): boolean
+  /** Another workload that holds its pod template, and is read along with it. */
+  templateFrom?(object: Subject): WorkloadRef | undefined
   read(object: Subject, owned: Owned): Read
   commands(object: Subject, workload: Read): Commands
 }

@@ -1,4 +1,5 @@
 import type * as k8s from '@kubernetes/client-node'
+import type { AnalysisRun, ArgoRollout } from './argo.js'
 
 /** The client's models as they travel in JSON, where a time is a string. */
 type Wire<T> = T extends Date ? string : T extends object ? { [Key in keyof T]: Wire<T[Key]> } : T
@@ -38,6 +39,8 @@ export interface Objects {
   StatefulSet: StatefulSet
   DaemonSet: DaemonSet
   Job: Job
+  Rollout: ArgoRollout
+  AnalysisRun: AnalysisRun
   ReplicaSet: ReplicaSet
   ControllerRevision: ControllerRevision
   Pod: Pod

@@ -1,3 +1,4 @@
+import { analysisRunFields, argoRolloutFields } from './argo.js'
 import { configMapFields, eventFields, mostFields, podFields } from './kept-fields.js'
 import type { Kind, KubeObject, Objects } from './objects.js'
 
@@ -15,12 +16,16 @@ export interface Resource<Subject = KubeObject> {
   keep?(object: Subject): Subject
 }
 
+const ARGO = { group: 'argoproj.io', version: 'v1alpha1' } as const
+
 /** Every kind that is read. Each is listed, and watched where that is allowed. The printed Role is made from this. */
 export const RESOURCES = {
   Deployment: { group: 'apps', plural: 'deployments', aliases: ['deploy'], use: 'workload' },
   StatefulSet: { group: 'apps', plural: 'statefulsets', aliases: ['sts'], use: 'workload' },
   DaemonSet: { group: 'apps', plural: 'daemonsets', aliases: ['ds'], use: 'workload' },
   Job: { group: 'batch', plural: 'jobs', use: 'workload' },
+  Rollout: { ...ARGO, plural: 'rollouts', aliases: ['ro'], use: 'workload', keep: argoRolloutFields },
+  AnalysisRun: { ...ARGO, plural: 'analysisruns', use: 'lookup', keep: analysisRunFields },
   ReplicaSet: { group: 'apps', plural: 'replicasets', use: 'owned' },
   ControllerRevision: { group: 'apps', plural: 'controllerrevisions', use: 'owned' },
   Pod: { group: '', plural: 'pods', use: 'owned', keep: podFields },

@@ -2,7 +2,7 @@ import { rulesOf } from '../kinds/kinds.js'
 import { EventIndex, withoutAppOutput } from '../kube/events.js'
 import { controllerUid, type KubeObject, keyOf, type PodSpec } from '../kube/objects.js'
 import { containersOf } from '../kube/pods.js'
-import { resourceOf } from '../kube/resources.js'
+import { refOf, resourceOf } from '../kube/resources.js'
 import { unique } from '../lists.js'
 import { learnSpecs } from '../redact/learn.js'
 import { isShowableEnv } from '../redact/names.js'
@@ -12,7 +12,7 @@ import type { Policy } from '../settings/settings.js'
 import type { Frame, Recording } from './format.js'
 
 const ANNOTATIONS_READ =
-  /^(deployment\.kubernetes\.io\/|meta\.helm\.sh\/|helm\.sh\/hook$|argocd\.argoproj\.io\/tracking-id$|kubectl\.kubernetes\.io\/restartedAt$)/
+  /^(deployment\.kubernetes\.io\/|rollout\.argoproj\.io\/(revision|workload-generation)|meta\.helm\.sh\/|helm\.sh\/hook$|argocd\.argoproj\.io\/tracking-id$|kubectl\.kubernetes\.io\/restartedAt$)/
 
 /** Keeps only what is about the targets, and hides every value that the report would. */
 export function scrubRecording(recording: Recording, redactor: Redactor, policy: Policy): Recording {
@@ -35,6 +35,11 @@ function podSpecOf(object: KubeObject): PodSpec | undefined {
 function aboutTargets({ targets, frames }: Recording): Frame[] {
   const objects = frames.flatMap(({ put = [], deleted = [] }) => [...put, ...deleted])
   const keys = new Set(targets.map(keyOf))
+  for (const object of objects) {
+    const isTarget = object.kind === 'Rollout' && keys.has(keyOf(refOf(object)))
+    const holder = isTarget && rulesOf(object).templateFrom?.(object)
+    if (holder) keys.add(keyOf(holder))
+  }
   const kept = new Set(
     objects
       .filter(({ kind, metadata }) => keys.has(keyOf({ kind, ...metadata })) || resourceOf(kind).use === 'lookup')

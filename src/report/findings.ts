@@ -78,7 +78,9 @@ function printable(
 
 function withContext([program = '', ...rest]: Invocation, context: string | undefined): Invocation {
   const flag = CONTEXT_FLAGS[String(program)]
-  return context && flag ? [program, flag, context, ...rest] : [program, ...rest]
+  if (!context || !flag) return [program, ...rest]
+  // kubectl finds a plugin only if no flag stands before its name.
+  return rest[0] === 'argo' ? [program, ...rest, flag, context] : [program, flag, context, ...rest]
 }
 
 function argumentText(argument: string | object): string {

@@ -44,12 +44,12 @@ async function write(
   template: Template,
   { cluster, retrier }: Dependencies
 ): Promise<Prose | undefined> {
-  const { kind, namespace, name, object } = rollout
+  const { kind, namespace, name, object, written = rollout.template } = rollout
   try {
     // The tests make the server refuse the write if a newer deploy has come, however late.
     await cluster.patch(rollout, [
       { op: 'test', path: '/metadata/uid', value: object.metadata.uid },
-      { op: 'test', path: '/spec/template', value: rollout.template },
+      { op: 'test', path: '/spec/template', value: written },
       { op: 'replace', path: '/spec/template', value: template }
     ])
     return undefined
@@ -66,7 +66,7 @@ async function write(
       )
     if (current && sameTemplate(current, template) && error instanceof ApiError && error.failure === 'unavailable')
       return undefined
-    if (current && !sameTemplate(current, rollout.template)) return say`a newer deploy has replaced the failed one`
+    if (current && !sameTemplate(current, written)) return say`a newer deploy has replaced the failed one`
     if (!current)
       return say`not for certain. The reply to the write was lost, so it may have been made; check with ${'kubectl rollout history'}`
     return say`the write failed: ${error instanceof Error ? error.message : String(error)}`

@@ -66,7 +66,7 @@ export class Values {
   }
 }
 
-function parseDuration(text: string): number {
+export function parseDuration(text: string): number {
   if (/^\d+(\.\d+)?$/.test(text)) return Number(text) * SECOND
   const parts = [...text.matchAll(/(\d+(?:\.\d+)?) *([a-z]+) */gy)]
   if (parts.map(([part]) => part).join('') !== text) return Number.NaN

@@ -7,6 +7,8 @@ import type { Skipped } from './target.js'
 export interface Name {
   kind?: WorkloadKind
   name: string
+  /** For a Rollout: it came along in kubectl's output. */
+  printed?: boolean
 }
 
 export interface Names {
@@ -14,7 +16,7 @@ export interface Names {
   skipped: Skipped[]
 }
 
-export const CANNOT_FOLLOW = say`only Deployments, StatefulSets, DaemonSets and Jobs can be followed`
+export const CANNOT_FOLLOW = say`only Deployments, StatefulSets, DaemonSets, Jobs and Argo Rollouts can be followed`
 
 const FORM = say`names such as ${'web'}, ${'deploy/web'} or ${'sts/db'}`
 const KUBECTL_VERB =
@@ -30,8 +32,8 @@ const PRINTED_KINDS = [
 
 function kindOf(word: string): WorkloadKind | undefined {
   return WORKLOAD_KINDS.find((kind) => {
-    const { aliases = [], plural, group } = resourceOf(kind)
-    const base = word.replace(new RegExp(`(\\.v1)?\\.${group}$`), '')
+    const { aliases = [], plural, group, version = 'v1' } = resourceOf(kind)
+    const base = word.replace(new RegExp(`(\\.${version})?\\.${group}$`), '')
     return [kind.toLowerCase(), plural, ...aliases].includes(base)
   })
 }
@@ -47,7 +49,8 @@ export function parseNames(text: string): Names {
     .filter((token) => token && token !== '-')
   // `kubectl apply -o name` lists Services and the like without a verb.
   const printed =
-    tokens.length > 1 && tokens.some((token) => /\.(apps|batch)\//.test(token) && kindOf(token.split('/')[0] ?? ''))
+    tokens.length > 1 &&
+    tokens.some((token) => /\.(apps|batch|argoproj\.io)\//.test(token) && kindOf(token.split('/')[0] ?? ''))
   const names: Names = { wanted: [], skipped: [] }
   while (tokens.length) {
     const token = tokens.shift() ?? ''
@@ -76,5 +79,5 @@ function addName(names: Names, token: string, hasVerb: boolean, printed: boolean
     )
   }
   if (!/^[a-z0-9][a-z0-9.-]*$/.test(name)) throw invalid('workloads', token, FORM)
-  names.wanted.push({ kind, name })
+  names.wanted.push({ kind, name, ...(kind === 'Rollout' && (hasVerb || printed) && { printed: true }) })
 }

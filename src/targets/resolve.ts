@@ -10,6 +10,7 @@ import { groupBy, nearMisses, unique } from '../lists.js'
 import { join, type Prose, say, words } from '../prose.js'
 import type { Selection } from '../settings/settings.js'
 import { invalid } from '../settings/values.js'
+import { withArgoRollouts } from './argo-rollouts.js'
 import { deletedFailures, deletedHooks, isDeployHook, releasesOf, releaseTargets } from './helm.js'
 import { nameOfFile } from './manifests/invalid.js'
 import type { ManifestObject } from './manifests/objects.js'
@@ -17,7 +18,7 @@ import { CANNOT_FOLLOW, type Name } from './names.js'
 import { selectorTargets } from './selector.js'
 import type { Skipped, Target, Targets } from './target.js'
 
-const LONG_RUNNING: readonly WorkloadKind[] = ['Deployment', 'StatefulSet', 'DaemonSet']
+const LONG_RUNNING: readonly WorkloadKind[] = ['Deployment', 'StatefulSet', 'DaemonSet', 'Rollout']
 const MOST_SUGGESTIONS = 8
 const GENERATED_NAME = say`it has ${'generateName'}, so its name is not known in advance; to follow it, pass the output of ${'kubectl create -o name'} in ${'workloads'}, or match its labels with ${'selector'}`
 
@@ -32,8 +33,12 @@ export interface Search {
   now(): number
 }
 
+export function resolveTargets(search: Search): Promise<Targets> {
+  return withArgoRollouts(search, findTargets)
+}
+
 /** The four ways to name targets add up, and each must match something. */
-export async function resolveTargets(search: Search): Promise<Targets> {
+async function findTargets(search: Search): Promise<Targets> {
   const { names, selector, helmRelease, manifests } = search.selection
   const nothingNamed = !names.wanted.length && !names.skipped.length && !selector && !helmRelease && !manifests.length
   const stated = await fromManifests(search)

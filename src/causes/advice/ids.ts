@@ -9,6 +9,10 @@ export const ADVICE = {
     sign: 'No pod is wanted, so nothing was tested',
     fix: "Scale up, or check a DaemonSet's selector"
   },
+  'advice/awaits-promotion': {
+    sign: 'An Argo Rollout is healthy so far, and paused until a person promotes it',
+    fix: 'Promote it'
+  },
   'advice/mutable-tag': { sign: 'An image has no tag, or one such as `latest`', fix: 'Tag images with the commit' },
   'advice/no-readiness-probe': { sign: 'No container has a readiness probe', fix: 'Add one' },
   'advice/no-service-match': {

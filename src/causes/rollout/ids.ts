@@ -12,8 +12,23 @@ export const ROLLOUT = {
   'rollout/paused': {
     certainty: 'certain',
     waits: 'At once; after `grace` if it was paused halfway',
-    sign: 'A paused Deployment with work to do, or a suspended Job',
+    sign: 'A paused Deployment or Argo Rollout with work to do, or a suspended Job',
     fix: 'Resume it'
+  },
+  'rollout/aborted': {
+    certainty: 'certain',
+    sign: 'An Argo Rollout was aborted: by a failed analysis, by its deadline or by a person',
+    fix: 'Deploy a fix for the metric or the pod fault that the report names; or undo, or retry'
+  },
+  'rollout/inconclusive': {
+    certainty: 'likely',
+    sign: 'An Argo Rollout is paused by an inconclusive analysis or experiment',
+    fix: 'Abort it or promote it'
+  },
+  'rollout/invalid-spec': {
+    certainty: 'likely',
+    sign: 'Argo Rollouts reports `InvalidSpec`, as for a Service or AnalysisTemplate that is missing',
+    fix: 'Correct the field, or apply the missing object'
   },
   'rollout/old-pods-terminating': {
     certainty: 'possible',

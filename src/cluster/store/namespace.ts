@@ -7,11 +7,12 @@ import {
   type Event,
   type Kind,
   type KubeObject,
+  type LabelSelector,
   type Objects,
   type Pod,
   type ReplicaSet
 } from '../../kube/objects.js'
-import { type LookupKind, resourceOf, type WorkloadObject, type WorkloadRef } from '../../kube/resources.js'
+import { type LookupKind, refOf, resourceOf, type WorkloadObject, type WorkloadRef } from '../../kube/resources.js'
 import { coveringSelector } from '../../kube/selector.js'
 import { groupBy } from '../../lists.js'
 import type { Filter } from '../cluster.js'
@@ -54,6 +55,7 @@ export class NamespaceStore {
   /** Workloads first, since their selectors say which pods to ask for. */
   async sync(confirming: boolean): Promise<void> {
     await syncAll(this.workloadFeeds, confirming)
+    if (this.addTemplateHolders()) await syncAll(this.workloadFeeds, confirming)
     this.selectOwned()
     await syncAll(this.ownedFeeds, confirming)
   }
@@ -110,6 +112,25 @@ export class NamespaceStore {
       : (this.lookedUp.get(kind) as readonly Objects[Name][])
   }
 
+  /** Says whether any target takes its template from another workload. */
+  private addTemplateHolders(): boolean {
+    const holders = this.targets.flatMap((target) => this.templateHolder(target) ?? [])
+    if (!holders.length) return false
+    this.workloadFeeds = listingsOf([...this.targets, ...holders]).map(({ kind, filter }) => this.feed(kind, filter))
+    return true
+  }
+
+  private templateHolder(target: WorkloadRef): WorkloadRef | undefined {
+    const { templateFrom } = rulesOf(target)
+    const workload = templateFrom && this.workload(target)
+    return workload && templateFrom?.(workload)
+  }
+
+  private selectorOf(workload: WorkloadObject): LabelSelector {
+    const holder = this.templateHolder(refOf(workload))
+    return workload.spec.selector ?? (holder && this.workload(holder)?.spec.selector) ?? {}
+  }
+
   private selectOwned(): void {
     const changes = this.workloadFeeds.reduce((sum, feed) => sum + feed.changes, 0)
     if (changes === this.selectorsAsOf) return
@@ -119,7 +140,7 @@ export class NamespaceStore {
     if (!workloads.length) return
     const byHistory = groupBy(workloads, (workload) => rulesOf(workload).history)
     this.ownedFeeds = [...byHistory, ['Pod', workloads] as const].flatMap(([kind, owners]) =>
-      kind ? [this.feed(kind, { selector: coveringSelector(owners.map(({ spec }) => spec.selector ?? {})) })] : []
+      kind ? [this.feed(kind, { selector: coveringSelector(owners.map((owner) => this.selectorOf(owner))) })] : []
     )
   }
 

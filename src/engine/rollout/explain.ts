@@ -1,6 +1,7 @@
 import { nothingRolledOut } from '../../causes/advice/rules.js'
 import { familyOf } from '../../causes/fault.js'
 import { rollbackCommand } from '../../causes/rollback-command.js'
+import { promotionAdvice } from '../../causes/rollout/argo.js'
 import type { Rollout } from '../../kinds/workload.js'
 import { count, type Prose, say } from '../../prose.js'
 import { expectsSomething } from '../../targets/expected.js'
@@ -18,11 +19,13 @@ export function explainRollout({ workload, revision, verdict, policy, observatio
   const { target, older, controller, remark } = workload
   const crashing = verdict.faults.slice(0, 1).some((fault) => familyOf(fault) === 'crash')
   const warnings = [
+    passed ? promotionAdvice(workload) : undefined,
     unchanged && nothingRolledOut(workload, unchanged.age, unchanged.sure),
     revision && passed ? tightDeadline(revision) : undefined
   ]
   return {
     passed: describePass(workload, unchanged),
+    awaitsPromotion: passed && Boolean(workload.awaitsPromotion),
     revision: target?.number,
     good,
     unchanged: unchanged && { sure: unchanged.sure },
@@ -38,7 +41,15 @@ export function explainRollout({ workload, revision, verdict, policy, observatio
   }
 }
 
-function describePass({ desired, replicas, template }: Rollout, unchanged: { sure: boolean } | undefined): Prose {
+function describePass(
+  { desired, replicas, template, awaitsPromotion }: Rollout,
+  unchanged: { sure: boolean } | undefined
+): Prose {
+  if (awaitsPromotion) {
+    const { step } = awaitsPromotion
+    const pods = desired ? say`${count(desired, 'new pod')} ready on ${appImages(template)}` : say`no new pod runs yet`
+    return say`is waiting to be promoted${step && say` at step ${step.current} of ${step.total}`}: ${pods}`
+  }
   if (!desired)
     return replicas ? say`is healthy, but its partition let nothing roll out` : say`is applied, but runs no pods`
   const pods = say`${count(desired, 'pod')} ready on ${appImages(template)}`

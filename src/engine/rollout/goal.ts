@@ -1,6 +1,7 @@
 import { rolloutAdvice } from '../../causes/advice/rules.js'
 import { diagnoseRollout } from '../../causes/diagnose-rollout.js'
 import { type Fault, isSuspected } from '../../causes/fault.js'
+import { abortedFault } from '../../causes/rollout/argo.js'
 import { notDeployed, replacedImage, rolledBackEarlier } from '../../causes/rollout/arrival.js'
 import { scaledToZero } from '../../causes/rollout/replaced.js'
 import { findLastGood } from '../../kinds/last-good.js'
@@ -13,6 +14,7 @@ import { say } from '../../prose.js'
 import type { Goal } from '../goal.js'
 import { firstReadyAt, type History } from '../history.js'
 import { oldPodsGoneBy, startingWaits } from '../waits.js'
+import { abortFaults } from './aborted.js'
 import { explainRollout } from './explain.js'
 import { stableAt, stablePeriod, untriedLiveness } from './stability.js'
 import { autoTimeout, statedWaits } from './timeout.js'
@@ -22,7 +24,8 @@ export const ROLLOUT_GOAL: Goal<Rollout> = {
   isPresent: ({ object }) => !object.metadata.deletionTimestamp,
   // By template, never by generation, which scaling and annotations raise too.
   isSameRevision: (followed, current) =>
-    followed.template === current.template || sameTemplate(followed.template, current.template),
+    followed.template === current.template ||
+    sameTemplate(followed.written ?? followed.template, current.written ?? current.template),
   earlierTemplates: ({ older }) => older.map(({ template }) => template),
   isPlainPass: (rollout) => rollout.complete && rollout.desired > 0 && !untriedLiveness(rollout).length,
   advancing: ({ newPods, minReady }) => ({ pods: newPods.filter(isLive), minReady }),
@@ -39,7 +42,11 @@ export const ROLLOUT_GOAL: Goal<Rollout> = {
   analyse(evidence, { history, policy, known }) {
     const { workload } = evidence
     const available = availableBy(workload, history)
-    const waits = [...startingWaits(evidence), { reason: say`${'minReadySeconds'}`, until: available }]
+    const waits = [
+      ...(workload.waits ?? []),
+      ...startingWaits(evidence),
+      { reason: say`${'minReadySeconds'}`, until: available }
+    ]
     if (workload.waitsForOldPods) waits.push({ reason: say`an old pod's grace period`, until: oldPodsGoneBy(workload) })
     const own = diagnoseRollout(evidence)
     const unproven = unprovenPods(workload, own, known?.unproven)
@@ -56,6 +63,7 @@ export const ROLLOUT_GOAL: Goal<Rollout> = {
     }
   },
 
+  failure: abortFaults,
   endingShowsWithin: 0,
 
   awaiting(evidence, expected) {
@@ -66,7 +74,8 @@ export const ROLLOUT_GOAL: Goal<Rollout> = {
     }
   },
 
-  timeNeeded: (rollout, policy) => rollout.batches * statedWaits(rollout) + stablePeriod(rollout, policy),
+  timeNeeded: (rollout, policy) =>
+    rollout.batches * statedWaits(rollout) + (rollout.plannedPauses ?? 0) + stablePeriod(rollout, policy),
   wording: ROLLOUT_WORDING,
   explain: explainRollout
 }

@@ -15,6 +15,9 @@ export function statedWaits({ template, minReady, waitsForOldPods }: Rollout): n
 
 export function autoTimeout(rollout: Rollout, policy: Policy): number {
   return (
-    rollout.batches * (rollout.progressDeadline + statedWaits(rollout)) + stablePeriod(rollout, policy) + policy.grace
+    rollout.batches * (rollout.progressDeadline + statedWaits(rollout)) +
+    (rollout.plannedPauses ?? 0) +
+    stablePeriod(rollout, policy) +
+    policy.grace
   )
 }

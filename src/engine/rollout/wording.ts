@@ -16,7 +16,8 @@ export const ROLLOUT_WORDING: Wording<Rollout> = {
   deadline(rollout, policy) {
     const stall = say`It has stalled after ${duration(rollout.progressDeadline)} without progress (${deadlineName(rollout)}).`
     if (policy.timeout !== undefined) return say`${stall} ${timeoutSentence(policy.timeout)}`
-    const sum = say`${rollout.batches} ${words(rollout.batches === 1 ? 'batch' : 'batches')} × (${duration(rollout.progressDeadline)} + ${duration(statedWaits(rollout))} of waits in the spec) + ${duration(stablePeriod(rollout, policy))} ${'stable-for'} + ${duration(policy.grace)} ${'grace'}`
+    const pauses = rollout.plannedPauses ? say` + ${duration(rollout.plannedPauses)} of pauses` : undefined
+    const sum = say`${rollout.batches} ${words(rollout.batches === 1 ? 'batch' : 'batches')} × (${duration(rollout.progressDeadline)} + ${duration(statedWaits(rollout))} of waits in the spec)${pauses} + ${duration(stablePeriod(rollout, policy))} ${'stable-for'} + ${duration(policy.grace)} ${'grace'}`
     return say`${stall} The deadline is ${duration(autoTimeout(rollout, policy))} = ${sum}.`
   },
 
@@ -27,10 +28,12 @@ export const ROLLOUT_WORDING: Wording<Rollout> = {
     return say`${readyCount(newPods)} of ${desired} new pods ready${others.length > 0 && say` (${tally(others)})`}, ${readyCount(oldPods)} old${reason && say`; allowing for ${reason}`}`
   },
 
-  unfinished: ({ complete }) =>
+  unfinished: ({ complete, waits }) =>
     complete
       ? say`the new pods were ready, but had not yet run for ${'stable-for'}`
-      : say`the new pods were still starting, with no fault`,
+      : waits?.length
+        ? say`it was between the steps of its strategy, with no fault`
+        : say`the new pods were still starting, with no fault`,
 
   stalled: ({ observed }) =>
     observed

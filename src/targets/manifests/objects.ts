@@ -78,11 +78,11 @@ export function workloadObject({ document, kind, version, value: object }: Decla
   const apiVersion = (isChosenLater && followedVersion) || withWildcards(version.text)
   const metadata = at(object, 'metadata')
   const prefix = at(metadata, 'name') ? undefined : at(metadata, 'generateName')?.text
-  const followable = apiVersion === followedVersion && !prefix
+  const isArgoRollout = kind === 'Rollout' && apiVersion.startsWith('argoproj.io/')
+  const followable = isArgoRollout ? hasLiteralIdentity(document, object) : apiVersion === followedVersion && !prefix
   if (followable) requireLiteralIdentity(document, object)
 
   const shown = (value: Value | undefined): string | undefined => (value?.text ? withWildcards(value.text) : undefined)
-  const isArgoRollout = kind === 'Rollout' && apiVersion.startsWith('argoproj.io/')
   return {
     apiVersion,
     kind,
@@ -97,6 +97,16 @@ export function workloadObject({ document, kind, version, value: object }: Decla
 function sourceOf({ file }: Document, object: Value, withFields: boolean): Source {
   const fields = withFields ? [...fieldsByPath(object)] : []
   return { file, line: object.line, lines: Object.fromEntries(fields.map(([path, { line }]) => [path, line])) }
+}
+
+/** An Argo Rollout that can't be identified is listed as skipped, and does not stop the others from being followed. */
+function hasLiteralIdentity(document: Document, object: Value): boolean {
+  try {
+    requireLiteralIdentity(document, object)
+    return true
+  } catch {
+    return false
+  }
 }
 
 function requireLiteralIdentity(document: Document, object: Value): void {

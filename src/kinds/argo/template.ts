@@ -1,0 +1,37 @@
+import { type ArgoRollout, POD_HASH_LABEL } from '../../kube/argo.js'
+import type { LabelSelector, Labels, PodSpec, Template } from '../../kube/objects.js'
+
+/** A ReplicaSet's template, without what Argo Rollouts adds to it. `written` is the Rollout's own. */
+export function withoutAdditions({ metadata, spec }: Template, rollout: ArgoRollout, written: Template): Template {
+  const { canary, blueGreen } = rollout.spec.strategy ?? {}
+  const byRole = [canary?.canaryMetadata, canary?.stableMetadata, blueGreen?.previewMetadata, blueGreen?.activeMetadata]
+  const own = (field: 'labels' | 'annotations'): Labels => {
+    const added = new Set([POD_HASH_LABEL, ...byRole.flatMap((each) => Object.keys(each?.[field] ?? {}))])
+    return Object.fromEntries(
+      Object.entries(metadata?.[field] ?? {}).flatMap(([key, value]) => {
+        const stated = added.has(key) ? written.metadata?.[field]?.[key] : value
+        return stated === undefined ? [] : [[key, stated]]
+      })
+    )
+  }
+  return { metadata: { labels: own('labels'), annotations: own('annotations') }, spec: withoutAntiAffinity(spec) }
+}
+
+/** The strategy's `antiAffinity` adds a term that keeps new pods away from the stable ones. */
+function withoutAntiAffinity(spec: PodSpec): PodSpec {
+  const { podAntiAffinity, ...others } = spec.affinity ?? {}
+  const isAdded = ({ labelSelector }: { labelSelector?: LabelSelector }): boolean =>
+    Boolean(labelSelector?.matchExpressions?.some(({ key }) => key === POD_HASH_LABEL))
+  const required = podAntiAffinity?.requiredDuringSchedulingIgnoredDuringExecution ?? []
+  const preferred = podAntiAffinity?.preferredDuringSchedulingIgnoredDuringExecution ?? []
+  const ownRequired = required.filter((term) => !isAdded(term))
+  const ownPreferred = preferred.filter(({ podAffinityTerm }) => !isAdded(podAffinityTerm))
+  if (ownRequired.length === required.length && ownPreferred.length === preferred.length) return spec
+  const terms = {
+    ...(ownRequired.length > 0 && { requiredDuringSchedulingIgnoredDuringExecution: ownRequired }),
+    ...(ownPreferred.length > 0 && { preferredDuringSchedulingIgnoredDuringExecution: ownPreferred })
+  }
+  const affinity = { ...others, ...(Object.keys(terms).length > 0 && { podAntiAffinity: terms }) }
+  const { affinity: _, ...rest } = spec
+  return Object.keys(affinity).length ? { ...rest, affinity } : rest
+}

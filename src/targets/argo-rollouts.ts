@@ -1,0 +1,124 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { ApiError } from '../cluster/api.js'
+import type { Cluster } from '../cluster/cluster.js'
+import { InputError } from '../errors.js'
+import { rulesOf } from '../kinds/kinds.js'
+import { keyOf } from '../kube/objects.js'
+import { refOf } from '../kube/resources.js'
+import { groupBy, unique } from '../lists.js'
+import { say } from '../prose.js'
+import { SECOND } from '../time.js'
+import type { Search } from './resolve.js'
+import type { Skipped, Target, Targets } from './target.js'
+
+/** The `view` role gains the rule of a new CRD a moment after the CRD is served. */
+const RETRIES = 5
+const RETRY_INTERVAL = 0.5 * SECOND
+const NOT_INSTALLED = say`this cluster does not have Argo Rollouts (${'rollouts.argoproj.io'})`
+const NOT_ALLOWED = say`these credentials may not list ${'rollouts.argoproj.io'}`
+
+/**
+ * Runs `find` so that only a Rollout that the user named needs Argo Rollouts to be installed and readable. A Deployment
+ * that only holds a Rollout's template gives way to that Rollout.
+ */
+export async function withArgoRollouts<Found extends Targets>(
+  search: Search,
+  find: (search: Search) => Promise<Found>
+): Promise<Found> {
+  const { readable, refusal } = await withoutUnreadable(search)
+  const scaledToZero = new Set<string>()
+  const cluster: Cluster = {
+    ...search.cluster,
+    list: async (kind, ...rest) => {
+      const listing = await search.cluster.list(kind, ...rest).catch((error: unknown) => {
+        if (kind === 'Rollout' && isRefusal(error)) return { items: [] }
+        throw error
+      })
+      for (const item of listing.items)
+        if (item.kind === 'Deployment' && item.spec.replicas === 0) scaledToZero.add(keyOf(refOf(item)))
+      return listing
+    }
+  }
+  const found = await find({ ...readable, cluster }).catch((error: unknown) => {
+    throw refusal && error instanceof InputError && isOnlyRollouts(readable) ? errorFor(refusal) : error
+  })
+  const idle = found.followed.filter((target) => scaledToZero.has(keyOf(target)))
+  return idle.length ? { ...found, ...(await replaceTemplateHolders(found, idle, cluster)) } : found
+}
+
+function isRefusal(error: unknown): error is ApiError {
+  return error instanceof ApiError && error.failure !== 'unavailable' && error.failure !== 'unauthorized'
+}
+
+function errorFor(refusal: ApiError): Error {
+  if (refusal.failure !== 'not-found') return refusal
+  return new InputError(
+    'input/no-match',
+    say`A Rollout is to be followed, but ${NOT_INSTALLED}. Check ${'context'}. A Rollout of another project needs its group, as in ${'rollout.rollouts.kruise.io/web'}.`
+  )
+}
+
+function isOnlyRollouts({ selection: { names, selector, helmRelease }, manifests }: Search): boolean {
+  return !names.wanted.length && !selector && !helmRelease && !manifests.some(({ followable }) => followable)
+}
+
+async function refusalIn({ cluster }: Search, namespace: string, retries: number): Promise<ApiError | undefined> {
+  for (let attempt = 0; ; attempt++) {
+    try {
+      await cluster.list('Rollout', namespace)
+      return undefined
+    } catch (error) {
+      if (!isRefusal(error)) throw error
+      if (error.failure !== 'forbidden' || attempt >= retries) return error
+      await sleep(RETRY_INTERVAL)
+    }
+  }
+}
+
+/** Rollouts that came along in manifests or in kubectl's output, and can't be read, are listed as skipped. */
+async function withoutUnreadable(search: Search): Promise<{ readable: Search; refusal?: ApiError }> {
+  const { names } = search.selection
+  const named = names.wanted.filter(({ kind }) => kind === 'Rollout')
+  const stated = search.manifests.filter(({ kind, followable }) => kind === 'Rollout' && followable)
+  const mentioned: { name: string; namespace?: string }[] = [...named, ...stated]
+  const required = named.some(({ printed }) => !printed)
+  const skipped = new Map<object, Skipped>()
+  let refusal: ApiError | undefined
+  for (const [namespace, here] of groupBy(mentioned, (each) => each.namespace ?? search.namespace)) {
+    // While a commit is awaited, the whole search is repeated anyway.
+    const refused = await refusalIn(search, namespace, search.awaiting && !required ? 0 : RETRIES)
+    if (!refused) continue
+    if (required && namespace === search.namespace) throw errorFor(refused)
+    refusal = refused
+    const reason = refused.failure === 'not-found' ? NOT_INSTALLED : NOT_ALLOWED
+    for (const each of here) skipped.set(each, { kind: 'Rollout', name: each.name, reason })
+  }
+  if (!refusal) return { readable: search }
+  const left = {
+    ...names,
+    wanted: names.wanted.filter((each) => !skipped.has(each)),
+    skipped: [...names.skipped, ...skipped.values()]
+  }
+  const manifests = search.manifests.filter((each) => !skipped.has(each))
+  return { readable: { ...search, selection: { ...search.selection, names: left }, manifests }, refusal }
+}
+
+async function replaceTemplateHolders(found: Targets, idle: readonly Target[], cluster: Cluster): Promise<Targets> {
+  const namespaces = unique(idle.map(({ namespace }) => namespace))
+  const lists = await Promise.all(namespaces.map((namespace) => cluster.list('Rollout', namespace)))
+  const followed = new Map(found.followed.map((target) => [keyOf(target), target]))
+  const skipped = [...found.skipped]
+  for (const rollout of lists.flatMap(({ items }) => items)) {
+    const from = rulesOf(rollout).templateFrom?.(rollout)
+    const holder = from && idle.find((target) => keyOf(target) === keyOf(from))
+    if (!holder) continue
+    const ref = refOf(rollout)
+    const known = followed.get(keyOf(ref))
+    followed.delete(keyOf(holder))
+    // Findings point at lines of the template, and those are in the Deployment's file.
+    followed.set(keyOf(ref), { ...holder, ...known, ...ref, source: holder.source ?? known?.source })
+    const reason = say`it only holds the pod template of Rollout ${ref.name}, which is followed`
+    skipped.push({ kind: holder.kind, name: holder.name, reason })
+  }
+  return { followed: [...followed.values()], skipped }
+}
