@@ -44,6 +44,8 @@ export class SpecLearner {
       this.seenSpecs.add(key)
     }
     add(`${object.metadata.uid}@${object.metadata.generation}`, template.spec)
+    // A template that another object holds can change with no new generation of this one.
+    if (workload.written) add(JSON.stringify(workload.written.spec), workload.written.spec)
     for (const revision of 'older' in workload ? workload.older : []) add(revision.uid, revision.template.spec)
     for (const pod of [...newPods, ...oldPods]) add(revisionKey(pod), pod.spec)
     return specs

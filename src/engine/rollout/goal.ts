@@ -51,7 +51,11 @@ export const ROLLOUT_GOAL: Goal<Rollout> = {
     const own = diagnoseRollout(evidence)
     const unproven = unprovenPods(workload, own, known?.unproven)
     const seen = known?.lastSuspected.filter(({ cause }) => cause !== 'rollout/scaled-to-zero') ?? []
+    const failed = workload.halted?.why === 'aborted'
+    // Asks for what explains the abort, so that it has been read when the verdict is given.
+    if (failed) abortedFault(evidence)
     return {
+      failed,
       faults: unproven && !workload.replicas && !own.length ? scaledToZero(workload, unproven, seen) : own,
       unproven,
       warnings: rolloutAdvice(evidence),
