@@ -2,7 +2,7 @@ import type { WorkloadStatus } from '../engine/outcome.js'
 import { groupBy } from '../lists.js'
 import { count, join, type Prose, say, words } from '../prose.js'
 import type { Block, Tone } from './blocks.js'
-import { explanation, withEachRollbackOnce } from './layout-explanation.js'
+import { commands, explanation, withEachRollbackOnce } from './layout-explanation.js'
 import { folds } from './layout-folds.js'
 import type { Report, WorkloadReport } from './model.js'
 
@@ -56,6 +56,12 @@ export function layOut(report: Report, detail: Detail): Block[] {
       ? [paragraph(say`${count(shared.length - detail.explained, 'more cause')}: see the report file.`)]
       : []),
     ...remarks(workloads, detail.rows),
+    ...workloads
+      .flatMap(({ status, findings }) => (status === 'succeeded' ? findings : []))
+      .map((finding) => commands(finding, 'fix'))
+      .filter((blocks) => blocks.length)
+      .slice(0, detail.explained)
+      .flat(),
     ...(missing.length
       ? [{ type: 'paragraph', label: 'Missing evidence.', text: join(missing, ' ') } satisfies Block]
       : []),

@@ -49,7 +49,7 @@ function inconclusiveFault(evidence: Evidence<Rollout>): Fault {
     cause: 'rollout/inconclusive',
     title: say`${check} was inconclusive${metric && say` on metric ${metric.result.name}`}, so it is paused until a person decides`,
     quotes: metric ? quoteMetric(metric) : quoteText(workload.halted?.message),
-    advice: say`Look at the measurements, and then abort the rollout or promote it.`,
+    advice: say`Look at the measurements. If they are acceptable, go on with ${'kubectl argo rollouts promote'}. If not, abort it:`,
     commands: [
       fixCommand(say`Returns all traffic to the stable revision.`, argoCommand(workload, 'abort', workload.name)),
       fixCommand(
@@ -81,18 +81,19 @@ export function abortedFault(evidence: Evidence<Rollout>, own?: Fault): Fault {
     cause: 'rollout/aborted',
     title: say`it was aborted${reason}${own && say`; before that, ${own.title}`}`,
     quotes: [...quoteText(message), ...(metric ? quoteMetric(metric) : [])],
-    advice: say`${own ? say`Fix the fault of the new pods, which is the next finding.` : adviceFor(name, unmeasured)} The Rollout keeps the failed template, and stays ${'Degraded'} until it gets another one or is retried.`,
-    commands: [...(own ? [] : [retry]), ...inspectRun(workload, metric)],
+    advice: say`It stays ${'Degraded'} until it gets another template or is retried. ${own ? say`Fix the fault of the new pods, below.` : adviceFor(name, unmeasured)}`,
+    commands: [...(own || (name && !unmeasured) ? [] : [retry]), ...inspectRun(workload, metric)],
     fields: own?.fields,
     since: workload.halted?.since
   }
 }
 
 function adviceFor(metric: string | undefined, unmeasured: boolean): Prose {
-  if (!metric) return say`No failed metric or pod was seen. A person may have aborted it, so ask before you retry.`
+  if (!metric)
+    return say`No failed metric or pod was seen. A person may have aborted it, so ask first. To try the same revision again:`
   return unmeasured
-    ? say`Check the metric's query, and that the controller can reach its provider. The new revision may be fine.`
-    : say`Find what in this revision made ${metric} worse, and deploy a fix.`
+    ? say`Check the metric's query, and that the controller can reach its provider. The new revision may be fine, so then try it again:`
+    : say`Find what in this revision made ${metric} worse, and deploy a fix. If the cause was elsewhere, use ${'kubectl argo rollouts retry rollout'}.`
 }
 
 /** From the latest analysis of this revision that ended in that way. */
@@ -138,6 +139,6 @@ export function promotionAdvice(workload: Rollout): Fault | undefined {
   return {
     cause: 'advice/awaits-promotion',
     title: say`The rollout is not finished: it stays paused until a person promotes it.${!workload.desired && say` No new pod runs yet, so nothing was tested.`}`,
-    commands: [fixCommand(say`Lets the rollout go on.`, promote)]
+    commands: [fixCommand(say`To let ${workload.name} go on:`, promote)]
   }
 }
