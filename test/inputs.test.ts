@@ -103,7 +103,7 @@ describe('workloads', () => {
 
   test.for([
     'service/web',
-    'rollout.argoproj.io/web',
+    'rollout.rollouts.kruise.io/web',
     'deploy/web cronjob/x',
     'shop/deploy/web',
     'deployment.apps/web deploymnet.apps/api',

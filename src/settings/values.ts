@@ -1,14 +1,7 @@
 import { InputError, type UserError } from '../errors.js'
 import { join, type Prose, say } from '../prose.js'
-import { HOUR, MINUTE, SECOND } from '../time.js'
+import { parseDuration } from '../time.js'
 import { INPUTS, type Input, type InputName, type InputValues } from './inputs.js'
-
-const UNITS: [RegExp, number][] = [
-  [/^(h|hrs?|hours?)$/, HOUR],
-  [/^(m|mins?|minutes?)$/, MINUTE],
-  [/^(s|secs?|seconds?)$/, SECOND],
-  [/^ms$/, 1]
-]
 
 export function invalid(name: string, value: string, expected: Prose): UserError {
   return new InputError('input/invalid', say`${name} is ${value}, but must be ${expected}.`)
@@ -66,10 +59,3 @@ export class Values {
   }
 }
 
-export function parseDuration(text: string): number {
-  if (/^\d+(\.\d+)?$/.test(text)) return Number(text) * SECOND
-  const parts = [...text.matchAll(/(\d+(?:\.\d+)?) *([a-z]+) */gy)]
-  if (parts.map(([part]) => part).join('') !== text) return Number.NaN
-  const scale = (unit = ''): number => UNITS.find(([pattern]) => pattern.test(unit))?.[1] ?? Number.NaN
-  return parts.reduce((sum, [, amount, unit]) => sum + Number(amount) * scale(unit), 0)
-}

@@ -96,7 +96,7 @@ describe('kinds', () => {
     ['v1', 'Pod', {}, false],
     ['apps/v1', 'ReplicaSet', {}, false],
     ['v1', 'ReplicationController', {}, false],
-    ['argoproj.io/v1alpha1', 'Rollout', {}, false],
+    ['argoproj.io/v1alpha1', 'Rollout', {}, true],
     ['serving.knative.dev/v1', 'Service', {}, false],
     ['apps.openshift.io/v1', 'DeploymentConfig', {}, false],
     ['helm.toolkit.fluxcd.io/v2', 'HelmRelease', {}, false],
@@ -110,7 +110,7 @@ describe('kinds', () => {
     const [found] = await read(object(apiVersion, kind, spec))
     expect(found?.followable).toBe(followable)
     if (followable === false)
-      expect(found.source.lines).toEqual(kind === 'Rollout' ? expect.objectContaining({ spec: 1 }) : {})
+      expect(found.source.lines).toEqual({})
   })
 
   test('a hook Job with a generated name is listed', async () => {

@@ -1,8 +1,7 @@
 import type { ArgoRollout, CanaryStep, RunStatus } from '../../kube/argo.js'
 import { timeOf } from '../../kube/objects.js'
 import { duration, say } from '../../prose.js'
-import { parseDuration } from '../../settings/values.js'
-import { SECOND } from '../../time.js'
+import { parseDuration, SECOND } from '../../time.js'
 import type { Rollout } from '../workload.js'
 
 const PLANNED_PAUSE = /^(CanaryPauseStep|BlueGreenPause)$/
