@@ -58,4 +58,3 @@ export class Values {
     return milliseconds
   }
 }
-

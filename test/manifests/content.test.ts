@@ -109,8 +109,7 @@ describe('kinds', () => {
   ])('%s %s', async (apiVersion, kind, spec, followable) => {
     const [found] = await read(object(apiVersion, kind, spec))
     expect(found?.followable).toBe(followable)
-    if (followable === false)
-      expect(found.source.lines).toEqual({})
+    if (followable === false) expect(found.source.lines).toEqual({})
   })
 
   test('a hook Job with a generated name is listed', async () => {
