@@ -18,13 +18,24 @@ export const IMAGE = {
   },
   'image/registry-unreachable': {
     certainty: 'possible',
-    sign: 'A DNS, TLS, network or 5xx error during the pull',
+    sign: 'A DNS, TLS, network, proxy or 5xx error during the pull, or a registry that the node blocks',
     fix: "Correct the host, or the nodes' route to it"
+  },
+  'image/slow-pull': {
+    certainty: 'possible',
+    sign: 'The pull ends in `context canceled` or `context deadline exceeded`',
+    fix: 'A smaller image, or a faster connection to the registry'
+  },
+  'image/incomplete': {
+    certainty: 'possible',
+    waits: '`grace` where the registry lacks a layer, else the deadline',
+    sign: "The tag exists, but a layer is missing from the registry or from the node's copy",
+    fix: 'Push the image again, or remove it from the node'
   },
   'image/invalid-name': {
     certainty: 'certain',
-    sign: 'The reference does not parse, as with a variable that was not filled in',
-    fix: 'The name in lower case where that is all, else correct it'
+    sign: 'The reference does not parse, as with a variable that was not filled in; or CRI-O refuses a name without a registry',
+    fix: 'The name in lower case or with its registry where that is all, else correct it'
   },
   'image/wrong-platform': {
     certainty: 'certain',
