@@ -159,9 +159,9 @@ describe('the scheduler', () => {
   test.for([
     ['TriggeredScaleUp', 'pod triggered scale-up: [{pool 2->3 (max: 5)}]', 900],
     ['Nominated', 'Pod should schedule on: nodeclaim/default-x', 900],
-    ['NotTriggerScaleUp', "pod didn't trigger scale-up: 1 in backoff after failed scale-up", 180],
-    ['NotTriggerScaleUp', "pod didn't trigger scale-up: 1 max node group size reached", 45],
-    ['FailedScheduling', 'Failed to schedule pod, incompatible requirements', 45]
+    ['NotTriggerScaleUp', "pod didn't trigger scale-up: 1 in backoff after failed scale-up", 360],
+    ['NotTriggerScaleUp', "pod didn't trigger scale-up: 1 max node group size reached", 360],
+    ['FailedScheduling', 'Failed to schedule pod, incompatible requirements', 360]
   ])('after %s "%s" it waits %i s', async ([reason, message, seconds]) => {
     const recording = recorded('requests-fit-no-node')
     const event = objectsOf(recording, 'Event').find((each) => each.reason === 'FailedScheduling')

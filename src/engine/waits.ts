@@ -1,7 +1,7 @@
 import { EXITS_OF_A_LOOP } from '../causes/crash/rules.js'
 import { containerEvidence, type Evidence, podEvidence } from '../causes/evidence.js'
 import { LONGEST_PULL } from '../causes/image/rules.js'
-import { nodeComingUntil } from '../causes/scheduling/autoscaler.js'
+import { autoscalerMayActUntil } from '../causes/scheduling/autoscaler.js'
 import type { Workload } from '../kinds/workload.js'
 import { firstSeen, latest } from '../kube/events.js'
 import { createdAt, type Pod, type Template, timeOf } from '../kube/objects.js'
@@ -38,7 +38,7 @@ function waitsOfPod(evidence: Evidence, pod: Pod): Wait[] {
     }
   ]
   if (!pod.spec.nodeName)
-    waits.push({ reason: say`a node from the autoscaler`, until: nodeComingUntil(here.podEvents) ?? 0 })
+    waits.push({ reason: say`a node from the autoscaler`, until: autoscalerMayActUntil(here) ?? 0 })
   for (const { container, status, history, containerEvents } of containerEvidence(here)) {
     const started = runningSince(status)
     const pulling = latest(containerEvents, 'Pulling')

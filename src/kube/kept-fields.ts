@@ -1,3 +1,4 @@
+import { AUTOSCALER_KEY } from './autoscaler-keys.js'
 import type { Event, KubeObject, Metadata, Objects, Pod } from './objects.js'
 
 function identityOf({ name, namespace, uid, resourceVersion, creationTimestamp }: Metadata): Metadata {
@@ -14,8 +15,11 @@ export function mostFields<Subject extends KubeObject>(object: Subject): Subject
   return { ...object, metadata: { ...metadata, annotations, managedFields } }
 }
 
+/** Of the annotations, only the keys that show an autoscaler are read. */
 export function podFields(pod: Pod): Pod {
-  return { ...pod, metadata: { ...pod.metadata, managedFields: undefined, annotations: undefined } }
+  const keys = Object.keys(pod.metadata.annotations ?? {}).filter((key) => AUTOSCALER_KEY.test(key))
+  const annotations = keys.length ? Object.fromEntries(keys.map((key) => [key, ''])) : undefined
+  return { ...pod, metadata: { ...pod.metadata, managedFields: undefined, annotations } }
 }
 
 export function eventFields(event: Event): Event {

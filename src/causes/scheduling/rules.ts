@@ -12,7 +12,7 @@ import { containerFields, type Evidence, type PodEvidence } from '../evidence.js
 import { type Fault, holdUntil, quoteEvent, quoteText } from '../fault.js'
 import { changed, inspect, restoreFields, withoutSurge } from '../fixes.js'
 import { claimFault, heldVolume } from '../volume/rules.js'
-import { AUTOSCALER_DECISION_TIME, autoscalerEvent, autoscalerMayAct, nodeComingUntil } from './autoscaler.js'
+import { autoscalerEvent, autoscalerMayActUntil, nodeComingUntil } from './autoscaler.js'
 
 const SCHEDULER_SILENCE = 10 * SECOND
 
@@ -58,16 +58,15 @@ export function schedulingFault(evidence: PodEvidence): Fault | undefined {
   const fault = claim ?? (REFUSALS.find(([pattern]) => pattern.test(refusal))?.[1] ?? unschedulable)(evidence, refusal)
   const since = timeOf(condition.lastTransitionTime)
   const autoscaler = autoscalerEvent(evidence.podEvents)
-  const coming = nodeComingUntil(evidence.podEvents)
+  const heldUntil = autoscalerMayActUntil(evidence)
+  const undecided = !autoscaler && heldUntil && !isPast(heldUntil)
+  const mayGetNode = undecided || nodeComingUntil(evidence.podEvents) || pod.status?.nominatedNodeName
   return {
     since,
     ...fault,
     quotes: [...(claim?.quotes ?? quoteText(refusal)), ...quoteEvent(autoscaler)],
-    holds: [
-      { type: 'old-pod' },
-      ...holdUntil(coming ?? (autoscalerMayAct(evidence) ? since + AUTOSCALER_DECISION_TIME : undefined))
-    ],
-    ...((coming || pod.status?.nominatedNodeName) && { certainty: 'starting' })
+    holds: [{ type: 'old-pod' }, ...holdUntil(heldUntil)],
+    ...(mayGetNode && { certainty: 'starting' })
   }
 }
 
