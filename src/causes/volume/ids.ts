@@ -15,7 +15,7 @@ export const VOLUME = {
   'volume/held-by-old-pod': {
     certainty: 'likely',
     waits: '`grace` while an old pod of this workload holds it, else the deadline',
-    sign: 'A `Multi-Attach` error, or a ReadWriteOncePod claim in use',
+    sign: 'A `Multi-Attach` or `Waiting for detach` error, or a ReadWriteOncePod claim in use',
     fix: '`maxSurge: 0`'
   },
   'volume/mount-failed': {

@@ -31,15 +31,15 @@ export function claimFault(evidence: PodEvidence, message: string): Fault | unde
       const failure = events.findLast(({ reason }) =>
         /^(ProvisioningFailed|FailedBinding|VolumeMismatch|ClaimLost)$/.test(reason ?? '')
       )
-      return { ...used, claim, failure, word: events.at(-1) }
+      return { ...used, claim, failure, newest: events.at(-1) }
     })
     .filter(({ claim }) => claim?.status?.phase !== 'Bound')
   const unbound = pending.find(({ failure }) => failure) ?? pending[0]
-  const blamed =
+  const namesAClaim =
     /unbound immediate|available persistent volumes to bind|non-existent persistentvolume|binding volumes/.test(message)
   // A claim that waits for its first consumer fails to provision while the scheduler says nothing.
-  if (!unbound || !(blamed || (unbound.failure && !message))) return undefined
-  const { name, path, claim, failure, word } = unbound
+  if (!unbound || !(namesAClaim || (unbound.failure && !message))) return undefined
+  const { name, path, claim, failure, newest } = unbound
   const storageClass = claim?.spec?.storageClassName
   const unknownClass = /storageclass\S* "[^"]+" not found/.test(messageOf(failure))
   // Time-outs are how some drivers say that they are still at work.
@@ -52,7 +52,7 @@ export function claimFault(evidence: PodEvidence, message: string): Fault | unde
       ? say`claim ${name} needs storage class ${storageClass ?? say`that it names`}, which doesn't exist`
       : say`claim ${name} has no volume${storageClass && say` from storage class ${storageClass}`}`,
     confidence: failed ? 'high' : 'low',
-    quotes: [...quoteEvent(failure ?? word), ...quoteText(message.split('preemption:')[0])],
+    quotes: [...quoteEvent(failure ?? newest), ...quoteText(message.split('preemption:')[0])],
     advice:
       unknownClass || (claim && !storageClass)
         ? say`Create the claim again with a storage class that exists; a claim's class can't be changed.`
@@ -109,7 +109,11 @@ export function mountFault(evidence: PodEvidence): Fault | undefined {
   const podEvents = evidence.podEvents.filter(
     (event) => event.reason !== 'FailedAttachVolume' || !attached.includes(volumeOf(event))
   )
-  const held = latest(podEvents, 'FailedAttachVolume', /Multi-Attach/)
+  const held = latest(
+    podEvents,
+    'FailedAttachVolume',
+    /Multi-Attach|Waiting for detach|Volume is already (used by|exclusively attached)/
+  )
   if (held) return { ...heldVolume(evidence), quotes: quoteEvent(held), since: firstSeen(held) }
   const event =
     latest(podEvents, 'FailedMount', /^MountVolume/) ??
