@@ -1,7 +1,8 @@
 import type { Workload } from '../kinds/workload.js'
-import { type Events, lastSeen } from '../kube/events.js'
-import { conditionOf, createdAt, type Event, type Pod, specWrittenAt, timeOf } from '../kube/objects.js'
+import type { Events } from '../kube/events.js'
+import { conditionOf, createdAt, type Pod, specWrittenAt, timeOf } from '../kube/objects.js'
 import { isReady, statusesOf } from '../kube/pods.js'
+import { countRepeats, type RepeatedEvent } from '../kube/repeated-events.js'
 import { earliest, unique } from '../lists.js'
 import type { Log } from '../logs/log.js'
 import { duration, type Prose, say, words } from '../prose.js'
@@ -13,7 +14,6 @@ import type { Details } from './outcome.js'
 import type { RevisionState, Verdict } from './state.js'
 
 const MOST_EVENTS = 25
-const PODS_WITH_EVENTS = 3
 
 /** Chooses what the folded parts of a report show. */
 export function detailsOf(
@@ -40,12 +40,13 @@ function logsOf({ logs }: RevisionState, { faults }: Verdict): Log[] {
   )
 }
 
-function eventsOf({ object, creator, newPods }: Workload, events: Events): Event[] {
-  const pods = newPods.filter((pod) => !isReady(pod)).slice(0, PODS_WITH_EVENTS)
-  return unique([object.metadata.uid, creator?.uid, ...pods.map(({ metadata }) => metadata.uid)])
-    .flatMap((uid) => events.about(uid))
-    .sort((one, other) => lastSeen(one) - lastSeen(other))
-    .slice(-MOST_EVENTS)
+function eventsOf({ object, creator, newPods }: Workload, events: Events): RepeatedEvent[] {
+  const pods = newPods.filter((pod) => !isReady(pod))
+  const uids = unique([object.metadata.uid, creator?.uid, ...pods.map(({ metadata }) => metadata.uid)])
+  return countRepeats(
+    uids.flatMap((uid) => events.about(uid)),
+    pods
+  ).slice(-MOST_EVENTS)
 }
 
 function timelineOf(state: RevisionState, verdict: Verdict, { controllerGaveUpAt }: Explanation): Details['timeline'] {

@@ -2,7 +2,8 @@ import type { CauseId } from '../causes/catalogue.js'
 import type { Fault } from '../causes/fault.js'
 import type { UserError } from '../errors.js'
 import type { Revision } from '../kinds/workload.js'
-import type { Event, Template } from '../kube/objects.js'
+import type { Template } from '../kube/objects.js'
+import type { RepeatedEvent } from '../kube/repeated-events.js'
 import type { Log } from '../logs/log.js'
 import type { Prose } from '../prose.js'
 import type { Skipped, Target } from '../targets/target.js'
@@ -68,6 +69,6 @@ export interface RollbackOutcome {
 export interface Details {
   revisions: Revision[]
   logs: Log[]
-  events: Event[]
+  events: RepeatedEvent[]
   timeline: { at: number; text: Prose }[]
 }

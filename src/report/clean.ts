@@ -31,6 +31,13 @@ export function boundLines(text: string): string {
   return text.split('\n').map(bound).join('\n')
 }
 
+/** An error of many lines starts with what failed, and often ends with why. So the middle is left out. */
+export function clipLines(lines: readonly string[], most: number): string[] {
+  if (lines.length <= most) return [...lines]
+  const first = Math.ceil(most / 2)
+  return [...lines.slice(0, first), '…', ...lines.slice(lines.length - (most - first))]
+}
+
 export function phraseText(code: string): string {
   return clip(oneLine(code), LONGEST_PHRASE)
 }

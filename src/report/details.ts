@@ -1,5 +1,5 @@
 import type { Details } from '../engine/outcome.js'
-import { containerOf, lastSeen, messageOf, timesSeen, withoutAppOutput } from '../kube/events.js'
+import { containerOf, lastSeen, messageOf, withoutAppOutput } from '../kube/events.js'
 import { imagesOf, isLive, isReady, podState, readyCount, restartsOf } from '../kube/pods.js'
 import type { WorkloadReport } from './model.js'
 
@@ -37,12 +37,13 @@ export function reportDetails(details: Details | undefined, logLines: number): F
       crashed,
       lines: excerpt(lines, explaining, logLines)
     })),
-    events: events.map((event) => ({
+    events: events.map(({ latest: event, times, objects }) => ({
       at: new Date(lastSeen(event)).toISOString(),
       object: `${event.involvedObject.name}${containerOf(event) ? `/${containerOf(event)}` : ''}`,
       type: event.type ?? '',
       reason: event.reason ?? '',
-      times: timesSeen(event),
+      times,
+      pods: objects > 1 ? objects : undefined,
       // An exec probe's output is the app's, and goes only where its log may.
       message: logLines ? messageOf(event) : withoutAppOutput(messageOf(event))
     })),

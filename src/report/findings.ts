@@ -7,6 +7,7 @@ import type { Redactor } from '../redact/redactor.js'
 import { HIDDEN } from '../redact/spans.js'
 import type { Source } from '../targets/target.js'
 import { SECOND } from '../time.js'
+import { clipLines } from './clean.js'
 import type { Finding } from './model.js'
 
 const LONGEST_COMMAND = 6000
@@ -47,7 +48,7 @@ export function toFinding(
     evidence: (fault.quotes ?? [])
       .filter(({ fromApp }) => !fromApp || publishing.logLines > 0)
       .map(({ text, fromApp = false, times, span }) => ({
-        text: fromApp ? publishing.redactor.text(text).split('\n').slice(0, publishing.logLines).join('\n') : text,
+        text: fromApp ? clipLines(publishing.redactor.text(text).split('\n'), publishing.logLines).join('\n') : text,
         fromLog: fromApp,
         times,
         seconds: span && Math.round(span / SECOND)

@@ -2,6 +2,7 @@ import { groupBy } from '../lists.js'
 import { count, duration, join, Prose, say, words } from '../prose.js'
 import { SECOND } from '../time.js'
 import type { Block } from './blocks.js'
+import { clipLines } from './clean.js'
 import type { Detail } from './layout.js'
 import type { Change, Finding, WorkloadReport } from './model.js'
 
@@ -130,10 +131,10 @@ function evidence({ evidence: all, pods }: Finding, detail: Detail): Block[] {
     {
       type: 'quote',
       lines: shown.flatMap(({ text }) =>
-        text
-          .split(/\r?\n/)
-          .filter((line) => line.trim())
-          .slice(0, MOST_QUOTED_LINES)
+        clipLines(
+          text.split(/\r?\n/).filter((line) => line.trim()),
+          MOST_QUOTED_LINES
+        )
       )
     },
     ...(withheld ? [{ type: 'paragraph', text: withheld } satisfies Block] : [])

@@ -1,6 +1,6 @@
 import { withoutAppOutput } from '../kube/events.js'
 import { shortImage } from '../kube/image.js'
-import { join, say, words } from '../prose.js'
+import { count, join, say, words } from '../prose.js'
 import type { Block } from './blocks.js'
 import type { Detail } from './layout.js'
 import { commands, diffBlock, leadingChanges } from './layout-explanation.js'
@@ -65,8 +65,8 @@ function timeOfDay(at: string): string {
 
 function events(workload: WorkloadReport, detail: Detail): Block[] {
   const lines = workload.events.map(
-    ({ at, object, reason, times, message }) =>
-      `${timeOfDay(at)} ${reason}${times > 1 ? ` ×${times}` : ''} (${object}): ${detail.logs === 'none' ? withoutAppOutput(message) : message}`
+    ({ at, object, reason, times, pods = 1, message }) =>
+      `${timeOfDay(at)} ${reason}${times > 1 ? ` ×${times}` : ''} (${object}${pods > 1 ? ` and ${count(pods - 1, 'other pod')}` : ''}): ${detail.logs === 'none' ? withoutAppOutput(message) : message}`
   )
   return lines.length ? [{ type: 'code', language: 'text', lines }] : []
 }

@@ -48,7 +48,7 @@ export interface WorkloadReport {
   revisions: { number: number; name: string; images: string[]; pods: number; ready: number }[]
   pods: { name: string; revision?: number; state: string; restarts: number; node?: string }[]
   logs: { pod: string; container: string; crashed: boolean; lines: string[] }[]
-  events: { at: string; object: string; type: string; reason: string; times: number; message: string }[]
+  events: { at: string; object: string; type: string; reason: string; times: number; pods?: number; message: string }[]
   timeline: { at: string; text: Prose }[]
 }
 
