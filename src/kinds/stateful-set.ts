@@ -69,7 +69,7 @@ function read(set: StatefulSet, owned: Owned): Rollout {
     waitsForOldPods: true,
     stalePods: target && stalePodsOf(set, oldPods, pods),
     remark: partition
-      ? say`${'partition'} is ${partition}, which keeps ${count(partition, 'pod')} on the earlier revision.`
+      ? say`${'partition'} is ${spec.updateStrategy?.rollingUpdate?.partition}, which keeps ${count(partition, 'pod')} on the earlier revision.`
       : undefined
   }
 }
