@@ -98,6 +98,31 @@ export default [
     cured: true
   },
   {
+    name: 'mount-hides-the-program',
+    base: (edit) => edit.app({ command: ['/bin/httpd', '-f', '-p', '8080', '-h', '/www'] }),
+    before: (k) => k.apply(object('ConfigMap', 'extras', { data: { 'a.conf': 'a', 'b.conf': 'b' } })),
+    change: (edit) => edit.mount({ name: 'extras', configMap: { name: 'extras' } }, '/bin'),
+    cause: 'crash/cannot-start',
+    says: [/hides its program/, /"subPath":"b.conf"/],
+    never: [/not found in the image/],
+    cured: true
+  },
+  {
+    name: 'flags-given-as-command',
+    base: (edit) => edit.app({ command: ['httpd'], args: ['-f', '-p', '8080', '-h', '/www'] }),
+    change: (edit) => edit.app({ command: ['-v'] }),
+    cause: 'crash/cannot-start',
+    says: [/starts with the flag/, /"value":\["-v","-f"/],
+    cured: true
+  },
+  {
+    name: 'flags-given-to-an-image-without-entrypoint',
+    change: (edit) => edit.app({ args: ['--port=8080'] }),
+    cause: 'crash/cannot-start',
+    says: [/The image has no `?ENTRYPOINT/],
+    cured: true
+  },
+  {
     name: 'command-not-found-by-the-shell',
     change: (edit) => edit.run('exec gunicorn app:wsgi'),
     cause: 'crash/cannot-start'

@@ -1,8 +1,10 @@
 import { shortImage } from '../../kube/image.js'
+import { valueAt } from '../../kube/template.js'
 import { type Prose, say } from '../../prose.js'
 import type { ContainerEvidence } from '../evidence.js'
 import { type Fault, quoteText } from '../fault.js'
-import { restoreFields } from '../fixes.js'
+import { patch, restoreFields } from '../fixes.js'
+import { hiddenProgram } from './hidden-program.js'
 import type { CrashEvidence } from './rules.js'
 
 const RUNTIME_REFUSAL =
@@ -12,6 +14,8 @@ const KERNEL_REFUSAL =
   /^(?:exec (\S+)|standard_init_linux\.go:\d+: exec user process caused):? "?(no such file or directory|exec format error|permission denied|operation not permitted)"?$/
 const SHELL_REFUSAL =
   /not found|no such file or directory|permission denied|bad interpreter|can't execute|cannot execute/i
+const NOT_FOUND = /not found|no such file/i
+const SHELL_NOT_FOUND = /(?:^|: )([\w./-]+): (?:(?:command )?not found|No such file or directory)$/
 
 /** For a container that the runtime refused before it had a first run. */
 export function startFault(evidence: ContainerEvidence): Fault | undefined {
@@ -64,7 +68,12 @@ function wrongPlatform(evidence: ContainerEvidence): Fault {
 }
 
 function refused(evidence: ContainerEvidence, message: string): Fault {
-  const [problem, advice] = explain(message, /exec: "([^"]+)"/.exec(message)?.[1] ?? evidence.container.command?.[0])
+  const named = /exec: \\?"([^"\\]+)|executable file `([^`]+)`/.exec(message)?.slice(1).find(Boolean)
+  if (named?.startsWith('-')) return flagAsProgram(evidence, named)
+  const missing = NOT_FOUND.test(message) ? (named ?? SHELL_NOT_FOUND.exec(message)?.[1]) : undefined
+  const hidden = missing && hiddenProgram(evidence, missing)
+  if (hidden) return hidden
+  const [problem, advice] = explain(message, named ?? evidence.container.command?.[0])
   const command = [evidence.field('command'), evidence.field('args'), evidence.field('workingDir')]
   const restored = evidence.before && restoreFields(evidence, command, say`the command`)
   return {
@@ -73,6 +82,36 @@ function refused(evidence: ContainerEvidence, message: string): Fault {
     advice,
     fields: command,
     ...(restored && { ...restored, advice: say`${advice} Or restore the last good revision's command.` })
+  }
+}
+
+/** `command` replaces the image's ENTRYPOINT, and `args` its CMD. Either can leave a flag where the program should be. */
+function flagAsProgram(evidence: ContainerEvidence, flag: string): Fault {
+  const { before, subject, field, workload } = evidence
+  const fields = [field('command'), field('args')]
+  const [command = [], args = []] = fields.map((path) => valueAt(workload.template, path) as string[] | undefined)
+  const advice = command.length
+    ? say`Move the flags to ${'args'}: ${'command'} replaces the image's ${'ENTRYPOINT'}, so it must start with a program. If the image has no ${'ENTRYPOINT'}, put the program in ${'command'}.`
+    : say`The image has no ${'ENTRYPOINT'}, so the first of ${'args'} is run as the program. Put the program in ${'command'}.`
+  const program = before?.command?.slice(0, 1)
+  // With more than a program in the earlier command, it is not clear which of its words the flags replace.
+  const movable = command.length > 0 && (before?.command?.length ?? 0) <= 1
+  const edits = [
+    { path: field('args'), value: [...command, ...args] },
+    { path: field('command'), value: program }
+  ]
+  const restored = before && restoreFields(evidence, fields, say`the command`)
+  return {
+    cause: 'crash/cannot-start',
+    title: say`${subject} can't start: ${command.length ? say`its ${'command'} starts` : say`its ${'args'} start`} with the flag ${flag.split(/[=\s]/)[0]}, not with a program`,
+    advice,
+    fields,
+    ...(movable
+      ? {
+          ...patch(evidence, edits, advice, say`Moves the flags to ${'args'}.`),
+          confidence: program ? 'high' : 'medium'
+        }
+      : restored && { ...restored, advice: say`${advice} Or restore the last good revision's command.` })
   }
 }
 
@@ -95,7 +134,7 @@ function explain(message: string, program: string | undefined): [problem: Prose,
       say`A script saved with Windows (CRLF) line endings does this: save it with LF. So does a ${'#!'} line, or a C library, that the image lacks.`
     ]
   }
-  if (/not found|no such file/i.test(message) && !/mount|chdir/.test(message)) {
+  if (NOT_FOUND.test(message) && !/mount|chdir/.test(message)) {
     const split = program && /\s/.test(program) && say` Each word must be an item of its own in the list.`
     return [say`${it} is not found in the image`, say`Correct ${'command'}, or add the program to the image.${split}`]
   }

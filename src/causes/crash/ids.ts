@@ -12,8 +12,8 @@ export const CRASH = {
   'crash/cannot-start': {
     certainty: 'certain',
     waits: 'At once where the runtime says so, else as a crash loop',
-    sign: 'No such executable, no permission, or a script with CRLF line ends',
-    fix: "The last good revision's `command`, or fix the image"
+    sign: 'No such executable, no permission, a script with CRLF line ends, a mount that hides the program, or a flag in its place',
+    fix: "The last good revision's `command`, `subPath` mounts, the flags in `args`, or fix the image"
   },
   'crash/out-of-memory': {
     certainty: 'likely',
