@@ -99,6 +99,14 @@ export default [
     cured: true
   },
   {
+    name: 'readiness-command-fails-silently',
+    change: (edit) =>
+      edit.app({ readinessProbe: { httpGet: null, exec: { command: ['test', '-f', '/tmp/up'] }, periodSeconds: 2 } }),
+    cause: 'readiness/failing',
+    says: [/runs `?test -f \/tmp\/up`?, which keeps failing with no output/],
+    cured: true
+  },
+  {
     name: 'readiness-gate-never-set',
     base: deadline(20),
     change: (edit) => edit.pod({ readinessGates: [{ conditionType: 'example.com/in-balancer' }] }),

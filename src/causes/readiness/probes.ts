@@ -6,6 +6,7 @@ import { say, words } from '../../prose.js'
 import { SECOND } from '../../time.js'
 import type { ContainerEvidence } from '../evidence.js'
 import { quoteApp, quoteEvent } from '../fault.js'
+import { outlineOf } from './probe-command.js'
 import {
   earlierProbe,
   otherwise,
@@ -62,8 +63,7 @@ function read(evidence: ProbeEvidence): ProbeResult {
   const { output, probe } = evidence
   if (probe.exec && /executable file not found/.test(output)) return missingProgram(evidence)
   // What a command prints is about whatever it called, not about the probe.
-  if (probe.exec)
-    return /command .*timed out/.test(output) ? tooSlow(evidence) : otherwise(evidence, say`command keeps failing`)
+  if (probe.exec) return /command .*timed out/.test(output) ? tooSlow(evidence) : failingCommand(evidence)
   if (
     /timed out after|context deadline exceeded|Client\.Timeout|i\/o timeout/.test(output) &&
     !/failed to connect service/.test(output)
@@ -83,6 +83,12 @@ function read(evidence: ProbeEvidence): ProbeResult {
   if ((lostTls || saysTls) && (status === 400 || /EOF|connection reset/.test(output))) return wrongScheme(evidence)
   if ([400, 401, 403].includes(status)) return rejected(evidence, status)
   return otherwise(evidence, status ? say`gets HTTP ${status} from ${probe.httpGet?.path}` : say`keeps failing`)
+}
+
+function failingCommand(evidence: ProbeEvidence): ProbeResult {
+  const silent = /^\w+ probe failed:?$/.test(evidence.output)
+  const command = outlineOf(evidence.probe.exec?.command ?? [])
+  return otherwise(evidence, say`runs ${command}, which keeps failing${silent && say` with no output`}`)
 }
 
 function missingProgram(evidence: ProbeEvidence): ProbeResult {
