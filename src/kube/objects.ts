@@ -33,6 +33,10 @@ export type Event = Stored<k8s.CoreV1Event, 'Event'>
 export type ControllerRevision = Omit<Stored<k8s.V1ControllerRevision, 'ControllerRevision'>, 'data'> & {
   data: { spec: { template: Template } }
 }
+/** The client's model calls `default` `_default`. */
+export type LimitRange = Omit<Stored<k8s.V1LimitRange, 'LimitRange'>, 'spec'> & {
+  spec?: { limits: (Omit<k8s.V1LimitRangeItem, '_default'> & { default?: Record<string, string> })[] }
+}
 
 export interface Objects {
   Deployment: Deployment
@@ -47,6 +51,7 @@ export interface Objects {
   Event: Event
   PersistentVolumeClaim: Stored<k8s.V1PersistentVolumeClaim, 'PersistentVolumeClaim'>
   ResourceQuota: Stored<k8s.V1ResourceQuota, 'ResourceQuota'>
+  LimitRange: LimitRange
   ConfigMap: Stored<k8s.V1ConfigMap, 'ConfigMap'>
   Service: Stored<k8s.V1Service, 'Service'>
   EndpointSlice: Stored<k8s.V1EndpointSlice, 'EndpointSlice'>

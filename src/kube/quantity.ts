@@ -37,10 +37,32 @@ export function requestOf(container: Container, resource: string): number {
   return amountOf(container.resources?.requests?.[resource] ?? container.resources?.limits?.[resource])
 }
 
-/** What the scheduler must find room for: init containers run one at a time, sidecars beside the app. */
+/** What the scheduler must find room for, and a quota counts. */
 export function podRequest(spec: PodSpec, resource: string): number {
-  const inits = spec.initContainers ?? []
-  const lasting = [...spec.containers, ...inits.filter((container) => container.restartPolicy === 'Always')]
-  const together = lasting.reduce((sum, container) => sum + requestOf(container, resource), 0)
-  return Math.max(together, ...inits.map((container) => requestOf(container, resource)))
+  const { requests, limits } = spec.resources ?? {}
+  const ofContainers = peakOf(spec, (container) => requestOf(container, resource))
+  const own = requests?.[resource] ? amountOf(requests[resource]) : ofContainers || amountOf(limits?.[resource])
+  return own + amountOf(spec.overhead?.[resource])
+}
+
+/** What a quota counts. A pod without a limit has none for its overhead either. */
+export function podLimit(spec: PodSpec, resource: string): number {
+  const own =
+    amountOf(spec.resources?.limits?.[resource]) ||
+    peakOf(spec, ({ resources }) => amountOf(resources?.limits?.[resource]))
+  return own && own + amountOf(spec.overhead?.[resource])
+}
+
+/** Init containers run one at a time, beside the sidecars listed before them. The app runs beside all sidecars. */
+function peakOf({ containers, initContainers = [] }: PodSpec, amountFor: (container: Container) => number): number {
+  let sidecars = 0
+  let peak = 0
+  for (const container of initContainers) {
+    peak = Math.max(peak, sidecars + amountFor(container))
+    if (container.restartPolicy === 'Always') sidecars += amountFor(container)
+  }
+  return Math.max(
+    peak,
+    containers.reduce((sum, container) => sum + amountFor(container), sidecars)
+  )
 }

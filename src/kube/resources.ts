@@ -35,7 +35,8 @@ export const RESOURCES = {
   NetworkPolicy: { group: 'networking.k8s.io', plural: 'networkpolicies', use: 'lookup' },
   ConfigMap: { group: '', plural: 'configmaps', use: 'lookup', keep: configMapFields },
   PersistentVolumeClaim: { group: '', plural: 'persistentvolumeclaims', use: 'lookup' },
-  ResourceQuota: { group: '', plural: 'resourcequotas', use: 'lookup' }
+  ResourceQuota: { group: '', plural: 'resourcequotas', use: 'lookup' },
+  LimitRange: { group: '', plural: 'limitranges', use: 'lookup' }
 } as const satisfies { [Name in Kind]: Resource<Objects[Name]> }
 
 export const VERBS = ['list', 'watch'] as const

@@ -84,6 +84,48 @@ export default [
     cured: true
   },
   {
+    name: 'limit-range-default-below-the-request',
+    before: (k) =>
+      k.apply(
+        object('LimitRange', 'usual', {
+          spec: { limits: [{ type: 'Container', default: { memory: '64Mi', cpu: '50m' } }] }
+        })
+      ),
+    change: (edit) => edit.app({ resources: { requests: { memory: '96Mi', cpu: '60m' } } }),
+    cause: 'create/limit-range',
+    says: [/LimitRange `?usual/, /limits\.memory: 96Mi/, /limits\.cpu: 60m/],
+    cured: true
+  },
+  {
+    name: 'quota-too-small-for-a-native-sidecar',
+    base: memory('64Mi'),
+    before: quota({ 'limits.memory': '150Mi' }),
+    change: (edit) =>
+      edit.pod({
+        initContainers: [
+          {
+            name: 'proxy',
+            image: 'registry.test/app:v1',
+            restartPolicy: 'Always',
+            command: shell('exec sleep 3600'),
+            resources: { limits: { memory: '96Mi' } }
+          }
+        ]
+      }),
+    cause: 'create/quota',
+    says: [/now needs `?160Mi/],
+    never: [/maxSurge/, /probably not the cause/]
+  },
+  {
+    name: 'pod-security-refuses-the-pod-level',
+    before: (k) => k.kubectl('label', 'namespace', k.namespace, 'pod-security.kubernetes.io/enforce=restricted'),
+    change: (edit) =>
+      edit.pod({ securityContext: { runAsUser: 101, runAsNonRoot: false, seccompProfile: { type: 'Unconfined' } } }),
+    cause: 'create/pod-security',
+    says: [/In the pod's/],
+    cured: true
+  },
+  {
     name: 'pod-security-restricted',
     before: (k) => k.kubectl('label', 'namespace', k.namespace, 'pod-security.kubernetes.io/enforce=restricted'),
     cause: 'create/pod-security',

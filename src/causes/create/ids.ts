@@ -9,13 +9,18 @@ export const CREATE = {
   },
   'create/limit-range': {
     certainty: 'certain',
-    sign: 'A LimitRange refuses the pod',
-    fix: 'The nearest value that it allows'
+    sign: 'A LimitRange refuses the pod, or its default limit is below a request',
+    fix: 'The nearest value that it allows, or a limit equal to the request'
   },
   'create/pod-security': {
     certainty: 'certain',
     sign: "The namespace's Pod Security level refuses the pod",
-    fix: 'The settings that the level requires'
+    fix: 'The settings that the level requires, on the pod or on its containers'
+  },
+  'create/security-context-constraint': {
+    certainty: 'likely',
+    sign: 'No security context constraint of OpenShift allows the pod',
+    fix: "Remove the user and group IDs that OpenShift assigns, or the last good revision's security settings"
   },
   'create/admission-denied': {
     certainty: 'likely',

@@ -1,7 +1,7 @@
 import { kubectl } from '../../kube/kubectl.js'
 import type { Container, Pod, PodSpec } from '../../kube/objects.js'
 import { containersOf, isLive } from '../../kube/pods.js'
-import { amountOf, podRequest } from '../../kube/quantity.js'
+import { amountOf, formatAmount, podLimit, podRequest } from '../../kube/quantity.js'
 import { valueAt } from '../../kube/template.js'
 import { join, say } from '../../prose.js'
 import { containerFields, type Evidence } from '../evidence.js'
@@ -24,7 +24,12 @@ export function quotaFull(evidence: Evidence, message: string, name: string): Fa
   const status = quotas?.find(({ metadata }) => metadata.name === name)?.status
   const room = (resource: string): number => amountOf(status?.hard?.[resource]) - amountOf(status?.used?.[resource])
   const fitsNow = (quotas && !status) || (status && shortages.every(({ resource, now }) => now <= room(resource)))
-  const grew = shortages.some(({ now, good }) => now > good)
+  const grown = shortages.filter(({ now, good }) => !fits(now, good))
+  const grew = grown.length > 0
+  const growth = grown.map(
+    ({ resource, now, good }) =>
+      say`${formatAmount(resource, now)} of ${resource} (before: ${formatAmount(resource, good)})`
+  )
   const show = inspect(
     say`Shows what the quota allows and what is used.`,
     kubectl(workload, 'describe', 'resourcequota', name)
@@ -34,7 +39,7 @@ export function quotaFull(evidence: Evidence, message: string, name: string): Fa
   return {
     cause: 'create/quota',
     title: say`quota ${name} has no room for ${fix && fix === inPlace ? say`a new pod beside the old ones` : say`the new pods`} (${join(shortages.map(({ resource }) => resource))})`,
-    advice: say`Raise the quota, or lower the replicas or their resources.`,
+    advice: say`${grew && say`Each pod now needs ${join(growth)}. `}Raise the quota, or lower the replicas or their resources.`,
     outside: Boolean(fix) && !grew,
     ...fix,
     commands: [...(fix?.commands ?? []), show],
@@ -77,16 +82,23 @@ function earlierResources(evidence: Evidence): Fix | undefined {
   const fields = containerFields(evidence, 'resources').filter((path) =>
     valueAt(evidence.good?.template, path.slice(0, -1))
   )
-  return restoreFields(evidence, fields, say`the ${'resources'}`)
+  return restoreFields(evidence, [...fields, ['spec', 'resources']], say`the ${'resources'}`)
 }
 
 function shortagesIn({ workload, good }: Evidence, message: string): Shortage[] {
   const [requested, used, limited] = ['requested', 'used', 'limited'].map((label) => amountsIn(message, label))
   const { spec } = workload.template
   const goodSpec = good?.template.spec ?? spec
-  const asBefore = (container: Container): Container =>
-    containersOf(goodSpec).find(({ name }) => name === container.name) ?? container
-  const restoredSpec = { containers: spec.containers.map(asBefore), initContainers: spec.initContainers?.map(asBefore) }
+  const asBefore = (container: Container): Container => ({
+    ...container,
+    resources: (containersOf(goodSpec).find(({ name }) => name === container.name) ?? container).resources
+  })
+  const restoredSpec = {
+    ...spec,
+    resources: goodSpec.resources,
+    containers: spec.containers.map(asBefore),
+    initContainers: spec.initContainers?.map(asBefore)
+  }
   return [...(requested ?? [])].map(([resource, now]) => {
     // The message's figure includes defaults and injected containers, which no template shows.
     const charged = (other: PodSpec): number => now - (chargeOf(spec, resource) - chargeOf(other, resource))
@@ -103,11 +115,9 @@ function amountsIn(message: string, label: string): Map<string, number> {
 }
 
 function chargeOf(spec: PodSpec, resource: string): number {
-  if (!resource.startsWith('limits.')) return podRequest(spec, resource.replace(/^requests\./, ''))
-  return spec.containers.reduce(
-    (sum, { resources }) => sum + amountOf(resources?.limits?.[resource.slice('limits.'.length)]),
-    0
-  )
+  return resource.startsWith('limits.')
+    ? podLimit(spec, resource.slice('limits.'.length))
+    : podRequest(spec, resource.replace(/^requests\./, ''))
 }
 
 export function quotaNeedsValues(evidence: Evidence, message: string, name: string): Fault {

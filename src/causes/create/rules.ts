@@ -3,11 +3,14 @@ import { firstSeen, lastSeen, messageOf } from '../../kube/events.js'
 import { kubectl, resourceName } from '../../kube/kubectl.js'
 import { specWrittenAt } from '../../kube/objects.js'
 import { isLive } from '../../kube/pods.js'
+import { countRepeats } from '../../kube/repeated-events.js'
 import { say } from '../../prose.js'
 import type { Evidence } from '../evidence.js'
 import { type Fault, quoteEvent, quoteText } from '../fault.js'
 import { fixCommand, restoreFields, retryCreation } from '../fixes.js'
 import { limitRange } from './limit-range.js'
+import { defaultBelowRequest, REQUEST_ABOVE_LIMIT } from './limit-range-default.js'
+import { securityContextConstraint } from './openshift.js'
 import { podSecurity } from './pod-security.js'
 import { quotaFull, quotaNeedsValues } from './quota.js'
 
@@ -21,6 +24,8 @@ const REFUSALS: [RegExp, Rule][] = [
   [/exceeded quota: ([^\s,]+)/, quotaFull],
   [/failed quota: ([^\s:]+)/, quotaNeedsValues],
   [/usage per (Container|Pod) is|limit to request ratio/, limitRange],
+  [REQUEST_ABOVE_LIMIT, defaultBelowRequest],
+  [/unable to validate against any security context constraint/, securityContextConstraint],
   [/violates PodSecurity "([^":]+)/, podSecurity],
   [/serviceaccount "([^"]+)" not found/, missingServiceAccount],
   [/no PriorityClass with name (\S+) was found/, (evidence, _, name) => missingClass(evidence, 'PriorityClass', name)],
@@ -45,8 +50,11 @@ export function creationFault(evidence: Evidence): Fault | undefined {
   const streak = attempts.slice(attempts.findLastIndex(({ reason }) => reason === 'SuccessfulCreate') + 1)
   const began = Math.max(Math.min(...streak.map(firstSeen)), specWrittenAt(object) ?? 0)
   const fault = explainRefusal(evidence, message)
+  // Each try names another pod, and so is an event of its own.
+  const repeats = countRepeats(streak).find(({ latest }) => latest === event)
+  const counted = repeats && { times: repeats.times, span: repeats.span }
   return {
-    quotes: current ? quoteEvent(event) : quoteText(message),
+    quotes: current ? quoteEvent(event).map((quote) => ({ ...quote, ...counted })) : quoteText(message),
     since: Number.isFinite(began) ? began : undefined,
     ...fault,
     // The namespace may have been fixed since a refusal that is older than this spec.
