@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest'
 import { CAUSES } from '../src/causes/catalogue.js'
 import { cases as commands } from './deploy/cases.js'
 import { scenarios } from './scenarios/index.js'
+import { otherClusters } from './scenarios/other-clusters.js'
 import { refusals } from './scenarios/refusals.js'
 import { recorded, startingAt } from './support/recordings.js'
 import { diagnose } from './support/replay.js'
@@ -30,7 +31,9 @@ describe('recorded rollouts', () => {
   })
 
   test('every cause has a case that produces it', () => {
-    const produced = new Set([...scenarios, ...refusals, ...commands].flatMap(({ cause, warning }) => [cause, warning]))
+    const produced = new Set(
+      [...scenarios, ...refusals, ...commands, ...otherClusters].flatMap(({ cause, warning }) => [cause, warning])
+    )
     expect(Object.keys(CAUSES).filter((cause) => !produced.has(cause))).toEqual([])
   })
 })
