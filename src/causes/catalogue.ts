@@ -9,6 +9,7 @@ import { IMAGE } from './image/ids.js'
 import { INPUT } from './input/ids.js'
 import { NODE } from './node/ids.js'
 import { READINESS } from './readiness/ids.js'
+import { RESOURCE } from './resource/ids.js'
 import { ROLLOUT } from './rollout/ids.js'
 import { SCHEDULING } from './scheduling/ids.js'
 import { VOLUME } from './volume/ids.js'
@@ -23,6 +24,7 @@ export const CAUSES = {
   ...VOLUME,
   ...NODE,
   ...ROLLOUT,
+  ...RESOURCE,
   ...DEPLOY,
   ...ACCESS,
   ...INPUT,

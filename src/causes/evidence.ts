@@ -1,4 +1,5 @@
 import type { Workload } from '../kinds/workload.js'
+import type { CustomQuery, CustomResource } from '../kube/custom.js'
 import { containerOf, type Events } from '../kube/events.js'
 import type { Container, Event, Objects, Pod, Template } from '../kube/objects.js'
 import { type ContainerWithStatus, containersWithStatus, podContainers } from '../kube/pods.js'
@@ -30,6 +31,8 @@ export interface Evidence<Subject extends Workload = Workload> {
   historyOf(pod: Pod, container: string): ContainerHistory
   /** The namespace's objects of that kind. Undefined if they were not read, which is not the same as none. */
   lookUp<Kind extends LookupKind>(kind: Kind): readonly Objects[Kind][] | undefined
+  /** The same for a custom kind. There are none of a kind that is not installed. */
+  custom(query: CustomQuery): readonly CustomResource[] | undefined
   /**
    * Of the run that ended last, or of the one that is running. One pod's log stands for all pods of its revision.
    * `usual` is a healthy pod's, to compare with: it is read once, and never shown.

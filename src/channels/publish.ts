@@ -50,7 +50,7 @@ async function orWarn(subject: string, write: () => Promise<void>): Promise<void
   await write().catch((error: Error) => core.warning(`${subject} could not be written: ${error.message}`))
 }
 
-function annotate({ status, headline, workloads }: Report, passed: boolean): void {
+function annotate({ status, headline, workloads, findings: general }: Report, passed: boolean): void {
   const message = (prose: Report['headline']): string => withoutCommands(plain(prose))
   const troubled =
     status === 'error' ? [] : workloads.filter((workload) => workload.status === status && status !== 'succeeded')
@@ -82,6 +82,8 @@ function annotate({ status, headline, workloads }: Report, passed: boolean): voi
       )
       .map((finding) => ({ name, finding }))
   )
+  for (const { title, cause } of general.filter(({ severity }) => severity === 'warning').slice(0, MOST_ANNOTATIONS))
+    core.warning(message(title), { title: cause })
   for (const { name, finding } of urgent.slice(0, MOST_ANNOTATIONS))
     core.warning(message(say`${name}: ${finding.title}`), { title: finding.cause })
 }

@@ -1,6 +1,8 @@
+import type { CustomType } from '../kube/custom.js'
 import type { Kind, LabelSelector, Objects } from '../kube/objects.js'
 import type { WorkloadRef } from '../kube/resources.js'
 import type { Listing, Watcher } from './api.js'
+import type { Discovery } from './discovery.js'
 
 export interface Filter {
   name?: string
@@ -8,6 +10,8 @@ export interface Filter {
   selector?: LabelSelector | string
   /** For events: the UID of the object that they are about. */
   about?: string
+  /** For `CustomResource`: which kind. */
+  type?: CustomType
 }
 
 export interface LogRequest {
@@ -38,6 +42,8 @@ export interface Cluster {
     filter: Filter,
     watcher: Watcher<Objects[Name]>
   ): Promise<void>
+  /** Only for finding targets, so a recording has none. */
+  discovery?: Discovery
   log(request: LogRequest): Promise<string>
   patch(workload: WorkloadRef, operations: readonly object[]): Promise<void>
 }

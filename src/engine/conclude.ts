@@ -4,6 +4,8 @@ import { labelOf } from '../targets/target.js'
 import { outcomeOf } from './explain.js'
 import type { Observation } from './observation.js'
 import type { Outcome, RunVerdict, WorkloadStatus } from './outcome.js'
+import { resourceOutcome, unnamedResources } from './resource/explain.js'
+import { withManagersAnswer } from './resource/managers.js'
 import type { State } from './state.js'
 import { isFollowed } from './workload.js'
 
@@ -23,13 +25,17 @@ export function conclude(state: State, observation: Observation, stopped?: 'canc
   const error = stopped === 'cancelled' ? undefined : stopped
   const undecided = stopped === 'cancelled' ? stopped : error ? 'error' : 'progressing'
   const all = [...state.workloads.values()]
-  const outcomes = all
-    .filter(isFollowed)
-    .map((each) => outcomeOf(each, undecided, state.policy, observation))
-    .sort((one, other) => STATUSES.indexOf(one.status) - STATUSES.indexOf(other.status))
-  const skipped = all.flatMap(({ target: { kind, name }, membership }) =>
+  const outcomes = [
+    ...all
+      .filter(isFollowed)
+      .map((each) => outcomeOf(withManagersAnswer(each, observation), undecided, state.policy, observation)),
+    ...state.resources.map((each) => resourceOutcome(each, undecided, state.policy, observation))
+  ].sort((one, other) => STATUSES.indexOf(one.status) - STATUSES.indexOf(other.status))
+  const { skipped: unnamed, warnings } = unnamedResources(observation)
+  const others = all.flatMap(({ target: { kind, name }, membership }) =>
     membership?.is === 'other' ? [{ kind, name, reason: membership.reason }] : []
   )
+  const skipped = [...others, ...unnamed]
   const [worst] = outcomes
   // The cluster can go away while others are given a moment after a failure, and the failure stands.
   if (error && worst?.status !== 'failed')
@@ -43,6 +49,7 @@ export function conclude(state: State, observation: Observation, stopped?: 'canc
     headline: headlineOf(outcomes),
     outcomes,
     skipped,
+    warnings,
     error
   }
 }
@@ -51,7 +58,9 @@ function headlineOf(outcomes: readonly Outcome[]): Prose {
   const [worst] = outcomes
   if (!worst) return say`The job was cancelled before the cluster was read`
   if (outcomes.length === 1) return worst.headline
-  const all = count(outcomes.length, 'workload')
+  const custom = outcomes.filter(({ target }) => 'type' in target)
+  if (custom.length && worst.status === 'succeeded') return passWithCustom(outcomes, custom)
+  const all = count(outcomes.length, custom.length ? 'object' : 'workload')
   if (worst.status !== 'succeeded') {
     const others = outcomes.filter(({ status }) => status === worst.status).length - 1
     return say`${worst.headline} (${others ? say`and ${others} more` : say`1`} of ${all})`
@@ -66,4 +75,14 @@ function headlineOf(outcomes: readonly Outcome[]): Prose {
     return say`All ${all} are healthy: ${outcomes.length - idle.length} rolled out${idle.length > 0 && say`, ${idle.length} unchanged`}`
   const sure = idle.every(({ unchanged }) => unchanged?.sure)
   return say`All ${all} are healthy, but nothing was rolled out${!sure && say` while this step watched`}`
+}
+
+function passWithCustom(outcomes: readonly Outcome[], custom: readonly Outcome[]): Prose {
+  const workloads = outcomes.filter((outcome) => !custom.includes(outcome))
+  const checked = custom.every(({ warnings }) => !warnings.length)
+  const resources =
+    custom.length === 1
+      ? custom[0]?.headline
+      : say`${custom.length} custom resources ${checked ? say`are ready` : say`passed`}`
+  return say`${workloads.length > 0 && say`${headlineOf(workloads)}; `}${resources}`
 }

@@ -2,6 +2,7 @@ import type { Evidence } from '../causes/evidence.js'
 import { rulesOf } from '../kinds/kinds.js'
 import type { LastGood } from '../kinds/last-good.js'
 import type { Workload } from '../kinds/workload.js'
+import { type CustomQuery, queryKey } from '../kube/custom.js'
 import { EventIndex, type Events } from '../kube/events.js'
 import type { Event } from '../kube/objects.js'
 import { revisionKey } from '../kube/pods.js'
@@ -15,6 +16,7 @@ const NO_EVENTS: Events = new EventIndex()
 /** What the rules asked for. */
 export interface Asked {
   lookups: Set<LookupKind>
+  custom: Map<string, CustomQuery>
   logs: Map<string, LogRead>
 }
 
@@ -40,7 +42,7 @@ export function eventsIn(observation: Observation, namespace: string): Events {
 export function evidenceOf<Subject extends Workload>(
   { workload, history, good }: { workload: Subject; history: History; good?: LastGood },
   { read, isPast }: InputReader,
-  asked: Asked = { lookups: new Set(), logs: new Map() }
+  asked: Asked = { lookups: new Set(), custom: new Map(), logs: new Map() }
 ): Evidence<Subject> {
   const { namespace } = workload
   const about = new Map<string | undefined, readonly Event[]>()
@@ -61,6 +63,10 @@ export function evidenceOf<Subject extends Workload>(
     lookUp: (kind) => {
       asked.lookups.add(kind)
       return read((each) => each.namespace(namespace).lookUp(kind))
+    },
+    custom: (query) => {
+      asked.custom.set(queryKey(query), query)
+      return read((each) => each.custom(query))
     },
     logOf: (pod, container, run) => {
       const key = `${revisionKey(pod)}/${container}/${run}`

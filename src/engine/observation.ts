@@ -1,9 +1,10 @@
 import type { Owned } from '../kinds/workload.js'
+import type { CustomQuery, CustomResource } from '../kube/custom.js'
 import type { Events } from '../kube/events.js'
 import type { KubeObject, Objects, Pod } from '../kube/objects.js'
 import type { LookupKind } from '../kube/resources.js'
 import type { Log } from '../logs/log.js'
-import type { Target } from '../targets/target.js'
+import type { CustomTarget, Target } from '../targets/target.js'
 
 /** All that the engine is told in one step. Times are the cluster's. */
 export interface Observation {
@@ -16,6 +17,9 @@ export interface Observation {
   /** Everything was listed just now, and all that the last step asked for was read. A verdict needs that. */
   fresh: boolean
   targets: readonly Target[]
+  customTargets: readonly CustomTarget[]
+  /** Undefined if they were not read. */
+  custom(query: CustomQuery): readonly CustomResource[] | undefined
   namespace(name: string): NamespaceObjects
   log(key: string): Log | undefined
 }
@@ -34,6 +38,7 @@ export interface Reads {
   /** Namespaces. */
   events: string[]
   lookups: { namespace: string; kind: LookupKind }[]
+  custom: CustomQuery[]
   logs: LogRead[]
   /** A verdict is due, and waits for a fresh observation. These are the objects whose events it rests on. */
   confirm?: { namespace: string; uid: string }[]
@@ -50,7 +55,7 @@ export interface LogRead {
   exits: number
 }
 
-export const NO_READS: Reads = { events: [], lookups: [], logs: [] }
+export const NO_READS: Reads = { events: [], lookups: [], custom: [], logs: [] }
 
 /** A time in which the cluster could not be read. */
 export interface Outage {

@@ -6,7 +6,7 @@ import type { Template } from '../kube/objects.js'
 import type { RepeatedEvent } from '../kube/repeated-events.js'
 import type { Log } from '../logs/log.js'
 import type { Prose } from '../prose.js'
-import type { Skipped, Target } from '../targets/target.js'
+import type { CustomTarget, Skipped, Source, Target } from '../targets/target.js'
 
 export type Status = 'succeeded' | 'failed' | 'timed-out' | 'superseded' | 'cancelled' | 'error'
 
@@ -23,13 +23,15 @@ export interface RunVerdict {
   /** The worst first. */
   outcomes: Outcome[]
   skipped: Skipped[]
+  /** About objects that are not followed. */
+  warnings?: { fault: Fault; source?: Source }[]
   /** Why the cluster could no longer be read. */
   error?: UserError
 }
 
-/** All that was decided about one workload. */
+/** All that was decided about one workload, or one custom resource. */
 export interface Outcome {
-  target: Target
+  target: Target | CustomTarget
   status: WorkloadStatus
   headline: Prose
   /** The most likely first. */

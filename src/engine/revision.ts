@@ -36,7 +36,7 @@ export function observeRevision(
   const first = known?.first ?? { workload, at: now }
   const history = notePods(known?.history ?? new Map(), [...workload.newPods, ...workload.oldPods])
   const reader = readerOf(observation)
-  const asked: Asked = { lookups: new Set(), logs: new Map() }
+  const asked: Asked = { lookups: new Set(), custom: new Map(), logs: new Map() }
   const baseline = goal.baseline?.(
     { good: known?.good, controllerGaveUpAt: known?.controllerGaveUpAt, firstSeenAt: first.at },
     evidenceOf({ workload, history }, reader)

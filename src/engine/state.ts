@@ -12,6 +12,7 @@ import type { History } from './history.js'
 import type { Inputs } from './inputs.js'
 import type { WorkloadStatus } from './outcome.js'
 import type { Progress } from './progress.js'
+import type { ResourceState } from './resource/step.js'
 import type { Wait } from './waits.js'
 
 export interface State {
@@ -20,6 +21,8 @@ export interface State {
   at: number
   /** By `keyOf`. */
   workloads: ReadonlyMap<string, WorkloadState>
+  /** The custom resources that the step waits for. */
+  resources: readonly ResourceState[]
   arrival: Arrival
   /** The last two workloads seen starting, so that each has one other than itself. */
   lastStarts: readonly { key: string; at: number }[]
@@ -121,5 +124,5 @@ export interface Verdict {
 }
 
 export function initialState(policy: Policy): State {
-  return { policy, at: 0, workloads: new Map(), arrival: NOTHING_ARRIVED, lastStarts: [] }
+  return { policy, at: 0, workloads: new Map(), resources: [], arrival: NOTHING_ARRIVED, lastStarts: [] }
 }

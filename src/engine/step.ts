@@ -7,6 +7,8 @@ import { conclude } from './conclude.js'
 import { goalOf } from './goals.js'
 import { NO_READS, type Observation, type Reads } from './observation.js'
 import type { RunVerdict } from './outcome.js'
+import { managerToAsk } from './resource/managers.js'
+import { isStarting, resourceReads, stepResources } from './resource/step.js'
 import type { StepContext } from './revision.js'
 import type { State, Verdict, WorkloadState } from './state.js'
 import { isFollowed, isOpen, judgeWorkload, observeWorkload, withCurrent } from './workload.js'
@@ -51,12 +53,20 @@ export function step(state: State, observation: Observation): Step {
   const observed = current.map(([key, each]): Entry => [key, observeWorkload(each, membership(each), context)])
   const open = observed.filter(([, each]) => isOpen(each))
   const lastStarts = noteStarts(state.lastStarts, open, observation.now)
+  const resources = stepResources(state.resources, hasArrived(arrival, policy), context)
+  const resourcesStartingAt = resources.some(isStarting) ? observation.now : 0
   const judged = observed.map(([key, each]): Entry => {
-    const othersStartingAt = lastStarts.find((start) => start.key !== key)?.at ?? 0
+    const othersStartingAt = Math.max(resourcesStartingAt, lastStarts.find((start) => start.key !== key)?.at ?? 0)
     return [key, judgeWorkload(each, { ...context, othersStartingAt })]
   })
-  const next = { policy, at: observation.now, arrival, lastStarts, workloads: new Map(judged) }
-  return settle(state, next, observation, { ...readsOf(open), events })
+  const next = { policy, at: observation.now, arrival, lastStarts, resources, workloads: new Map(judged) }
+  const asked = readsOf([...open, ...resources.flatMap(({ owned }) => [...owned])])
+  const forResources = resourceReads(resources, observation)
+  return settle(state, next, observation, {
+    ...asked,
+    events: unique([...events, ...forResources.events]),
+    custom: [...asked.custom, ...forResources.custom, ...judged.flatMap(([, each]) => managerToAsk(each) ?? [])]
+  })
 }
 
 function needsEvents({ verdict, current: { workload } }: WorkloadState, membership: Membership | undefined): boolean {
@@ -76,6 +86,7 @@ function readsOf(open: readonly Entry[]): Omit<Reads, 'events'> {
   )
   return {
     lookups: asked.flatMap(({ namespace, asked: { lookups } }) => [...lookups].map((kind) => ({ namespace, kind }))),
+    custom: asked.flatMap(({ asked: { custom } }) => [...custom.values()]),
     logs: asked.flatMap(({ asked: { logs } }) => [...logs.values()])
   }
 }
@@ -112,8 +123,8 @@ function eventSubjects({ target: { namespace }, lastSeen }: WorkloadState): NonN
   return unique([...uids, ...(lastSeen.creator ? [lastSeen.creator.uid] : [])]).map((uid) => ({ namespace, uid }))
 }
 
-function isOver({ workloads, policy, arrival, at }: State): boolean {
-  const verdicts = [...workloads.values()].filter(isFollowed).map(({ verdict }) => verdict)
+function isOver({ workloads, resources, policy, arrival, at }: State): boolean {
+  const verdicts = [...[...workloads.values()].filter(isFollowed), ...resources].map(({ verdict }) => verdict)
   if (verdicts.every(Boolean)) return true
   // A rollback needs each workload's own verdict.
   if (!policy.failFast || (policy.rollback && hasArrived(arrival, policy))) return false

@@ -1,5 +1,6 @@
 import type * as k8s from '@kubernetes/client-node'
 import type { AnalysisRun, ArgoRollout } from './argo.js'
+import type { CustomResource } from './custom.js'
 
 /** The client's models as they travel in JSON, where a time is a string. */
 type Wire<T> = T extends Date ? string : T extends object ? { [Key in keyof T]: Wire<T[Key]> } : T
@@ -39,6 +40,7 @@ export type LimitRange = Omit<Stored<k8s.V1LimitRange, 'LimitRange'>, 'spec'> & 
 }
 
 export interface Objects {
+  CustomResource: CustomResource
   Deployment: Deployment
   StatefulSet: StatefulSet
   DaemonSet: DaemonSet

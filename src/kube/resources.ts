@@ -2,6 +2,9 @@ import { analysisRunFields, argoRolloutFields } from './argo.js'
 import { configMapFields, eventFields, mostFields, podFields } from './kept-fields.js'
 import type { Kind, KubeObject, Objects } from './objects.js'
 
+/** A custom resource has no row here: its `CustomType` is found at run time. */
+export type KnownKind = Exclude<Kind, 'CustomResource'>
+
 export interface Resource<Subject = KubeObject> {
   /** Empty for the core group. */
   group: string
@@ -37,11 +40,11 @@ export const RESOURCES = {
   PersistentVolumeClaim: { group: '', plural: 'persistentvolumeclaims', use: 'lookup' },
   ResourceQuota: { group: '', plural: 'resourcequotas', use: 'lookup' },
   LimitRange: { group: '', plural: 'limitranges', use: 'lookup' }
-} as const satisfies { [Name in Kind]: Resource<Objects[Name]> }
+} as const satisfies { [Name in KnownKind]: Resource<Objects[Name]> }
 
 export const VERBS = ['list', 'watch'] as const
 
-type KindFor<Use> = { [Name in Kind]: (typeof RESOURCES)[Name]['use'] extends Use ? Name : never }[Kind]
+type KindFor<Use> = { [Name in KnownKind]: (typeof RESOURCES)[Name]['use'] extends Use ? Name : never }[KnownKind]
 
 export type WorkloadKind = KindFor<'workload'>
 export type LookupKind = KindFor<'lookup'>
@@ -53,11 +56,11 @@ export interface WorkloadRef {
   name: string
 }
 
-export function resourceOf(kind: Kind): Resource {
+export function resourceOf(kind: KnownKind): Resource {
   return RESOURCES[kind] as Resource
 }
 
-export const WORKLOAD_KINDS = (Object.keys(RESOURCES) as Kind[]).filter(
+export const WORKLOAD_KINDS = (Object.keys(RESOURCES) as KnownKind[]).filter(
   (kind): kind is WorkloadKind => RESOURCES[kind].use === 'workload'
 )
 
@@ -66,6 +69,6 @@ export function refOf({ kind, metadata }: WorkloadObject): WorkloadRef {
 }
 
 /** `item` is as the server sent it. In a list it comes without its kind. */
-export function keptFields<Name extends Kind>(kind: Name, item: Objects[Name]): Objects[Name] {
+export function keptFields<Name extends KnownKind>(kind: Name, item: Objects[Name]): Objects[Name] {
   return (resourceOf(kind).keep ?? mostFields)(Object.assign(item, { kind })) as Objects[Name]
 }

@@ -1,4 +1,5 @@
 import type { Filter, ObjectList } from '../cluster/cluster.js'
+import { fullName } from '../kube/custom.js'
 import type { Kind, KubeObject, Objects } from '../kube/objects.js'
 import { selects } from '../kube/selector.js'
 import type { Frame, TargetLookUp } from './format.js'
@@ -26,13 +27,14 @@ export class ClusterState {
   list<Name extends Kind>(
     kind: Name,
     namespace: string,
-    { name, selector, about }: Filter = {}
+    { name, selector, about, type }: Filter = {}
   ): ObjectList<Objects[Name]> {
     const matches = (object: KubeObject): object is Objects[Name] =>
       object.kind === kind &&
       object.metadata.namespace === namespace &&
       (!name || object.metadata.name === name) &&
       typeof selector !== 'string' &&
+      (!type || (object.kind === 'CustomResource' && object.resource === fullName(type))) &&
       (!about || (object.kind === 'Event' && object.involvedObject.uid === about)) &&
       selects(selector ?? {}, object.metadata.labels)
     return { items: [...this.objects.values()].filter(matches), deleted: this.deleted.filter(matches) }

@@ -24,9 +24,10 @@ const FRAME_FIELDS: Record<string, (value: unknown) => boolean> = {
 }
 
 /** The first part of a recording's own structure that is not as `--record` writes it. */
-export function damagedPart({ inputs = {}, targets, frames }: Recording): string | undefined {
+export function damagedPart({ inputs = {}, targets, custom, frames }: Recording): string | undefined {
   if (!isMapOfText(inputs)) return 'inputs'
   if (!isListOf(targets, isTarget)) return 'targets'
+  if (custom !== undefined && !isListOf(custom?.targets, isTarget)) return 'custom'
   for (const [index, frame] of frames.entries()) {
     const [field] = Object.entries(frame).find(([name, value]) => FRAME_FIELDS[name]?.(value) === false) ?? []
     if (field) return `frames[${index}].${field}`

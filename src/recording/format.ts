@@ -1,10 +1,11 @@
 import type { ApiFailure } from '../cluster/api.js'
 import type { LogRequest } from '../cluster/cluster.js'
 import { InputError } from '../errors.js'
+import { type CustomType, fullName } from '../kube/custom.js'
 import type { Kind, KubeObject } from '../kube/objects.js'
 import { type Phrase, say } from '../prose.js'
 import type { InputName, InputValues } from '../settings/inputs.js'
-import type { Target } from '../targets/target.js'
+import type { CustomTargets, Target } from '../targets/target.js'
 import { damagedError, damagedPart } from './damage.js'
 
 export const FORMAT = 'rollout-doctor-recording'
@@ -33,6 +34,7 @@ export interface Recording {
   inputs: InputValues
   /** All that were followed in the end. */
   targets: Target[]
+  custom?: CustomTargets
   frames: Frame[]
 }
 
@@ -53,12 +55,12 @@ export interface Frame {
 }
 
 export type TargetLookUp =
-  | { followed: Target[]; skipped: { kind: string; name: string; reason: readonly Phrase[] }[] }
+  | { followed: Target[]; custom?: CustomTargets; skipped: { kind: string; name: string; reason: readonly Phrase[] }[] }
   | { noMatch: readonly Phrase[] }
   | { failure: ApiFailure }
 
-export function listKey(namespace: string, kind: Kind): string {
-  return `${namespace}/${kind}`
+export function listKey(namespace: string, kind: Kind, type?: CustomType): string {
+  return `${namespace}/${type ? fullName(type) : kind}`
 }
 
 export function logKey({ namespace, pod, container, previous }: LogRequest): string {
@@ -83,10 +85,10 @@ export function parseRecording(text: string, file: string): Recording {
       say`${file} has format version ${String(recording.version)}, which needs a newer Rollout Doctor.`
     )
   }
-  const { format, startedAt, targets, frames } = recording ?? {}
+  const { format, startedAt, targets, custom, frames } = recording ?? {}
   const whole =
     Array.isArray(targets) &&
-    targets.length > 0 &&
+    (targets.length > 0 || custom !== undefined) &&
     Array.isArray(frames) &&
     frames.length > 0 &&
     frames.every((frame) => Number.isFinite(frame?.at))

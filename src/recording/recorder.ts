@@ -22,7 +22,7 @@ export class Recorder {
     this.cluster = {
       ...cluster,
       list: (kind, namespace, filter, known) =>
-        this.noting(listKey(namespace, kind), cluster.list(kind, namespace, filter, known), ({ items }) =>
+        this.noting(listKey(namespace, kind, filter?.type), cluster.list(kind, namespace, filter, known), ({ items }) =>
           this.noteList(items, this.state.list(kind, namespace, filter).items)
         ),
       watch: async (kind, namespace, filter, watcher) =>
@@ -54,9 +54,10 @@ export class Recorder {
       if (!isDeepStrictEqual(lookUp, this.state.lookUp)) this.note({ lookUp })
     }
     try {
-      const { followed, skipped } = await search
-      note({ followed, skipped: skipped.map((each) => ({ ...each, reason: each.reason.phrases })) })
-      return { followed, skipped }
+      const found = await search
+      const { followed, custom, skipped } = found
+      note({ followed, custom, skipped: skipped.map((each) => ({ ...each, reason: each.reason.phrases })) })
+      return found
     } catch (error) {
       if (error instanceof ApiError) note({ failure: error.failure })
       if (error instanceof InputError && error.id === 'input/no-match') note({ noMatch: error.sentence.phrases })

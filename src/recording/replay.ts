@@ -18,7 +18,7 @@ export interface Replay {
 }
 
 /** The cluster that a recording saw, on a clock that never waits. After its last frame, nothing changes any more. */
-export function replay({ frames, startedAt, targets }: Recording): Replay {
+export function replay({ frames, startedAt, targets, custom }: Recording): Replay {
   const state = new ClusterState()
   let now = startedAt
   let next = 0
@@ -37,7 +37,7 @@ export function replay({ frames, startedAt, targets }: Recording): Replay {
   return {
     cluster: {
       list: async (kind, namespace, filter) => {
-        check(listKey(namespace, kind))
+        check(listKey(namespace, kind, filter?.type))
         return state.list(kind, namespace, filter)
       },
       log: async (request) => {
@@ -47,11 +47,12 @@ export function replay({ frames, startedAt, targets }: Recording): Replay {
       patch: () => Promise.reject(new ApiError('rejected', 'a recording cannot be changed'))
     },
     findTargets: async () => {
-      const { lookUp = { followed: targets, skipped: [] } } = state
+      const { lookUp = { followed: targets, custom, skipped: [] } } = state
       if ('failure' in lookUp) throw new ApiError(lookUp.failure, `${lookUp.failure} when it was recorded`)
       if ('noMatch' in lookUp) throw new InputError('input/no-match', new Prose(lookUp.noMatch))
       return {
         followed: lookUp.followed,
+        custom: lookUp.custom,
         skipped: lookUp.skipped.map((each) => ({ ...each, reason: new Prose(each.reason) }))
       }
     },

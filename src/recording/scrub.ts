@@ -1,6 +1,8 @@
 import { rulesOf } from '../kinds/kinds.js'
+import { type CustomResource, fullName } from '../kube/custom.js'
 import { EventIndex, withoutAppOutput } from '../kube/events.js'
 import { controllerUid, type KubeObject, keyOf, type PodSpec } from '../kube/objects.js'
+import { OPERATOR_TYPES } from '../kube/operators.js'
 import { containersOf } from '../kube/pods.js'
 import { refOf, resourceOf } from '../kube/resources.js'
 import { unique } from '../lists.js'
@@ -32,7 +34,17 @@ function podSpecOf(object: KubeObject): PodSpec | undefined {
   return 'spec' in object && object.spec && 'template' in object.spec ? object.spec.template.spec : undefined
 }
 
-function aboutTargets({ targets, frames }: Recording): Frame[] {
+function isAboutCustomTargets({ resource, metadata }: CustomResource, { custom }: Recording): boolean {
+  return (
+    Object.values(OPERATOR_TYPES).some((type) => fullName(type) === resource) ||
+    (custom?.targets ?? []).some(({ type, name }) => fullName(type) === resource && name === metadata.name)
+  )
+}
+
+function aboutTargets(recording: Recording): Frame[] {
+  const { frames } = recording
+  const customTargets = frames.flatMap(({ lookUp }) => (lookUp && 'custom' in lookUp && lookUp.custom?.targets) || [])
+  const targets = [...recording.targets, ...customTargets.flatMap(({ owned = [] }) => owned)]
   const objects = frames.flatMap(({ put = [], deleted = [] }) => [...put, ...deleted])
   const keys = new Set(targets.map(keyOf))
   for (const object of objects) {
@@ -42,7 +54,11 @@ function aboutTargets({ targets, frames }: Recording): Frame[] {
   }
   const kept = new Set(
     objects
-      .filter(({ kind, metadata }) => keys.has(keyOf({ kind, ...metadata })) || resourceOf(kind).use === 'lookup')
+      .filter((object) =>
+        object.kind === 'CustomResource'
+          ? isAboutCustomTargets(object, recording)
+          : keys.has(keyOf({ kind: object.kind, ...object.metadata })) || resourceOf(object.kind).use === 'lookup'
+      )
       .map(({ metadata }) => metadata.uid)
   )
   for (const kind of ['ReplicaSet', 'ControllerRevision', 'Pod']) {

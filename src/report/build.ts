@@ -3,7 +3,7 @@ import type { UserError } from '../errors.js'
 import { type Prose, say, words } from '../prose.js'
 import type { Redactor } from '../redact/redactor.js'
 import { SECOND } from '../time.js'
-import type { Publishing } from './findings.js'
+import { type Publishing, toFinding } from './findings.js'
 import type { Finding, Report } from './model.js'
 import { redactAll } from './redact.js'
 import { withoutLog } from './without-log.js'
@@ -16,7 +16,7 @@ export interface RunFacts {
 }
 
 export function buildReport(verdict: RunVerdict, { missing, elapsed }: RunFacts, publishing: Publishing): Report {
-  const { status, cause, headline, outcomes, skipped, error } = verdict
+  const { status, cause, headline, outcomes, skipped, warnings = [], error } = verdict
   const lead = outcomes[0]?.faults[0]
   const report: Report = {
     schemaVersion: 1,
@@ -26,7 +26,10 @@ export function buildReport(verdict: RunVerdict, { missing, elapsed }: RunFacts,
     unconfirmed: verdict.unconfirmed,
     headline,
     seconds: inSeconds(elapsed),
-    findings: error ? [errorFinding(error)] : [],
+    findings: [
+      ...(error ? [errorFinding(error)] : []),
+      ...warnings.map(({ fault, source }) => toFinding(fault, 'warning', source, publishing))
+    ],
     workloads: outcomes.map((outcome) => reportWorkload(outcome, publishing)),
     skipped,
     missing:

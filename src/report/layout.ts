@@ -27,7 +27,9 @@ export const TONES: Record<WorkloadStatus, Tone> = {
 }
 
 export function layOut(report: Report, detail: Detail): Block[] {
-  const { workloads, findings, skipped, missing } = report
+  const { workloads, skipped, missing } = report
+  const findings = report.findings.filter(({ severity }) => severity === 'error')
+  const warnings = report.findings.filter(({ severity }) => severity === 'warning')
   const many = workloads.length > 1
   const troubled = workloads.filter((workload) => workload.status !== 'succeeded' && (!many || leadOf(workload)))
   const shared = [
@@ -62,12 +64,20 @@ export function layOut(report: Report, detail: Detail): Block[] {
       .filter((blocks) => blocks.length)
       .slice(0, detail.explained)
       .flat(),
+    ...(warnings.length
+      ? [
+          list(
+            warnings.map(({ title }) => say`⚠️ ${title}`),
+            detail.rows
+          )
+        ]
+      : []),
     ...(missing.length
       ? [{ type: 'paragraph', label: 'Missing evidence.', text: join(missing, ' ') } satisfies Block]
       : []),
     ...(skipped.length
       ? [
-          { type: 'paragraph', label: 'Not followed, and not known to be healthy:' } satisfies Block,
+          { type: 'paragraph', label: 'Not followed:' } satisfies Block,
           list(
             skipped.map(({ kind, name, reason }) => say`${`${kind}/${name}`}: ${reason}`),
             detail.rows
@@ -95,12 +105,12 @@ function list(items: readonly Prose[], most: number): Block {
 
 function overview(workloads: readonly WorkloadReport[], most: number): Block[] {
   const rows = workloads.slice(0, most).map((workload) => {
-    const { namespace, name, kind, status, readyPods, desiredPods } = workload
+    const { namespace, name, kind, apiGroup, status, readyPods, desiredPods } = workload
     const cause = leadOf(workload)?.cause
     return [
       say`${`${namespace}/${name}`}`,
       say`${words(status)}${cause && say` ${cause}`}`,
-      kind === 'Job' ? say`Job` : say`${readyPods}/${desiredPods}`
+      apiGroup ? say`${kind}` : kind === 'Job' ? say`Job` : say`${readyPods}/${desiredPods}`
     ]
   })
   const rest = workloads.length - rows.length

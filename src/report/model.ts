@@ -13,7 +13,7 @@ export interface Report {
   unconfirmed?: boolean
   headline: Prose
   seconds: number
-  /** About the run as a whole: why it could not observe. */
+  /** About the run as a whole: why it could not observe, and warnings about objects that it did not follow. */
   findings: Finding[]
   /** Failures first. */
   workloads: WorkloadReport[]
@@ -25,6 +25,8 @@ export interface Report {
 
 export interface WorkloadReport {
   kind: string
+  /** Only for a custom resource. */
+  apiGroup?: string
   namespace: string
   name: string
   status: WorkloadStatus

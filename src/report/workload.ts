@@ -10,6 +10,7 @@ export function reportWorkload(outcome: Outcome, publishing: Publishing): Worklo
   const compared = lastGood && template && status !== 'succeeded'
   return {
     kind: target.kind,
+    apiGroup: 'type' in target ? target.type.group : undefined,
     namespace: target.namespace,
     name: target.name,
     status,

@@ -1,14 +1,20 @@
 import { stringify } from 'yaml'
 import type { ApiError } from '../cluster/api.js'
 import { AccessError, type UserError } from '../errors.js'
+import { OPERATOR_TYPES } from '../kube/operators.js'
 import { RESOURCES, type Resource, VERBS } from '../kube/resources.js'
 import { groupBy } from '../lists.js'
 import { duration, join, say } from '../prose.js'
 import { SECOND } from '../time.js'
 
-/** All that is ever read. The built-in `view` role covers it. */
+/** All that is read, but for the custom resources that a run names. `view` covers all but some operators' kinds. */
 const LEAST_RULES = [
-  ...[...groupBy<Resource, string>(Object.values(RESOURCES), ({ group }) => group)].map(([group, resources]) => ({
+  ...[
+    ...groupBy<Pick<Resource, 'group' | 'plural'>, string>(
+      [...Object.values(RESOURCES), ...Object.values(OPERATOR_TYPES)],
+      ({ group }) => group
+    )
+  ].map(([group, resources]) => ({
     apiGroups: [group],
     resources: resources.map(({ plural }) => plural),
     verbs: VERBS

@@ -30,10 +30,13 @@ export class Alarm {
     if (urgent) this.urgent.abort()
   }
 
-  async sleep({ workloads }: State, pollBeganAt: number): Promise<void> {
+  async sleep({ workloads, resources }: State, pollBeganAt: number): Promise<void> {
     const { clock, signal } = this
     const waiting = [...workloads.values()].filter((each) => !each.verdict && isFollowed(each))
-    const nextEnd = waiting.reduce((first, { endsAt }) => Math.min(first, endsAt), Number.POSITIVE_INFINITY)
+    const nextEnd = [...waiting, ...resources.filter(({ verdict }) => !verdict)].reduce(
+      (first, { endsAt }) => Math.min(first, endsAt),
+      Number.POSITIVE_INFINITY
+    )
     const pods = waiting.reduce((sum, { lastSeen }) => sum + (lastSeen?.newPods.length ?? 0), 0)
     const began = clock.elapsed()
     const length = Math.max(SHORTEST_PAUSE, Math.min(pollBeganAt + POLL_INTERVAL - began, nextEnd - clock.now()))

@@ -72,9 +72,10 @@ export function examineLive(request: RunRequest): Promise<Result> {
     const settings = readSettings(inputs)
     result.settings = settings
     const { selection, policy, kubeconfig, context } = settings
-    const isOnlySelection = !selection.names.wanted.length && !selection.selector && !selection.helmRelease
+    const isOnlySelection =
+      !selection.names.wanted.length && !selection.names.custom.length && !selection.selector && !selection.helmRelease
     const reading = readManifests(selection.manifests, process.cwd(), { signal, isOnlySelection })
-    const { objects: manifests, warnings } = await untilAborted(reading, signal)
+    const { objects: manifests, others, warnings } = await untilAborted(reading, signal)
     for (const warning of warnings) request.listener.warning(redactProse(warning, redactor))
     const connection = await connect({ kubeconfig, context, env: process.env, signal })
     const namespace = selection.namespace ?? connection.namespace
@@ -91,6 +92,7 @@ export function examineLive(request: RunRequest): Promise<Result> {
       selection,
       namespace,
       manifests,
+      others,
       awaiting: expectsSomething(policy),
       afterFailedDeploy: !policy.wait,
       now: clock.now
@@ -107,7 +109,7 @@ export function examineLive(request: RunRequest): Promise<Result> {
         runStartedAt,
         namespaces: unique([namespace, ...manifests.flatMap((manifest) => manifest.namespace ?? [])]),
         findTargets: () => (recorder ? recorder.lookUp(resolveTargets(search)) : resolveTargets(search)),
-        onVerdict: (targets) => {
+        onVerdict: (targets, custom) => {
           hideCredentials()
           if (!recorder) return
           const recorded = Object.fromEntries(
@@ -122,6 +124,7 @@ export function examineLive(request: RunRequest): Promise<Result> {
               runStartedAt,
               inputs: recorded,
               targets,
+              custom,
               frames: recorder.finish()
             },
             redactor,
@@ -153,7 +156,9 @@ export function examineRecording(recording: Recording, request: RunRequest, file
     return examine({
       ...replay(recording),
       policy: result.settings.policy,
-      namespaces: unique(recording.targets.map(({ namespace }) => namespace)),
+      namespaces: unique(
+        [...recording.targets, ...(recording.custom?.targets ?? [])].map(({ namespace }) => namespace)
+      ),
       redactor,
       listener: request.listener,
       signal: request.signal,

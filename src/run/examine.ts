@@ -8,8 +8,9 @@ import type { Report } from '../report/model.js'
 import { redactProse } from '../report/redact.js'
 import type { Policy } from '../settings/settings.js'
 import { expectsSomething } from '../targets/expected.js'
-import type { Target, Targets } from '../targets/target.js'
+import type { CustomTargets, Target, Targets } from '../targets/target.js'
 import { SECOND } from '../time.js'
+import { CustomSearch } from './custom-search.js'
 import type { Dependencies, Listener } from './dependencies.js'
 import { follow } from './follow.js'
 import { OptionalReads } from './optional-reads.js'
@@ -31,7 +32,7 @@ export interface Examination {
   context?: string
   runStartedAt?: number
   /** Called once the wait is over, before any rollback. */
-  onVerdict?(targets: Target[]): void
+  onVerdict?(targets: Target[], custom?: CustomTargets): void
 }
 
 /** From targets to report. It is given its cluster and clock, so a recording can stand in for both. */
@@ -43,18 +44,19 @@ export async function examine(examination: Examination): Promise<Report> {
   const dependencies: Dependencies = { cluster, clock, retrier, optional, redactor, listener, signal, runStartedAt }
   const search = (): Promise<Targets> => retrier.retry(examination.findTargets, examination.namespaces)
 
-  const { followed: targets, skipped } = await firstMatch(search, policy, dependencies)
+  const { followed: targets, skipped, custom: found } = await firstMatch(search, policy, dependencies)
+  const custom = new CustomSearch(found, examination.findTargets)
   const rediscover = (): Promise<Target[]> =>
     search().then(
       (found) => found.followed,
       (error: unknown) => (isNoMatch(error) ? [] : Promise.reject(error))
     )
-  const followed = await follow(targets, policy, dependencies, rediscover)
-  examination.onVerdict?.([...followed.observation.targets])
+  const followed = await follow(targets, policy, dependencies, rediscover, custom)
+  examination.onVerdict?.([...followed.observation.targets], custom.found)
   const verdict = policy.rollback && !followed.verdict.error ? await rollBack(followed, dependencies) : followed.verdict
   return buildReport(
     { ...verdict, skipped: [...skipped, ...verdict.skipped] },
-    { missing: optional.missing(), elapsed: clock.elapsed() },
+    { missing: [...optional.missing(), ...(custom.found?.unread ?? [])], elapsed: clock.elapsed() },
     { redactor, context, logLines: policy.logLines }
   )
 }

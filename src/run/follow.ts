@@ -13,6 +13,8 @@ import type { Policy } from '../settings/settings.js'
 import { expectsSomething, hasArrived } from '../targets/expected.js'
 import type { Target } from '../targets/target.js'
 import { Alarm } from './alarm.js'
+import { CustomLog } from './custom-log.js'
+import { CustomSearch } from './custom-search.js'
 import type { Dependencies } from './dependencies.js'
 import { ProgressLog } from './progress-log.js'
 import { Reader } from './reader.js'
@@ -32,9 +34,10 @@ export function follow(
   targets: readonly Target[],
   policy: Policy,
   dependencies: Dependencies,
-  rediscover?: () => Promise<Target[]>
+  rediscover?: () => Promise<Target[]>,
+  custom = new CustomSearch()
 ): Promise<Followed> {
-  return new Follower(policy, dependencies, rediscover).run(targets)
+  return new Follower(policy, dependencies, custom, rediscover).run(targets)
 }
 
 class Follower {
@@ -45,11 +48,13 @@ class Follower {
   private readonly reader: Reader
   private readonly alarm: Alarm
   private readonly progress: ProgressLog
+  private readonly customLog: CustomLog
   private readonly specs: SpecLearner
 
   constructor(
     private readonly policy: Policy,
     private readonly dependencies: Dependencies,
+    private readonly custom: CustomSearch,
     private readonly rediscover?: () => Promise<Target[]>
   ) {
     const { cluster, clock, signal, listener, redactor } = dependencies
@@ -58,17 +63,20 @@ class Follower {
     this.reader = new Reader(this.store, dependencies, policy.logLines > 0)
     this.alarm = new Alarm(clock, signal)
     this.progress = new ProgressLog(listener, policy)
+    this.customLog = new CustomLog(listener)
     this.specs = new SpecLearner(redactor)
   }
 
   async run(targets: readonly Target[]): Promise<Followed> {
     const { clock, signal } = this.dependencies
     this.add(targets)
+    this.followInStore()
     try {
       for (;;) {
         const began = clock.elapsed()
         const verdict = await this.poll()
         this.progress.show(this.state)
+        this.customLog.show(this.state)
         if (verdict) return { verdict, state: this.state, observation: this.observe(true) }
         await this.alarm.sleep(this.state, began)
         signal.throwIfAborted()
@@ -92,6 +100,7 @@ class Follower {
     this.alarm.reset()
     store.nextRound()
     reader.beginPoll()
+    if (await this.custom.refresh(this.state)) this.followInStore()
     await this.sync(false)
     await reader.events(this.reads)
     await this.gather()
@@ -119,9 +128,10 @@ class Follower {
     const { state, reads, verdict } = step(this.state, this.observe(fresh))
     this.state = state
     this.reads = reads
+    const owned = state.resources.flatMap((each) => [...each.owned.values()])
     this.specs.learn(
-      this.targets,
-      [...state.workloads.values()].flatMap(({ current }) => current.workload ?? [])
+      [...this.targets, ...this.custom.owned],
+      [...state.workloads.values(), ...owned].flatMap(({ current }) => current.workload ?? [])
     )
     return verdict
   }
@@ -136,6 +146,8 @@ class Follower {
       outages: retrier.outages,
       fresh,
       targets: this.targets,
+      customTargets: this.custom.targets,
+      custom: (query) => this.store.custom.objects(query),
       namespace: (name) => this.store.namespace(name),
       log: (key) => this.reader.logs.get(key)
     }
@@ -145,7 +157,7 @@ class Follower {
     const read = (): Promise<void> =>
       this.dependencies.retrier.retry(
         () => this.store.sync(confirming),
-        unique(this.targets.map(({ namespace }) => namespace)),
+        unique([...this.targets, ...this.custom.named].map(({ namespace }) => namespace)),
         true
       )
     await read()
@@ -159,8 +171,13 @@ class Follower {
     const all = [...groupBy([...this.targets, ...targets], keyOf).values()].map(([first]) => first)
     if (all.length === this.targets.length) return false
     this.targets = all
-    this.store.follow(all)
+    this.followInStore()
     return true
+  }
+
+  private followInStore(): void {
+    this.store.follow([...this.targets, ...this.custom.owned])
+    this.store.custom.follow(this.custom.named)
   }
 
   private mayEndTheWait(object: KubeObject): boolean {

@@ -1,8 +1,9 @@
 import type { Feed } from '../cluster/store/feed.js'
 import type { Store } from '../cluster/store/store.js'
 import type { Reads } from '../engine/observation.js'
+import { type CustomQuery, fullName, queryKey } from '../kube/custom.js'
 import type { Kind } from '../kube/objects.js'
-import { resourceOf } from '../kube/resources.js'
+import { type KnownKind, resourceOf } from '../kube/resources.js'
 import { unique } from '../lists.js'
 import { SECOND } from '../time.js'
 import type { Dependencies } from './dependencies.js'
@@ -34,7 +35,9 @@ export class Reader {
 
   /** Whether a verdict on these would rest on a watch. */
   needsConfirming(reads: Reads): boolean {
-    return [...this.eventFeeds(reads), ...this.lookupFeeds(reads)].some((feed) => feed.needsConfirming)
+    return [...this.eventFeeds(reads), ...this.lookupFeeds(reads), ...this.customFeeds(reads).keys()].some(
+      (feed) => feed.needsConfirming
+    )
   }
 
   /** Each of these says whether it read anything. */
@@ -47,12 +50,14 @@ export class Reader {
 
   async all(reads: Reads, now: number): Promise<boolean> {
     const lookups = this.lookupFeeds(reads).filter((feed) => feed.isDue && this.takeTurn(feed, LOOKUP_INTERVAL))
+    const custom = [...this.customFeeds(reads)].filter(([feed]) => feed.isDue && this.takeTurn(feed, LOOKUP_INTERVAL))
     const [events, logs] = await Promise.all([
       this.events(reads),
       this.readsLogs && this.logs.read(reads.logs, now),
+      ...custom.map(([, query]) => this.attemptCustom(query, true)),
       ...lookups.map((feed) => this.attempt(feed, () => feed.list(true)))
     ])
-    return events || logs || lookups.length > 0
+    return events || logs || lookups.length > 0 || custom.length > 0
   }
 
   /** Lists again whatever a verdict rests on. */
@@ -61,16 +66,27 @@ export class Reader {
     await Promise.all([
       this.readsLogs && this.logs.read(reads.logs, this.dependencies.clock.now(), true),
       ...events.map((feed) => this.attempt(feed, () => confirmEvents(feed, reads))),
+      ...[...this.customFeeds(reads)].map(([feed, query]) => feed.needsConfirming && this.attemptCustom(query, false)),
       ...this.lookupFeeds(reads).map((feed) => !feed.wasJustListed && this.attempt(feed, () => feed.list(false)))
     ])
   }
 
-  private eventFeeds({ events }: Reads): Feed<Kind>[] {
+  private eventFeeds({ events }: Reads): Feed<KnownKind>[] {
     return events.map((namespace) => this.store.namespace(namespace).optionalFeed('Event'))
   }
 
-  private lookupFeeds({ lookups }: Reads): Feed<Kind>[] {
+  private lookupFeeds({ lookups }: Reads): Feed<KnownKind>[] {
     return unique(lookups.map(({ namespace, kind }) => this.store.namespace(namespace).optionalFeed(kind)))
+  }
+
+  private customFeeds({ custom }: Reads): Map<Feed<'CustomResource'>, CustomQuery> {
+    const store = this.store.custom
+    return new Map(custom.filter((query) => store.isInstalled(query)).map((query) => [store.feed(query), query]))
+  }
+
+  private attemptCustom(query: CustomQuery, checking: boolean): Promise<void> {
+    const read = (): Promise<void> => this.store.custom.listIfInstalled(query, checking)
+    return this.dependencies.optional.attempt(queryKey(query), fullName(query.type), read)
   }
 
   /** So that a read which fails is tried once in a poll, or in `interval`. */
@@ -82,12 +98,12 @@ export class Reader {
     return true
   }
 
-  private attempt({ namespace, kind }: Feed<Kind>, read: () => Promise<void>): Promise<void> {
+  private attempt({ namespace, kind }: Feed<KnownKind>, read: () => Promise<void>): Promise<void> {
     return this.dependencies.optional.attempt(`${namespace}/${kind}`, resourceOf(kind).plural, read)
   }
 }
 
-async function confirmEvents(feed: Feed<Kind>, { confirm = [] }: Reads): Promise<void> {
+async function confirmEvents(feed: Feed<KnownKind>, { confirm = [] }: Reads): Promise<void> {
   const subjects = confirm.filter(({ namespace }) => namespace === feed.namespace)
   if (feed.objects.size <= MANY_EVENTS || subjects.length > MOST_NARROW_LISTS) return feed.list(false)
   await Promise.all(subjects.map(({ uid }) => feed.listPart({ about: uid })))

@@ -1,6 +1,7 @@
 import { InputError } from '../errors.js'
+import { isCustomGroup } from '../kube/custom.js'
 import { resourceOf, WORKLOAD_KINDS, type WorkloadKind } from '../kube/resources.js'
-import { say } from '../prose.js'
+import { type Prose, say } from '../prose.js'
 import { invalid } from '../settings/values.js'
 import type { Skipped } from './target.js'
 
@@ -13,12 +14,18 @@ export interface Name {
 
 export interface Names {
   wanted: Name[]
+  /** Kinds that only the cluster can know. `printed`: it is part of kubectl's output, so nobody chose to name it. */
+  custom: { word: string; name: string; printed: boolean }[]
   skipped: Skipped[]
 }
 
-export const CANNOT_FOLLOW = say`only Deployments, StatefulSets, DaemonSets, Jobs and Argo Rollouts can be followed`
+export const CANNOT_FOLLOW = say`only Deployments, StatefulSets, DaemonSets, Jobs, Argo Rollouts and custom resources can be followed`
+export const NOT_NAMED = say`the step waits for it only if ${'workloads'} names it`
 
 const FORM = say`names such as ${'web'}, ${'deploy/web'} or ${'sts/db'}`
+const OBJECT_NAME = /^[a-z0-9][a-z0-9.-]*$/
+const BUILT_IN_KINDS =
+  /^((service|configmap|secret|serviceaccount|persistentvolume(claim)?|namespace|endpoint(slice)?|event|limitrange|resourcequota|pod|podtemplate|replicationcontroller|node|replicaset|controllerrevision|cronjob|horizontalpodautoscaler|poddisruptionbudget|(cluster)?role(binding)?|lease|customresourcedefinition|crd)s?|(ingress|(ingress|storage|priority|runtime)class)(es)?|networkpolic(y|ies)|svc|cm|sa|pvc?|ns|ep|ev|limits|quota|po|rc|no|rs|cj|hpa|pdb|ing|netpol|sc|pc)$/
 const KUBECTL_VERB =
   /^(created|configured|unchanged|serverside-applied|replaced|patched|restarted|scaled|annotated|labeled|updated|pruned|deleted)$/
 const RUNS_PODS =
@@ -51,13 +58,13 @@ export function parseNames(text: string): Names {
   const printed =
     tokens.length > 1 &&
     tokens.some((token) => /\.(apps|batch|argoproj\.io)\//.test(token) && kindOf(token.split('/')[0] ?? ''))
-  const names: Names = { wanted: [], skipped: [] }
+  const names: Names = { wanted: [], custom: [], skipped: [] }
   while (tokens.length) {
     const token = tokens.shift() ?? ''
     const verb = token.includes('/') && KUBECTL_VERB.test(tokens[0] ?? '') ? tokens.shift() : undefined
     if (verb !== 'pruned' && verb !== 'deleted') addName(names, token, Boolean(verb), printed)
   }
-  if (text.trim() && !names.wanted.length && !names.skipped.length) {
+  if (text.trim() && isEmpty(names)) {
     throw new InputError(
       'input/no-match',
       say`${'workloads'} names no Deployment, StatefulSet, DaemonSet or Job. It must hold ${FORM}.`
@@ -66,18 +73,36 @@ export function parseNames(text: string): Names {
   return names
 }
 
+export function isEmpty({ wanted, custom, skipped }: Names): boolean {
+  return !wanted.length && !custom.length && !skipped.length
+}
+
+export function cannotFollow(token: string, detail?: Prose): InputError {
+  return new InputError(
+    'input/invalid',
+    say`${'workloads'} names ${token}, but ${CANNOT_FOLLOW}, by ${FORM}.${detail} A namespace goes in ${'namespace'}.`
+  )
+}
+
+/** As in kubectl, a built-in kind has the first claim to a word without a group. */
+function mayBeCustom(word: string): boolean {
+  const [, name = '', group] = /^([a-z][a-z\d]*)(?:\.v\d[a-z\d]*)?(?:\.([a-z\d.-]+))?$/.exec(word) ?? []
+  return group === undefined ? name !== '' && !BUILT_IN_KINDS.test(name) : isCustomGroup(group)
+}
+
 function addName(names: Names, token: string, hasVerb: boolean, printed: boolean): void {
   const [, word, name = ''] = /^(?:([^/]+)\/)?([^/]+)$/.exec(token) ?? []
   const kind = word === undefined ? undefined : kindOf(word)
   if (word !== undefined && !kind) {
     const fromKubectl = hasVerb || (printed && PRINTED_KINDS.some((pattern) => pattern.test(word)))
-    if (fromKubectl && RUNS_PODS.test(word)) names.skipped.push({ kind: word, name, reason: CANNOT_FOLLOW })
-    if (fromKubectl) return
-    throw new InputError(
-      'input/invalid',
-      say`${'workloads'} names ${token}, but ${CANNOT_FOLLOW}, by ${FORM}. A namespace goes in ${'namespace'}.`
-    )
+    if (!fromKubectl) {
+      if (!mayBeCustom(word)) throw cannotFollow(token)
+      if (!OBJECT_NAME.test(name)) throw invalid('workloads', token, FORM)
+      names.custom.push({ word, name, printed: false })
+    } else if (word.includes('.') && mayBeCustom(word)) names.custom.push({ word, name, printed: true })
+    else if (RUNS_PODS.test(word)) names.skipped.push({ kind: word, name, reason: CANNOT_FOLLOW })
+    return
   }
-  if (!/^[a-z0-9][a-z0-9.-]*$/.test(name)) throw invalid('workloads', token, FORM)
+  if (!OBJECT_NAME.test(name)) throw invalid('workloads', token, FORM)
   names.wanted.push({ kind, name, ...(kind === 'Rollout' && (hasVerb || printed) && { printed: true }) })
 }

@@ -6,20 +6,21 @@ import { jobEnding } from '../kinds/job.js'
 import { EventIndex } from '../kube/events.js'
 import { type Event, keyOf } from '../kube/objects.js'
 import { refOf, WORKLOAD_KINDS, type WorkloadKind, type WorkloadObject } from '../kube/resources.js'
-import { groupBy, nearMisses, unique } from '../lists.js'
+import { groupBy, unique } from '../lists.js'
 import { join, type Prose, say, words } from '../prose.js'
 import type { Selection } from '../settings/settings.js'
 import { invalid } from '../settings/values.js'
 import { withArgoRollouts } from './argo-rollouts.js'
+import { isCustom, resolveCustom } from './custom.js'
 import { deletedFailures, deletedHooks, isDeployHook, releasesOf, releaseTargets } from './helm.js'
 import { nameOfFile } from './manifests/invalid.js'
-import type { ManifestObject } from './manifests/objects.js'
-import { CANNOT_FOLLOW, type Name } from './names.js'
+import type { ManifestObject, NamedObject } from './manifests/objects.js'
+import { CANNOT_FOLLOW, isEmpty, type Name } from './names.js'
 import { selectorTargets } from './selector.js'
+import { MOST_SUGGESTIONS, suggest } from './suggest.js'
 import type { Skipped, Target, Targets } from './target.js'
 
 const LONG_RUNNING: readonly WorkloadKind[] = ['Deployment', 'StatefulSet', 'DaemonSet', 'Rollout']
-const MOST_SUGGESTIONS = 8
 const GENERATED_NAME = say`it has ${'generateName'}, so its name is not known in advance; to follow it, pass the output of ${'kubectl create -o name'} in ${'workloads'}, or match its labels with ${'selector'}`
 
 export interface Search {
@@ -27,6 +28,8 @@ export interface Search {
   selection: Selection
   namespace: string
   manifests: readonly ManifestObject[]
+  /** The manifests' objects that run no pods. */
+  others?: readonly NamedObject[]
   /** What is missing may yet be applied. */
   awaiting: boolean
   afterFailedDeploy: boolean
@@ -40,9 +43,9 @@ export function resolveTargets(search: Search): Promise<Targets> {
 /** The four ways to name targets add up, and each must match something. */
 async function findTargets(search: Search): Promise<Targets> {
   const { names, selector, helmRelease, manifests } = search.selection
-  const nothingNamed = !names.wanted.length && !names.skipped.length && !selector && !helmRelease && !manifests.length
+  const nothingNamed = isEmpty(names) && !selector && !helmRelease && !manifests.length
   const stated = await fromManifests(search)
-  const named = await byName(search)
+  const [named, { custom, skipped: unknown }] = await Promise.all([byName(search), resolveCustom(search)])
   const selected = selector ? await bySelector(search, selector) : { followed: [], skipped: [] }
   const released = helmRelease ? await byRelease(search, helmRelease) : { followed: [], skipped: [] }
   const found = [
@@ -57,19 +60,28 @@ async function findTargets(search: Search): Promise<Targets> {
   const skipped = [
     ...names.skipped,
     ...stated.skipped,
+    ...unknown,
     ...[...selected.skipped, ...released.skipped].filter((each) => !isFollowed(each))
   ]
-  if (!followed.length) {
+  const waitsForCustom = custom?.targets.some((each) => each.named)
+  if (!followed.length && waitsForCustom && search.awaiting) {
+    throw new InputError(
+      'input/no-match',
+      say`${'expect-image'} and ${'expect-annotation'} are looked for in workloads, and only custom resources are named. Name a workload too.`
+    )
+  }
+  if (!followed.length && !waitsForCustom) {
+    const rest = [...skipped, ...(custom?.targets ?? [])]
     const instead =
-      skipped.length > 0 &&
-      say` There is only ${join(skipped.slice(0, MOST_SUGGESTIONS).map(({ kind, name }) => `${kind}/${name}`))}.`
+      rest.length > 0 &&
+      say` There is only ${join(rest.slice(0, MOST_SUGGESTIONS).map(({ kind, name }) => `${kind}/${name}`))}.`
     const generated = skipped.find(({ reason }) => reason === GENERATED_NAME)
     throw new InputError(
       'input/no-match',
-      say`Nothing in ${manifests.length ? join(manifests.map((each) => nameOfFile(each))) : 'workloads'} is a Deployment, StatefulSet, DaemonSet or Job to follow.${instead}${generated && say` The Job is skipped because ${generated.reason}.`}`
+      say`Nothing in ${manifests.length ? join(manifests.map((each) => nameOfFile(each))) : 'workloads'} is a Deployment, StatefulSet, DaemonSet or Job to follow.${instead}${custom && say` To wait for a custom resource, name it by itself in ${'workloads'}, as ${'kind/name'}.`}${generated && say` The Job is skipped because ${generated.reason}.`}`
     )
   }
-  return { followed, skipped }
+  return { followed, skipped, custom }
 }
 
 async function list(
@@ -85,17 +97,6 @@ async function list(
 /** For suggestions only, so a kind that may not be listed is left out. */
 async function whatExists(search: Search): Promise<WorkloadObject[]> {
   return (await Promise.all(WORKLOAD_KINDS.map((kind) => list(search, [kind]).catch(() => [])))).flat()
-}
-
-function suggest(wanted: string, existing: readonly string[], nameOf = (entry: string): string => entry): Prose {
-  const near = nearMisses(wanted, existing.map(nameOf))
-  const likely = existing.filter(
-    (entry) => near.includes(nameOf(entry)) || nameOf(entry).includes(wanted) || wanted.includes(nameOf(entry))
-  )
-  if (likely.length) return say`Did you mean ${join(likely.slice(0, MOST_SUGGESTIONS), ' or ')}?`
-  return existing.length
-    ? say`It has ${join(existing.slice(0, MOST_SUGGESTIONS))}.`
-    : say`It has none; check the namespace and the context.`
 }
 
 async function noSuchWorkload(search: Search, { kind, name }: Name, origin?: Prose): Promise<UserError> {
@@ -140,7 +141,8 @@ async function jobRanAndWent(search: Search, { kind, namespace, name }: Target):
 async function fromManifests(search: Search): Promise<Targets> {
   const skipped: Skipped[] = []
   const stated: (Target & { hook?: string })[] = []
-  for (const { kind, name, namespace = search.namespace, followable, helmHook, source } of search.manifests) {
+  const builtIn = search.manifests.filter((object) => object.followable || !isCustom(object))
+  for (const { kind, name, namespace = search.namespace, followable, helmHook, source } of builtIn) {
     if (!followable)
       skipped.push({ kind, name, reason: kind === 'Job' && name.endsWith('*') ? GENERATED_NAME : CANNOT_FOLLOW })
     else if (helmHook && !isDeployHook(helmHook)) skipped.push({ kind, name, reason: say`it is a ${helmHook} hook` })

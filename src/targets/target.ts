@@ -1,3 +1,4 @@
+import type { CustomType } from '../kube/custom.js'
 import type { WorkloadRef } from '../kube/resources.js'
 import type { Prose } from '../prose.js'
 
@@ -17,7 +18,26 @@ export interface Target extends WorkloadRef {
   matched?: boolean
 }
 
-/** Something that runs pods and is not followed. It is listed, so that nobody takes it for healthy. */
+export interface CustomTarget {
+  kind: string
+  type: CustomType
+  /** For a kind that has none, the step's. */
+  namespace: string
+  name: string
+  /** `workloads` names it, so the step waits for it. Any other only came along, and can only give a warning. */
+  named?: boolean
+  /** The workloads that it owns, the newest first. Looked for while it is not ready. */
+  owned?: Target[]
+  source?: Source
+}
+
+export interface CustomTargets {
+  targets: CustomTarget[]
+  /** What could not be listed in the search for their workloads. */
+  unread: { subject: string; reason: string }[]
+}
+
+/** A custom resource, or something that runs pods, that is not followed. It is listed, so that nobody takes it for healthy. */
 export interface Skipped {
   kind: string
   name: string
@@ -27,8 +47,9 @@ export interface Skipped {
 export interface Targets {
   followed: Target[]
   skipped: Skipped[]
+  custom?: CustomTargets
 }
 
-export function labelOf({ namespace, name }: WorkloadRef): string {
+export function labelOf({ namespace, name }: Pick<WorkloadRef, 'namespace' | 'name'>): string {
   return `${namespace}/${name}`
 }

@@ -9,6 +9,7 @@ import { type ContainerEvidence, containerEvidence, type PodEvidence } from '../
 import { type Fault, quoteEvent, quoteText } from '../fault.js'
 import { type Edit, type Fix, inspect, patch } from '../fixes.js'
 import { isMisspelling } from '../misspelling.js'
+import { secretMaker } from './secret-makers.js'
 
 export const NON_ROOT_USER = 65532
 
@@ -20,13 +21,13 @@ export function configFault(evidence: ContainerEvidence): Fault | undefined {
     ? runsAsRoot(evidence)
     : missingReference(evidence, message, evidence.subject)
   return {
-    quotes: quoteText(message),
     since: event && firstSeen(event),
     ...(fault ?? {
       cause: /subPath/.test(message) ? 'volume/mount-failed' : 'rollout/unknown',
       confidence: 'low',
       title: say`the kubelet can't prepare ${evidence.subject}`
-    })
+    }),
+    quotes: [...(fault?.quotes ?? []), ...quoteText(message)]
   }
 }
 
@@ -37,10 +38,10 @@ export function volumeConfigFault(evidence: PodEvidence): Fault | undefined {
     const fault = volume && missingReference(evidence, messageOf(event), say`volume ${volume}`, volume)
     if (fault)
       return {
-        quotes: quoteEvent(event),
         since: firstSeen(event),
         holds: /secret/.test(messageOf(event)) ? [{ type: 'next-try', lastTriedAt: lastSeen(event) }] : [],
-        ...fault
+        ...fault,
+        quotes: [...(fault.quotes ?? []), ...quoteEvent(event)]
       }
   }
   return undefined
@@ -69,6 +70,18 @@ function missingObject(evidence: PodEvidence, store: SourceKind, name: string, u
   const usedBefore = Boolean(
     good && referencesOf(good.template).some((each) => each.store === store && each.name === name)
   )
+  const maker = store === 'Secret' ? secretMaker(evidence, name) : undefined
+  if (maker) {
+    return {
+      cause: 'config/missing-secret',
+      title: say`Secret ${name} doesn't exist: ${maker.subject} has not created it, and ${user} needs it`,
+      advice: maker.advice,
+      quotes: maker.quotes,
+      commands: [maker.command],
+      fields: paths,
+      certainty: maker.isBusy ? 'possible' : undefined
+    }
+  }
   return {
     cause: store === 'Secret' ? 'config/missing-secret' : 'config/missing-configmap',
     title: say`${words(store)} ${name} doesn't exist, and ${user} needs it`,

@@ -5,14 +5,13 @@ import {
   type ControllerRevision,
   controllerUid,
   type Event,
-  type Kind,
   type KubeObject,
   type LabelSelector,
   type Objects,
   type Pod,
   type ReplicaSet
 } from '../../kube/objects.js'
-import { type LookupKind, refOf, resourceOf, type WorkloadObject, type WorkloadRef } from '../../kube/resources.js'
+import { type KnownKind, type LookupKind, refOf, resourceOf, type WorkloadObject, type WorkloadRef } from '../../kube/resources.js'
 import { coveringSelector } from '../../kube/selector.js'
 import { groupBy } from '../../lists.js'
 import type { Filter } from '../cluster.js'
@@ -25,7 +24,7 @@ type OwnedKind = 'ReplicaSet' | 'ControllerRevision' | 'Pod'
 
 /** The objects of one namespace that the targets need, with the indexes that the engine reads them by. */
 export class NamespaceStore {
-  private readonly feeds = new Map<Kind, Feed<Kind>>()
+  private readonly feeds = new Map<KnownKind, Feed<KnownKind>>()
   private readonly named = new Index<KubeObject>(({ kind, metadata }) => `${kind}/${metadata.name}`)
   private readonly owned: { [Name in OwnedKind]: Index<Objects[Name]> } = {
     ReplicaSet: new Index<ReplicaSet>(controllerUid),
@@ -37,8 +36,8 @@ export class NamespaceStore {
   private readonly lastStates = new Map<string, KubeObject>()
   private eventsAsked = false
   private targets: readonly WorkloadRef[] = []
-  private workloadFeeds: Feed<Kind>[] = []
-  private ownedFeeds: Feed<Kind>[] = []
+  private workloadFeeds: Feed<KnownKind>[] = []
+  private ownedFeeds: Feed<KnownKind>[] = []
   private selectorsAsOf?: number
 
   constructor(
@@ -65,7 +64,7 @@ export class NamespaceStore {
   }
 
   /** Of events, or of a kind to look up. */
-  optionalFeed(kind: 'Event' | LookupKind): Feed<Kind> {
+  optionalFeed(kind: 'Event' | LookupKind): Feed<KnownKind> {
     return this.feeds.get(kind) ?? this.feed(kind, {})
   }
 
@@ -144,14 +143,14 @@ export class NamespaceStore {
     )
   }
 
-  private feed(kind: Kind, filter: Filter): Feed<Kind> {
+  private feed(kind: KnownKind, filter: Filter): Feed<KnownKind> {
     const feed = this.feeds.get(kind) ?? new Feed(kind, this.name, filter, this.sinkFor(kind), this.context)
     this.feeds.set(kind, feed)
     feed.setFilter(filter)
     return feed
   }
 
-  private sinkFor(kind: Kind): Sink<KubeObject> {
+  private sinkFor(kind: KnownKind): Sink<KubeObject> {
     const { use } = resourceOf(kind)
     // An event says as much after it has expired.
     if (use === 'events')
@@ -178,6 +177,6 @@ export class NamespaceStore {
   }
 }
 
-async function syncAll(feeds: readonly Feed<Kind>[], confirming: boolean): Promise<void> {
+async function syncAll(feeds: readonly Feed<KnownKind>[], confirming: boolean): Promise<void> {
   await Promise.all(feeds.map((feed) => (feed.isDue || (confirming && feed.needsConfirming)) && feed.list(!confirming)))
 }

@@ -2,11 +2,13 @@ import type { KubeObject } from '../../kube/objects.js'
 import type { WorkloadRef } from '../../kube/resources.js'
 import { groupBy } from '../../lists.js'
 import type { Clock, Cluster } from '../cluster.js'
+import { CustomStore } from './custom.js'
 import type { FeedContext } from './feed.js'
 import { NamespaceStore } from './namespace.js'
 
 /** Holds the current objects for a set of targets. It lists once and then watches; a lost watch costs only speed. */
 export class Store {
+  readonly custom: CustomStore
   private readonly namespaces = new Map<string, NamespaceStore>()
   private readonly context: FeedContext
 
@@ -21,6 +23,7 @@ export class Store {
       round: 0,
       onChange: (object) => matters(object) && onChange(object)
     }
+    this.custom = new CustomStore(this.context)
   }
 
   namespace(name: string): NamespaceStore {
@@ -40,14 +43,18 @@ export class Store {
 
   /** Lists the workloads and what they own where no watch can be relied on, or, when `confirming`, in any case. */
   async sync(confirming = false): Promise<void> {
-    await Promise.all([...this.namespaces.values()].map((namespace) => namespace.sync(confirming)))
+    await Promise.all(this.parts.map((part) => part.sync(confirming)))
   }
 
   get needsConfirming(): boolean {
-    return [...this.namespaces.values()].some((namespace) => namespace.needsConfirming)
+    return this.parts.some((part) => part.needsConfirming)
   }
 
   stop(): void {
-    for (const namespace of this.namespaces.values()) namespace.stop()
+    for (const part of this.parts) part.stop()
+  }
+
+  private get parts(): (NamespaceStore | CustomStore)[] {
+    return [...this.namespaces.values(), this.custom]
   }
 }

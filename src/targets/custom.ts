@@ -1,0 +1,112 @@
+import { setTimeout } from 'node:timers/promises'
+import { ApiError } from '../cluster/api.js'
+import { AccessError, InputError } from '../errors.js'
+import { type CustomResource, type CustomType, fullName, groupOf, isCustomGroup, queryKey } from '../kube/custom.js'
+import { statusOf } from '../kube/custom-status.js'
+import { groupBy } from '../lists.js'
+import { say } from '../prose.js'
+import { SECOND } from '../time.js'
+import { CustomKinds } from './custom-kinds.js'
+import { Ownership } from './custom-owned.js'
+import type { NamedObject } from './manifests/objects.js'
+import { NOT_NAMED } from './names.js'
+import type { Search } from './resolve.js'
+import { suggest } from './suggest.js'
+import type { CustomTarget, CustomTargets, Skipped } from './target.js'
+
+/** What only came along must not hold up the step. */
+const LONGEST_DISCOVERY = 2 * SECOND
+
+export function isCustom({ apiVersion, name }: NamedObject): boolean {
+  return isCustomGroup(groupOf(apiVersion)) && !`${apiVersion}${name}`.includes('*')
+}
+
+/** The custom resources that `workloads` names, and those that came along. With neither, nothing is asked. */
+export async function resolveCustom(search: Search): Promise<{ custom?: CustomTargets; skipped: Skipped[] }> {
+  const kinds = new CustomKinds(search.cluster.discovery)
+  const ownership = new Ownership(search.cluster, kinds, search.namespace)
+  const [named, along] = await Promise.all([findNamed(search, kinds, ownership), findUnnamed(search, kinds)])
+  const targets = [...groupBy([...named, ...along.targets], queryKey).values()].map(([first, ...same]) => ({
+    ...first,
+    source: same.find(({ source }) => source)?.source ?? first.source
+  }))
+  const unread = ownership.unread.toSorted((one, other) => one.subject.localeCompare(other.subject))
+  return { custom: targets.length ? { targets, unread } : undefined, skipped: along.skipped }
+}
+
+function findNamed(search: Search, kinds: CustomKinds, ownership: Ownership): Promise<CustomTarget[]> {
+  const { namespace, selection, awaiting } = search
+  const named = selection.names.custom.filter(({ printed }) => !printed)
+  return Promise.all(
+    named.map(async ({ word, name }): Promise<CustomTarget> => {
+      const type = await kinds.byWord(word, `${word}/${name}`)
+      const [object] = await listNamed(search, type, name)
+      if (!object && !awaiting) {
+        const existing = (await listNamed(search, type).catch(() => [])).map(({ metadata }) => metadata.name)
+        const place = type.clusterScoped ? say`The cluster` : say`Namespace ${namespace}`
+        throw new InputError(
+          'input/no-match',
+          say`${place} has no ${type.kind} named ${name}. ${suggest(name, existing)}`
+        )
+      }
+      const owned = object && statusOf(object).is !== 'ready' ? await ownership.workloadsOf(object.metadata.uid) : []
+      return { kind: type.kind, type, namespace, name, named: true, owned }
+    })
+  )
+}
+
+async function listNamed({ cluster, namespace }: Search, type: CustomType, name?: string): Promise<CustomResource[]> {
+  try {
+    return (await cluster.list('CustomResource', namespace, { type, name })).items
+  } catch (error) {
+    if (!(error instanceof ApiError && error.failure === 'forbidden')) throw error
+    const role = type.clusterScoped ? say`a ClusterRole` : say`their Role in namespace ${namespace}`
+    throw new AccessError('access/forbidden', say`These credentials may not read ${fullName(type)}: ${error.message}`, {
+      advice: say`The ${'view'} role covers a custom kind only if its operator adds it. Add this rule to ${role}:`,
+      yaml: `- apiGroups: ${JSON.stringify([type.group])}\n  resources: ${JSON.stringify([type.plural])}\n  verbs: ["list", "watch"]\n`
+    })
+  }
+}
+
+/** One whose kind can't be found, for whatever reason, is only listed. */
+async function findUnnamed(
+  search: Search,
+  kinds: CustomKinds
+): Promise<{ targets: CustomTarget[]; skipped: Skipped[] }> {
+  const stated = [...search.manifests.filter(({ followable }) => !followable), ...(search.others ?? [])]
+  const candidates = [
+    ...stated
+      .filter(isCustom)
+      .map((object) => ({ ...object, find: () => kinds.byKind(object.apiVersion, object.kind) })),
+    ...search.selection.names.custom
+      .filter(({ printed }) => printed)
+      .map(({ word, name }) => ({
+        kind: word,
+        name,
+        namespace: undefined,
+        source: undefined,
+        find: () => kinds.byWord(word, word)
+      }))
+  ]
+  if (!candidates.length) return { targets: [], skipped: [] }
+  const tooLate = setTimeout(LONGEST_DISCOVERY, undefined, { ref: false })
+  const types = await Promise.all(candidates.map(({ find }) => Promise.race([find().catch(() => undefined), tooLate])))
+  return {
+    targets: candidates.flatMap(({ name, namespace = search.namespace, source }, index) => {
+      const type = types[index]
+      if (!type) return []
+      // Only the line is used, and the names of a custom resource's fields are not ours to record.
+      const place = source && { file: source.file, line: source.line, lines: {} }
+      return {
+        kind: type.kind,
+        type,
+        namespace: type.clusterScoped ? search.namespace : namespace,
+        name,
+        source: place
+      }
+    }),
+    skipped: candidates
+      .filter((_, index) => !types[index])
+      .map(({ kind, name }) => ({ kind, name, reason: say`its kind was not found in the cluster; ${NOT_NAMED}` }))
+  }
+}
