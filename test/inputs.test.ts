@@ -103,12 +103,12 @@ describe('workloads', () => {
 
   test.for([
     'service/web',
-    'rollout.rollouts.kruise.io/web',
+    'svc/web',
+    'ingress.networking.k8s.io/web',
+    'queue/orders_1',
     'deploy/web cronjob/x',
     'shop/deploy/web',
     'deployment.apps/web deploymnet.apps/api',
-    'deployment.apps/web statefulsets.app/db',
-    'deployment.apps/web shop/worker',
     'web_1',
     'service/web unchanged'
   ])('refuses %s', (text) => {

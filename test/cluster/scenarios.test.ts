@@ -15,7 +15,7 @@ const produce =
     await space.grant('view')
     const target = await deploy(scenario, space)
     const [{ report, stderr }] = await Promise.all([
-      space.doctor([target, '--record=recording.json', ...asFlags(scenario.inputs)]),
+      space.doctor([...(scenario.workloads ?? [target]), '--record=recording.json', ...asFlags(scenario.inputs)]),
       scenario.during?.(space)
     ])
     if (process.env.TEST_RECORD) await keepRecording(scenario, space)
@@ -40,10 +40,10 @@ const produce =
       expect(status.containerStatuses).toMatchObject(spec.containers.map(() => ({ ready: true, restartCount: 0 })))
   }
 
-async function keepRecording({ name }, space) {
+async function keepRecording({ name, note: more }, space) {
   const { serverVersion } = JSON.parse(await space.kubectl('version', '-o', 'json'))
   const recording = JSON.parse(readFileSync(join(space.folder, 'recording.json'), 'utf8'))
-  const note = `Recorded on a real one-node cluster, Kubernetes ${serverVersion.major}.${serverVersion.minor}.`
+  const note = `Recorded on a real one-node cluster, Kubernetes ${serverVersion.major}.${serverVersion.minor}.${more ? ` ${more}` : ''}`
   writeFileSync(join(ROOT, 'test/recordings', `${name}.json`), formatRecording({ note, ...recording }))
 }
 

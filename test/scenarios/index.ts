@@ -5,9 +5,11 @@
 // The report must have `status` (failed by default), `cause`, `warning`, and match `says` and not `never`.
 // `within` and `atLeast` bound the seconds that its replay waits.
 // `cured`: the first fix, pasted as printed, makes the rollout succeed. `alone`: it disturbs the node.
+// `workloads` is what the step is given in place of the workload's name. `note` goes into the recording.
 // `short`: part of the quick set, which needs only the two images and so runs on kind too.
 import crash from './crash.js'
 import creation from './creation.js'
+import custom from './custom.js'
 import healthy from './healthy.js'
 import kinds from './kinds.js'
 import placement from './placement.js'
@@ -16,12 +18,19 @@ import readiness from './readiness.js'
 import rollout from './rollout.js'
 
 // A short grace saves time where the wait is not the point.
-const failing = [...preparation, ...crash, ...readiness, ...placement, ...creation, ...rollout, ...kinds].map(
-  (scenario) => ({
-    status: 'failed',
-    ...scenario,
-    inputs: { ...(scenario.status === 'succeeded' ? {} : { grace: '10s' }), ...scenario.inputs }
-  })
-)
+const failing = [
+  ...preparation,
+  ...crash,
+  ...readiness,
+  ...placement,
+  ...creation,
+  ...rollout,
+  ...kinds,
+  ...custom
+].map((scenario) => ({
+  status: 'failed',
+  ...scenario,
+  inputs: { ...(scenario.status === 'succeeded' ? {} : { grace: '10s' }), ...scenario.inputs }
+}))
 
 export const scenarios = [...healthy.map((scenario) => ({ status: 'succeeded', ...scenario })), ...failing]

@@ -22,7 +22,7 @@ export async function diagnose(recording, inputs = {}, { tamper = (cluster) => c
     policy,
     context,
     redactor,
-    namespaces: [recording.targets[0].namespace],
+    namespaces: [(recording.targets[0] ?? recording.custom.targets[0]).namespace],
     findTargets,
     listener: { line: note, warning: note },
     signal: new AbortController().signal,

@@ -1,0 +1,165 @@
+// No operator runs in these: each scenario installs a kind with no schema, and writes its status as a controller would.
+import { editor, fromKey, object, workload } from './build.js'
+
+const PLAYED = 'A script played the controller of the custom resources.'
+
+/** Gives a function that makes objects of the kind. `view` is whether the step may read them. */
+async function define(k, apiVersion, kind, { view = true, status = true, shortNames } = {}) {
+  const [group, version] = apiVersion.split('/')
+  const plural = `${kind.toLowerCase()}s`
+  const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } }
+  const versions = [{ name: version, served: true, storage: true, schema, subresources: status ? { status: {} } : {} }]
+  const spec = { group, scope: 'Namespaced', names: { kind, plural, shortNames }, versions }
+  const definition = object('CustomResourceDefinition', `${plural}.${group}`, { spec }, 'apiextensions.k8s.io/v1')
+  await k.must('kubectl', ['apply', '--server-side', '-f', '-'], JSON.stringify(definition))
+  await k.sleep(1)
+  await k.kubectl('wait', '--for=condition=Established', `crd/${plural}.${group}`)
+  if (view) {
+    await k.kubectl('create', 'role', plural, '--verb=list,watch', `--resource=${plural}.${group}`)
+    await k.kubectl('create', 'rolebinding', plural, `--role=${plural}`, `--serviceaccount=${k.namespace}:default`)
+  }
+  return (name, spec = {}) => object(kind, name, { spec }, apiVersion)
+}
+
+const setCondition = (k, what, type, status, reason, message) => {
+  const conditions = [{ type, status, reason, message, observedGeneration: 1 }]
+  return k.kubectl(
+    'patch',
+    what,
+    '--subresource=status',
+    '--type=merge',
+    '-p',
+    JSON.stringify({ status: { conditions } })
+  )
+}
+
+const database = async (k, ...condition) => {
+  const make = await define(k, 'storage.example.test/v1', 'Database', { shortNames: ['dbase'] })
+  await k.apply(make('orders', { password: 'tangerine-submarine' }))
+  if (condition.length) await setCondition(k, 'database/orders', ...condition)
+}
+
+async function applyOwned(k, owner, child) {
+  const { apiVersion, kind, metadata } = await k.get(owner)
+  child.metadata.ownerReferences = [{ apiVersion, kind, name: metadata.name, uid: metadata.uid, controller: true }]
+  await k.apply(child)
+}
+
+const managedBy = (labels) => (k) => k.kubectl('label', 'deploy/web', ...labels(k))
+const neverArrives = {
+  sameImage: true,
+  inputs: { 'expect-image': 'app:v3', timeout: '10s' },
+  status: 'timed-out',
+  cause: 'rollout/not-deployed'
+}
+
+export default [
+  {
+    name: 'custom-resource-becomes-ready',
+    workloads: ['deploy/web', 'DBase/orders'],
+    before: (k) => database(k),
+    during: async (k) => {
+      await k.sleep(8)
+      await setCondition(k, 'database/orders', 'Ready', 'False', 'Creating', 'creating the instance')
+      await k.sleep(12)
+      await setCondition(k, 'database/orders', 'Ready', 'True', 'Created', '')
+    },
+    status: 'succeeded',
+    atLeast: 12,
+    says: [/`Database` `\S+\/orders` is ready/]
+  },
+  {
+    name: 'custom-resource-stalls',
+    workloads: ['databases.storage.example.test/orders'],
+    before: (k) => database(k, 'Stalled', 'True', 'Refused', 'version 9 is no longer offered'),
+    cause: 'resource/not-ready',
+    atLeast: 9,
+    within: 14,
+    says: [/is stalled/, /version 9 is no longer offered/]
+  },
+  {
+    name: 'custom-resource-without-a-status',
+    workloads: ['dashboard/sales'],
+    before: async (k) => k.apply((await define(k, 'charts.example.test/v1', 'Dashboard', { status: false }))('sales')),
+    status: 'succeeded',
+    warning: 'resource/no-readiness',
+    within: 12,
+    says: [/only checked that it exists/]
+  },
+  {
+    name: 'custom-resource-owns-a-crashing-workload',
+    workloads: ['site/shop'],
+    before: async (k) => {
+      await k.apply((await define(k, 'serving.example.test/v1', 'Site'))('shop'))
+      await applyOwned(k, 'site/shop', (await define(k, 'serving.example.test/v1', 'Edition'))('shop-1'))
+      await setCondition(k, 'site/shop', 'Ready', 'Unknown', 'EditionMissing', 'waiting for shop-1')
+    },
+    during: async (k) => {
+      const child = workload('Deployment', 'shop-1')
+      editor(child).run('echo "fatal: $(echo no) licence"; exit 1')
+      await k.sleep(5)
+      await applyOwned(k, 'edition/shop-1', child)
+    },
+    inputs: { timeout: '45s' },
+    status: 'timed-out',
+    cause: 'resource/not-ready',
+    says: [/in its `deployment\/shop-1`/, /waiting for shop-1/, /no licence/],
+    never: [/rollout undo| patch /]
+  },
+  {
+    name: 'custom-resource-comes-along',
+    workloads: ['deployment.apps/web configured', 'database.storage.example.test/orders created'],
+    before: (k) => database(k, 'Stalled', 'True', 'Refused', 'version 9 is no longer offered'),
+    status: 'succeeded',
+    within: 20,
+    says: [/⚠️ `Database\/orders` is stalled.*version 9 is no longer offered/, /Not followed/]
+  },
+  {
+    name: 'external-secret-not-synced',
+    before: async (k) => {
+      const make = await define(k, 'external-secrets.io/v1', 'ExternalSecret')
+      await k.apply(
+        make('shop-db', { target: { name: 'db-login', template: { data: { user: 'tangerine-submarine' } } } })
+      )
+      await setCondition(
+        k,
+        'externalsecret/shop-db',
+        'Ready',
+        'False',
+        'SecretSyncedError',
+        'could not get secret data from provider'
+      )
+    },
+    change: (edit) => edit.app({ env: [fromKey('DB_USER', 'secret', 'db-login', 'user')] }),
+    cause: 'config/missing-secret',
+    says: [/ExternalSecret `shop-db` has not created it/, /data from provider/],
+    never: [/create secret/i, /Missing evidence/]
+  },
+  {
+    ...neverArrives,
+    name: 'flux-kustomization-fails',
+    before: async (k) => {
+      await k.apply((await define(k, 'kustomize.toolkit.fluxcd.io/v1', 'Kustomization'))('apps'))
+      await setCondition(
+        k,
+        'kustomization/apps',
+        'Ready',
+        'False',
+        'BuildFailed',
+        'accumulating resources: web.yaml not found'
+      )
+    },
+    beforeStep: managedBy((k) => [
+      'kustomize.toolkit.fluxcd.io/name=apps',
+      `kustomize.toolkit.fluxcd.io/namespace=${k.namespace}`
+    ]),
+    says: [/Kustomization `\S+\/apps` reports `Ready=False`/, /web.yaml not found/]
+  },
+  {
+    ...neverArrives,
+    name: 'argo-application-may-not-be-read',
+    before: (k) => define(k, 'argoproj.io/v1alpha1', 'Application', { view: false }),
+    beforeStep: managedBy(() => ['argocd.argoproj.io/instance=shop']),
+    says: [/applications.argoproj.io could not be read \(forbidden\)/]
+  }
+].map((scenario) => ({ note: PLAYED, ...scenario }))
