@@ -11,7 +11,14 @@ import {
   type Pod,
   type ReplicaSet
 } from '../../kube/objects.js'
-import { type KnownKind, type LookupKind, refOf, resourceOf, type WorkloadObject, type WorkloadRef } from '../../kube/resources.js'
+import {
+  type KnownKind,
+  type LookupKind,
+  refOf,
+  resourceOf,
+  type WorkloadObject,
+  type WorkloadRef
+} from '../../kube/resources.js'
 import { coveringSelector } from '../../kube/selector.js'
 import { groupBy } from '../../lists.js'
 import type { Filter } from '../cluster.js'

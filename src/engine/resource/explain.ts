@@ -5,6 +5,7 @@ import { statusOf } from '../../kube/custom-status.js'
 import { lastSeen } from '../../kube/events.js'
 import { resourceName } from '../../kube/kubectl.js'
 import { readyCount } from '../../kube/pods.js'
+import { countRepeats } from '../../kube/repeated-events.js'
 import { duration, type Prose, say } from '../../prose.js'
 import type { Policy } from '../../settings/settings.js'
 import { NOT_NAMED } from '../../targets/names.js'
@@ -53,7 +54,9 @@ export function resourceOutcome(
   const [cause] = owned?.faults ?? []
   const lead = notReady(target, object, events, owned && cause && { label: resourceName(owned.target), fault: cause })
   const { revisions = [], logs = [], events: theirs = [] } = owned?.details ?? {}
-  const allEvents = [...events, ...theirs].sort((one, other) => lastSeen(one) - lastSeen(other))
+  const allEvents = [...countRepeats(events), ...theirs].sort(
+    (one, other) => lastSeen(one.latest) - lastSeen(other.latest)
+  )
   return {
     ...common,
     headline: say`${label} ${endingOf(status, policy, observation)}: ${lead.title}`,
