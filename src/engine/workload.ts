@@ -97,7 +97,9 @@ function whenReplaced(
         revision.workload.template,
         policy
       )
-      return end({ ...state, lastSeen: newer, revision: undefined }, 'failed', rolledBack(image, seen[0]), context)
+      // Only a fresh observation makes a failure final, and that step must find the revision again.
+      const kept = context.observation.fresh ? undefined : revision
+      return end({ ...state, lastSeen: newer, revision: kept }, 'failed', rolledBack(image, seen[0]), context)
     }
     return follow(state.replaced ?? (state.verdict ? undefined : { fault: seen[0] }))
   }
