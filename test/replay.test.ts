@@ -49,11 +49,14 @@ describe('a rollout that went on to succeed is not failed, whenever the step sta
 })
 
 describe('a broken rollout is not passed, whenever the step starts', () => {
-  test.for(scenarios.filter(({ status }) => status === 'failed'))('$name', async ({ name }) => {
-    const recording = recorded(name)
-    for (const index of [...recording.frames.keys()].filter((each) => each % 3 === 0)) {
-      const { report } = await diagnose(startingAt(recording, index))
-      expect(report.status, `from frame ${index}: ${report.headline}`).not.toBe('succeeded')
+  test.for(scenarios.filter(({ status, mustBeSeen }) => status === 'failed' && !mustBeSeen))(
+    '$name',
+    async ({ name }) => {
+      const recording = recorded(name)
+      for (const index of [...recording.frames.keys()].filter((each) => each % 3 === 0)) {
+        const { report } = await diagnose(startingAt(recording, index))
+        expect(report.status, `from frame ${index}: ${report.headline}`).not.toBe('succeeded')
+      }
     }
-  })
+  )
 })

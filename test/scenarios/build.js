@@ -58,3 +58,7 @@ export const deadline = (seconds) => (edit) => edit.spec({ progressDeadlineSecon
 /** A script that answers every connection to `port` with that status line. */
 export const answering = (port, status) =>
   `printf '#!/bin/sh\\nread line; printf "HTTP/1.1 ${status}\\\\r\\\\nContent-Length: 0\\\\r\\\\nConnection: close\\\\r\\\\n\\\\r\\\\n"; sleep 1' >/tmp/reply; chmod +x /tmp/reply; exec nc -ll -p ${port} -e /tmp/reply`
+
+export const untilPods = (pattern) => async (k) => {
+  for (let tries = 0; tries < 60 && !pattern.test(await k.kubectl('get', 'pods')); tries++) await k.sleep(2)
+}

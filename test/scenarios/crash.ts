@@ -30,6 +30,26 @@ export default [
     says: [/panic: nil map/, /progressDeadlineSeconds/, /--to-revision=1/]
   },
   {
+    name: 'crash-after-30-seconds-without-a-probe',
+    first: true,
+    change: (edit) => {
+      edit.app({ readinessProbe: undefined })
+      edit.run('echo connecting; sleep 31; echo "fatal: $(echo broker) did not answer"; exit 1')
+    },
+    cause: 'crash/app-error',
+    says: [/broker did not answer/]
+  },
+  {
+    name: 'crash-in-a-changed-container-without-a-probe',
+    base: (edit) =>
+      edit.template.spec.containers.push({ name: 'worker', image: 'busybox', command: shell('exec sleep 3600') }),
+    change: (edit) => {
+      edit.template.spec.containers[1].command = shell('sleep 8; echo "error: no such $(echo queue)"; exit 1')
+    },
+    cause: 'crash/app-error',
+    says: [/`worker`/, /no such queue/]
+  },
+  {
     name: 'crash-with-credentials-in-the-log',
     change: (edit) => {
       edit.app({
@@ -176,6 +196,14 @@ export default [
   {
     name: 'liveness-on-the-wrong-port',
     change: (edit) => edit.app({ livenessProbe: check({}, { port: 9090 }) }),
+    cause: 'crash/liveness-probe',
+    says: [/9090/],
+    cured: true
+  },
+  {
+    name: 'first-liveness-probe-on-the-wrong-port',
+    first: true,
+    change: (edit) => edit.app({ livenessProbe: check({ periodSeconds: 5 }, { port: 9090 }) }),
     cause: 'crash/liveness-probe',
     says: [/9090/],
     cured: true

@@ -61,6 +61,11 @@ export default [
     atLeast: 20
   },
   {
+    name: 'unchanged-sidecar-without-a-probe',
+    base: (edit) => edit.template.spec.containers.push({ name: 'proxy', image: 'busybox', command: ['sleep', '3600'] }),
+    within: 25
+  },
+  {
     name: 'label-that-a-service-selects-changed',
     base: (edit) => Object.assign(edit.template.metadata.labels, { tier: 'front' }),
     before: (k) => k.apply(object('Service', 'shop', { spec: { selector: { tier: 'front' }, ports: [{ port: 80 }] } })),

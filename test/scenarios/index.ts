@@ -6,11 +6,13 @@
 // `within` and `atLeast` bound the seconds that its replay waits.
 // `cured`: the first fix, pasted as printed, makes the rollout succeed. `alone`: it disturbs the node.
 // `workloads` is what the step is given in place of the workload's name. `note` goes into the recording.
+// `mustBeSeen`: the fault leaves no trace for a step that starts later.
 // `short`: part of the quick set, which needs only the two images and so runs on kind too.
 import crash from './crash.js'
 import creation from './creation.js'
 import custom from './custom.js'
 import healthy from './healthy.js'
+import interrupted from './interrupted.js'
 import kinds from './kinds.js'
 import placement from './placement.js'
 import preparation from './preparation.js'
@@ -25,6 +27,7 @@ const failing = [
   ...placement,
   ...creation,
   ...rollout,
+  ...interrupted,
   ...kinds,
   ...custom
 ].map((scenario) => ({

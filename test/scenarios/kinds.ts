@@ -1,9 +1,16 @@
-import { check, editor, SERVE, shell, workload } from './build.js'
+import { check, editor, SERVE, shell, untilPods, workload } from './build.js'
 
 const job = (scenario) => ({ kind: 'Job', first: true, ...scenario })
-const untilPods = (pattern) => async (k) => {
-  for (let tries = 0; tries < 60 && !pattern.test(await k.kubectl('get', 'pods')); tries++) await k.sleep(2)
+/** A Job that fails on the image of the release before, and that `withJobs` selects. */
+const failMigration = async (k) => {
+  const migration = workload('Job', 'migrate')
+  migration.metadata.labels = { part: 'shop' }
+  editor(migration).spec({ backoffLimit: 0 })
+  editor(migration).run('echo "error: column $(echo total) exists"; exit 1')
+  await k.apply(migration)
+  await k.kubectl('wait', '--for=condition=Failed', '--timeout=120s', 'job/migrate')
 }
+const withJobs = { selector: 'part=shop', 'expect-image': 'app:v2' }
 
 export default [
   {
@@ -53,6 +60,19 @@ export default [
     before: (k) =>
       k.kubectl('set', 'image', 'sts/web', 'app=registry.test/app:gone').then(() => untilPods(/ImagePull/)(k)),
     cause: 'rollout/stale-pod',
+    cured: true
+  },
+  {
+    name: 'statefulset-held-by-a-crashing-pod',
+    kind: 'StatefulSet',
+    before: async (k) => {
+      const broken = workload('StatefulSet')
+      editor(broken).run('echo "error: unknown option $(echo --turbo)"; exit 1')
+      await k.apply(broken).then(() => untilPods(/CrashLoop|Error/)(k))
+    },
+    cause: 'rollout/stale-pod',
+    says: [/delete pod web-0/],
+    never: [/may still finish/, /rollout undo/],
     cured: true
   },
   {
@@ -141,12 +161,26 @@ export default [
   job({
     name: 'job-outlives-its-deadline',
     change: (edit) => {
-      edit.spec({ activeDeadlineSeconds: 20 })
-      edit.run('echo copying; sleep 600')
+      edit.spec({ activeDeadlineSeconds: 30 })
+      edit.run('echo "waiting for a lock on $(echo orders)"; sleep 600')
     },
     cause: 'rollout/deadline-too-short',
-    says: [/activeDeadlineSeconds/]
+    says: [/activeDeadlineSeconds/, /waiting for a lock on orders/]
   }),
+  {
+    name: 'job-on-another-tag-fails',
+    beforeStep: failMigration,
+    inputs: withJobs,
+    cause: 'crash/app-error',
+    says: [/column total exists/]
+  },
+  {
+    name: 'job-on-another-tag-failed-earlier',
+    before: (k) => failMigration(k).then(() => k.sleep(65)),
+    inputs: withJobs,
+    status: 'succeeded',
+    says: [/Not followed/, /migrate`: it failed/]
+  },
   job({
     name: 'job-image-missing',
     change: (edit) => edit.app({ image: 'registry.test/app:v9' }),
