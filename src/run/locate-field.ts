@@ -1,7 +1,9 @@
 import { readFile, realpath, stat } from 'node:fs/promises'
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
 import { glob } from 'tinyglobby'
+import { isPrintedAs } from '../causes/deploy/built-in-kinds.js'
 import { readCommandLine } from '../causes/deploy/command-line.js'
+import { QUANTITY } from '../causes/deploy/echoed-object.js'
 import type { FailedObject } from '../causes/deploy/object.js'
 import { unique } from '../lists.js'
 import { documentsOf } from '../targets/manifests/documents.js'
@@ -33,15 +35,23 @@ export async function locateField(
   try {
     if (!object) return undefined
     const files = await filesOf(object, command, await realpath(cwd))
-    if (object.kind) return inManifests(object, files)
-    return files.length === 1 && files[0] ? inFile(object, files[0]) : undefined
+    if (object.kind || object.field) return inManifests(object, files)
+    return only(files.flatMap((file) => inFile(object, file) ?? []))
   } catch {
     // A file that can't be read or parsed may be the one that is meant.
     return undefined
   }
 }
 
-async function filesOf({ file: named, kind }: FailedObject, command: string, root: string): Promise<File[]> {
+function only<Item>(items: readonly Item[]): Item | undefined {
+  return items.length === 1 ? items[0] : undefined
+}
+
+async function filesOf(
+  { file: named, kind, field, lineInDocument }: FailedObject,
+  command: string,
+  root: string
+): Promise<File[]> {
   const { helm, files, kustomizations, changesFolder } = readCommandLine(command)
   if (changesFolder) return []
   let opened = 0
@@ -84,8 +94,13 @@ async function filesOf({ file: named, kind }: FailedObject, command: string, roo
     const chart = parseTree((await read(join(helm.chart, 'Chart.yaml'))).text, 1)
     return at(chart, 'name')?.text === chartName ? [await read(join(helm.chart, ...rest))] : []
   }
+  if (named && lineInDocument) {
+    // Helm and kustomize name a file from the chart's or the kustomization's folder.
+    const paths = unique(['.', helm?.chart ?? '.', ...kustomizations].map((folder) => join(folder, named)))
+    return (await Promise.all(paths.map((path) => read(path).catch(() => [])))).flat()
+  }
   if (named && named !== 'STDIN' && !(await isFolder(named))) return [await read(named)]
-  if (!kind) return []
+  if (!kind && !field) return []
   const found = await Promise.all([
     ...(helm?.chart ? [within(helm.chart, '{templates,charts/*/templates}/**/*.{yaml,yml}')] : []),
     ...kustomizations.map(kustomized),
@@ -113,27 +128,53 @@ function inFile({ line, lineInDocument }: FailedObject, { file, text }: File): L
   return undefined
 }
 
-function inManifests({ kind, name, field = ['kind'] }: FailedObject, files: readonly File[]): Location | undefined {
+function inManifests({ kind, name, field, wrongValue }: FailedObject, files: readonly File[]): Location | undefined {
   const objects = files
-    .flatMap(({ file, text, rendered }) =>
-      [...documentsOf(file, text)]
+    .flatMap(({ file, text, rendered }) => {
+      const exact = !rendered && !maskTokens(text).hasTokens
+      return [...documentsOf(file, text)]
         .flatMap(({ root }) => at(root, 'items')?.items ?? [root])
-        .map((root) => ({ file, root, rendered, exact: !rendered && !maskTokens(text).hasTokens }))
-    )
-    .filter(({ root }) => isKind(at(root, 'kind')?.text, kind) && mayBeNamed(at(root, 'metadata', 'name')?.text, name))
+        .map((root) => ({ file, text, root, rendered, exact }))
+    })
+    .filter(({ root }) => !kind || isPrintedAs(at(root, 'kind')?.text ?? '', kind))
+    .filter(({ root }) => mayBeNamed(at(root, 'metadata', 'name')?.text, name))
   // Of two templates, the one that does not state the field may get it from the values.
   if (objects.length > 1 && objects.some(({ exact, rendered }) => !exact && !rendered)) return undefined
+  const wrong = objects.flatMap(({ file, text, root }) =>
+    wrongValues(wrongValue, field ? valuesAt(root, field, true) : [root], text).map(({ line }) => ({ file, line }))
+  )
+  if (wrong.length && (field || wrongValue === 'quantity')) return wrong[0]
+  const path = field ?? ['kind']
   const lines = objects.flatMap(({ file, root, exact }) => {
-    const stated = valuesAt(root, field, true)
-    const possible = exact ? stated : valuesAt(root, field, false)
+    const stated = valuesAt(root, path, true)
+    const possible = exact ? stated : valuesAt(root, path, false)
     return possible.map((value) => (stated.includes(value) ? { file, line: value.line } : undefined))
   })
-  return lines.length === 1 ? lines[0] : undefined
+  const object = only(objects)
+  if (lines.length || !kind || !object?.exact) return only(lines)
+  // The field is missing, or is in a Secret or a ConfigMap, of which only the header is read.
+  const parents = path.map((_, index) => (index ? path.slice(0, index) : ['kind'])).reverse()
+  const parent = parents.map((each) => only(valuesAt(object.root, each, true))).find(Boolean)
+  return parent && { file: object.file, line: parent.line }
 }
 
-function isKind(stated = '', printed: string): boolean {
-  const kind = stated.toLowerCase()
-  return [kind, `${kind}s`, `${kind}es`, kind.replace(/y$/, 'ies')].includes(printed.toLowerCase())
+const UNQUOTED = /[:-]\s+(?:-?[\d.]+|true|false|yes|no|on|off),?\s*(?:#.*)?$/i
+
+/** Those among and below `values` that are wrong in the given way. */
+function wrongValues(how: FailedObject['wrongValue'], values: readonly Value[], text: string): Value[] {
+  const below = (value: Value | undefined): Value[] => [...(value?.fields?.values() ?? value?.items ?? [])]
+  if (how === 'not-a-string') {
+    const lines = text.split(/\r\n?|\n/)
+    return values
+      .flatMap((value) => [value, ...below(value)])
+      .filter(({ line }) => UNQUOTED.test(lines[line - 1] ?? ''))
+  }
+  if (how !== 'quantity') return []
+  const amounts = (value: Value): Value[] => [
+    ...['limits', 'requests'].flatMap((key) => below(at(value, 'resources', key))),
+    ...below(value).flatMap(amounts)
+  ]
+  return values.flatMap(amounts).filter(({ text = TOKEN }) => !text.includes(TOKEN) && !QUANTITY.test(text))
 }
 
 function mayBeNamed(stated = TOKEN, name: string | undefined): boolean {

@@ -18,7 +18,7 @@ const pod = (script, rest) => ({
 /** Each gives YAML, after an optional edit of the object and of its first container. */
 const maker = (apiVersion, kind, name, rest) => (edit) => {
   const object = structuredClone({ apiVersion, kind, metadata: { name }, ...rest })
-  edit?.(object, object.spec?.template?.spec.containers[0])
+  edit?.(object, (object.spec?.template ?? object).spec?.containers?.[0])
   return stringify(object, { aliasDuplicateObjects: false, version: '1.1' })
 }
 
@@ -34,6 +34,12 @@ export const job = maker('batch/v1', 'Job', 'migrate', {
 })
 export const service = maker('v1', 'Service', 'web', { spec: { selector: { app: 'web' }, ports: [{ port: 80 }] } })
 export const configMap = maker('v1', 'ConfigMap', 'settings', { data: { greeting: ENV_VALUE } })
+export const secret = maker('v1', 'Secret', 'keys', { stringData: { greeting: ENV_VALUE } })
+export const barePod = maker('v1', 'Pod', 'once', { spec: pod('sleep 3600').spec })
+export const roleBinding = maker('rbac.authorization.k8s.io/v1', 'RoleBinding', 'readers', {
+  roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', name: 'view' },
+  subjects: [{ kind: 'ServiceAccount', name: 'reader' }]
+})
 export const volumeClaim = maker('v1', 'PersistentVolumeClaim', 'data', { spec: { ...claim, storageClassName: 'a' } })
 export const other = (apiVersion, kind, name, rest) => maker(apiVersion, kind, name, rest)()
 

@@ -5,7 +5,7 @@ import { writeFileSync } from 'node:fs'
 import { cases } from './cases.js'
 import { staged } from './stage.js'
 
-const AT_ONCE = 6
+const AT_ONCE = 4
 const queue = cases.filter(({ name }) => new RegExp(process.argv[2] ?? '').test(name))
 
 async function record({ name, command, cause }, { namespace, folder, run }) {

@@ -1,12 +1,11 @@
 import { randomBytes } from 'node:crypto'
 import { once } from 'node:events'
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
-import { createServer } from 'node:https'
+import { createServer } from 'node:net'
 import { tmpdir } from 'node:os'
 import { delimiter, dirname, join } from 'node:path'
-import { json } from 'node:stream/consumers'
 import { execa } from 'execa'
-import { generate } from 'selfsigned'
+import { denyingWebhook } from './webhook.js'
 
 export function writeFiles(folder, files = {}) {
   for (const [name, text] of Object.entries(files)) {
@@ -20,8 +19,15 @@ export async function staged({ helm, old, files, install, command, before, clust
   const namespace = `deploy-${randomBytes(4).toString('hex')}`
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'deploy-')))
   const PATH = helm === 3 ? `${process.env.HELM3_FOLDER}${delimiter}${process.env.PATH}` : process.env.PATH
-  const webhook = clusterObjects?.includes('$WEBHOOK') ? await denyingWebhook() : undefined
-  const env = { PATH, NS: namespace, ATOMIC: helm === 3 ? '--atomic' : '--rollback-on-failure', ...webhook?.env }
+  const webhook = clusterObjects?.includes('$WEBHOOK') ? await denyingWebhook(namespace) : undefined
+  const CLOSED_PORT = await closedPort()
+  const env = {
+    PATH,
+    NS: namespace,
+    CLOSED_PORT,
+    ATOMIC: helm === 3 ? '--atomic' : '--rollback-on-failure',
+    ...webhook?.env
+  }
   const input = clusterObjects?.replace(/\$([A-Z_]+)/g, (_, name) => env[name])
   const run = (script, options) =>
     execa('bash', ['-eo', 'pipefail', '-c', `exec 2>&1; ${script}`], { cwd: folder, env, ...options })
@@ -29,29 +35,22 @@ export async function staged({ helm, old, files, install, command, before, clust
   try {
     writeFiles(folder, old)
     if (old) await run(install ?? command)
+    if (webhook) await run(webhook.start, { input: webhook.objects })
     if (input) await run('kubectl create -f -', { input })
     writeFiles(folder, files)
     if (before) await run(before)
     return await use({ namespace, folder, run })
   } finally {
     if (input) await run('kubectl delete --ignore-not-found -f -', { input })
-    await run('kubectl delete namespace $NS --wait=false')
-    webhook?.server.close().closeAllConnections()
+    await run('kubectl delete namespace $NS --wait=false --ignore-not-found')
     rmSync(folder, { recursive: true })
   }
 }
 
-/** On the loopback address, so the API server must run on this machine, as the lab's does. */
-async function denyingWebhook() {
-  const extensions = [{ name: 'subjectAltName', altNames: [{ type: 7, ip: '127.0.0.1' }] }]
-  const { cert, private: key } = await generate(undefined, { algorithm: 'sha256', extensions })
-  const server = createServer({ cert, key }, async (incoming, outgoing) => {
-    const { apiVersion, kind, request } = await json(incoming)
-    const message = '\n\nsigned-images:\n  the image registry.test/app:v2 has no signature'
-    outgoing.end(
-      JSON.stringify({ apiVersion, kind, response: { uid: request.uid, allowed: false, status: { message } } })
-    )
-  })
+async function closedPort() {
+  const server = createServer()
   await once(server.listen(0, '127.0.0.1'), 'listening')
-  return { server, env: { WEBHOOK_URL: `https://127.0.0.1:${server.address().port}`, WEBHOOK_CA: btoa(cert) } }
+  const { port } = server.address()
+  await once(server.close(), 'close')
+  return String(port)
 }

@@ -3,7 +3,7 @@ import { quoteText } from '../fault.js'
 import { readCommandLine } from './command-line.js'
 import { immutableField } from './immutable-field.js'
 import { INVALID_MANIFEST } from './invalid-manifest.js'
-import { type Message, messagesOf } from './messages.js'
+import { byObject, errorsOf, type Message, messagesOf } from './messages.js'
 import { otherFailure } from './other-failure.js'
 import { alreadyExists, CONFLICT, releaseLocked } from './ownership.js'
 import { admissionDenied, forbidden } from './refused.js'
@@ -39,8 +39,8 @@ export function explainCommandFailure({ command, result, namespace }: CommandFai
   const messages = messagesOf(result.output)
   const known = result.signal ? undefined : firstKnownError(messages, command, namespace)
   if (!known) return otherFailure(result, messages)
-  const others = messages.filter(({ isError }) => isError).map(({ text }) => text)
-  const quotes = unique([known.text, ...others].map(withoutPreamble))
+  const others = errorsOf(messages).map(({ text }) => text)
+  const quotes = unique([known.text, ...others].flatMap((text) => byObject(withoutPreamble(text))))
     .slice(0, MOST_QUOTED)
     .flatMap(quoteText)
   const { object } = known.fault
@@ -56,12 +56,11 @@ export function firstKnownError(
   const errors = messages.filter(({ isError }) => isError).slice(0, MOST_READ)
   // Scripts often go on after "already exists", so it counts only as the last word.
   const tries = [
-    ...errors.map((error) => ({ ...error, rules: RULES })),
+    ...errorsOf(errors).map((error) => ({ ...error, rules: RULES })),
     ...messages.slice(-1).map((last) => ({ ...last, rules: [alreadyExists] }))
   ]
   for (const { text, rules } of tries) {
-    // Helm 3 puts the errors of several objects on one line.
-    const [first = ''] = text.split(/ && (?=cannot patch "|failed to )/)
+    const [first = ''] = byObject(text)
     const { object, namespace = isName(commandLine.namespace) ? commandLine.namespace : given } = subjectOf(first)
     for (const rule of rules) {
       const fault = rule({ text: first, object, namespace, commandLine })

@@ -26,6 +26,7 @@ const REMEDIES = new Map<string, Remedy>(
   Object.entries({
     Deployment: PODS_STOP,
     DaemonSet: PODS_STOP,
+    Pod: { cost: say`the pod stops, and nothing replaces it until the next deploy` },
     ConfigMap: READERS_FAIL,
     Secret: READERS_FAIL,
     RoleBinding: ACCESS_LOST,
@@ -55,7 +56,7 @@ export const immutableField: Rule = ({ text, object, namespace }) => {
   if (!field) return undefined
   const { kind, name } = object
   const {
-    advice = say`Restore ${field} to the value that it has in the cluster.`,
+    advice = say`Restore ${field === 'spec' ? say`the field` : field} to the value that it has in the cluster.`,
     cost,
     flags = []
   } = REMEDIES.get(kind) ?? {}

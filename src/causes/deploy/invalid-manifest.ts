@@ -1,7 +1,16 @@
 import { type Prose, say } from '../../prose.js'
 import { inspect } from '../fixes.js'
 import { meantField } from './field-names.js'
-import { type CommandError, type CommandFault, describe, fieldPath, type Rule, shortField } from './rule.js'
+import type { FailedObject } from './object.js'
+import {
+  type CommandError,
+  type CommandFault,
+  describe,
+  describeField,
+  fieldPath,
+  type Rule,
+  shortField
+} from './rule.js'
 
 const FIELD = /(?:\.?[\w/-]+(?:\[[^\]\n]*\])?)(?:\.[\w/-]+(?:\[[^\]\n]*\])?)*/.source
 /** One fault of the API server's validation. */
@@ -10,13 +19,24 @@ export const FIELD_FAULT = new RegExp(
   'gm'
 )
 
-function invalid({ object }: CommandError, title: Prose, advice: Prose, field?: string): CommandFault {
+function invalid(
+  { object }: CommandError,
+  title: Prose,
+  advice: Prose,
+  field?: string,
+  wrongValue?: FailedObject['wrongValue']
+): CommandFault {
   return {
     cause: 'deploy/invalid-manifest',
     title,
     advice,
-    object: { ...object, field: field ? fieldPath(field) : undefined }
+    object: { ...object, field: field ? fieldPath(field) : undefined, wrongValue }
   }
+}
+
+/** The field that was found in the echoed object before that was left out. */
+function echoedField(text: string): string | undefined {
+  return /\(left out: [^,)]+, at ([^\s)]+)\)/.exec(text)?.[1]
 }
 
 const unknownField: Rule = (error) => {
@@ -58,15 +78,22 @@ const WRONG_TYPES = [
   /cannot unmarshal (?<got>\w+).*? into Go struct field \w*\.(?<field>\S+) of type (?<wanted>\S+)/,
   /\s(?<field>\.\S+): expected (?<wanted>\w+)/,
   /ValidationError\(\w+\.(?<field>[^)]+)\): invalid type .*? expected "(?<wanted>\w+)"/,
+  /\s(?<field>\S+) in body must be of type (?<wanted>\w+)/,
+  /cannot restore (?<wanted>slice|map|struct) from/,
   /cannot convert \w+ to (?<wanted>\w+)|: unrecognized type: (?<other>\w+)/
 ]
 
 const wrongType: Rule = (error) => {
   const groups = WRONG_TYPES.map((form) => form.exec(error.text)?.groups).find(Boolean)
   if (!groups) return undefined
-  const { field, wanted = groups.other ?? '' } = groups
+  const { wanted = groups.other ?? '' } = groups
+  const field = echoedField(error.text) ?? groups.field
+  // Go names the map or the list, and not the entry in it.
+  const isMap =
+    wanted === 'string' &&
+    /(?:^|\.)(?:labels|annotations|matchLabels|nodeSelector|data|stringData|args|command)$/.test(field ?? '')
   const subject = field
-    ? say`${shortField(field)} of ${describe(error.object)}`
+    ? say`${isMap && say`each value in `}${describeField(field, error.object)}`
     : say`a field of ${describe(error.object)}`
   const [type, advice] =
     wanted === 'string'
@@ -82,25 +109,56 @@ const wrongType: Rule = (error) => {
         : /^(?:\[\]|list|array|slice)/.test(wanted)
           ? [say`a list`, say`Start each item with ${'- '}.`]
           : [say`a map`, say`Write it as keys and values, with no ${'- '} before them.`]
-  return invalid(error, say`${subject} must be ${type}`, field ? advice : say`${advice} ${FIND_FIELD}`, field)
+  const wrongValue = wanted === 'string' ? 'not-a-string' : undefined
+  return invalid(
+    error,
+    say`${subject} must be ${type}`,
+    say`${advice}${!field && say` The error does not name the field.`}`,
+    field,
+    wrongValue
+  )
 }
 
-const FIND_FIELD = say`The error does not name the field. ${'kubectl apply --server-side --dry-run=server'} does.`
+const badQuantity: Rule = (error) => {
+  if (!/quantities must match|unable to parse quantity's suffix/.test(error.text)) return undefined
+  const field = echoedField(error.text)
+  const title = field
+    ? say`${describeField(field, error.object)} is not a valid amount`
+    : say`${describe(error.object)} has an amount of memory, CPU or storage that is not valid`
+  const advice = say`In ${'resources'}, write amounts like ${'512Mi'}, ${'1Gi'} or ${'250m'}: ${'MB'} and ${'GB'} are not units in Kubernetes.`
+  return invalid(error, title, advice, field, 'quantity')
+}
 
-const badQuantity: Rule = (error) =>
-  /quantities must match|unable to parse quantity's suffix/.test(error.text)
-    ? invalid(
-        error,
-        say`${describe(error.object)} has an amount of memory, CPU or storage with a wrong unit`,
-        say`Check ${'resources'}. Write amounts like ${'512Mi'}, ${'1Gi'} or ${'250m'}: ${'MB'} and ${'GB'} are not units in Kubernetes.`
-      )
-    : undefined
+const notEncoded: Rule = (error) => {
+  if (!error.text.includes('illegal base64 data') || error.object.kind !== 'Secret') return undefined
+  const field = echoedField(error.text)
+  const subject = say`${!field && say`a value in `}${describeField(field ?? 'data', error.object)}`
+  return invalid(
+    error,
+    say`${subject} is not base64`,
+    say`Move it to ${'stringData'}, which takes plain text, or encode it.`,
+    field
+  )
+}
+
+const otherNamespace: Rule = (error) => {
+  const [, stated, given] =
+    /namespace from the provided object "([^"]+)" does not match the namespace "([^"]+)"/.exec(error.text) ?? []
+  if (!stated) return undefined
+  const advice = say`Remove ${'metadata.namespace'} from the manifest, or make the two agree.`
+  return invalid(
+    error,
+    say`a manifest is for the namespace ${stated}, but the command is for ${given}`,
+    advice,
+    'metadata.namespace'
+  )
+}
 
 const badValue: Rule = (error) => {
   const [first] = error.text.matchAll(FIELD_FAULT)
   if (!first?.groups) return undefined
   const { field = '', problem, detail = '' } = first.groups
-  const subject = say`${shortField(field)} of ${describe(error.object)}`
+  const subject = describeField(field, error.object)
   if (problem === 'Required value')
     return invalid(
       error,
@@ -108,24 +166,47 @@ const badValue: Rule = (error) => {
       say`Set it. If it comes from a variable, check that the variable is set.`,
       field
     )
+  const volume = problem === 'Not found' && field.includes('volumeMounts') && /"(.*)"/.exec(detail)?.[1]
+  if (volume) {
+    const title = say`${describe(error.object)} mounts the volume ${volume}, which it does not define`
+    return invalid(
+      error,
+      title,
+      say`Add ${volume} to ${'volumes'}, or correct the name in ${shortField(field)}.`,
+      field
+    )
+  }
+  if (problem === 'Duplicate value') {
+    return invalid(error, say`${subject} repeats an earlier entry`, say`Remove or rename one of the two.`, field)
+  }
   const allowed = /supported values: (.*)/.exec(detail)?.[1]
-  const advice = allowed
-    ? say`Use one of ${allowed}.`
-    : /does not match template/.test(detail)
-      ? say`Give the pod template every label that ${'spec.selector'} has.`
-      : say`Correct it as the quoted error says.`
-  return invalid(error, say`${subject} is not valid`, advice, field)
+  if (allowed) return invalid(error, say`${subject} is not valid`, say`Use one of ${allowed}.`, field)
+  const advice = /does not match template/.test(detail)
+    ? say`Give the pod template every label that ${'spec.selector'} has.`
+    : /RFC 1(?:123|035)/.test(detail)
+      ? say`Use only lower-case letters, digits and ${'-'}, with no ${'-'} at either end.`
+      : say`Correct it as the error says.`
+  const reason = /: ((?:must|may|`)[^:(]{1,100})$/.exec(detail)?.[1]
+  return invalid(error, say`${subject} is not valid${reason && say`: ${reason}`}`, advice, field)
 }
 
 const badYaml: Rule = (error) => {
-  const match = /error parsing .*?: (?:error converting YAML to JSON: )?(?:(?:yaml|json): )?(?:line (\d+): )?(.*)/.exec(
-    error.text
-  )
+  const match =
+    /error parsing .*?: (?:error converting YAML to JSON: )?(?:(?:yaml|json): )?(?:line (\d+): |offset \d+: )?(.*)/.exec(
+      error.text
+    )
   if (!match) return undefined
+  if (match[2]?.startsWith('invalid map key')) {
+    const advice = say`Render the template before this command. If the braces are meant as text, put the value in quotes.`
+    return invalid(error, say`${describe(error.object)} has a ${'{{ … }}'} that was not filled in`, advice)
+  }
+  const check = match[2]?.includes('cannot start any token')
+    ? say`Look for a tab, or for an unquoted value that starts with ${'@'} or ${'%'}`
+    : say`Check the indentation, quotes, colons and commas`
   return {
     cause: 'deploy/invalid-manifest',
     title: say`${describe(error.object)} is not valid YAML or JSON: ${match[2]}`,
-    advice: say`Check the indentation, quotes and colons${match[1] && say` near line ${Number(match[1])}. kubectl counts from the ${'---'} before the faulty document, if there is one`}.`,
+    advice: say`${check}${match[1] && say` near line ${Number(match[1])}. kubectl counts from the ${'---'} before the faulty document, if there is one`}.`,
     object: { ...error.object, lineInDocument: Number(match[1]) || undefined }
   }
 }
@@ -139,22 +220,18 @@ const incomplete: Rule = (error) => {
   if (!field) return undefined
   return invalid(
     error,
-    say`${describe(error.object)} has an object with no ${field}`,
+    say`${describe(error.object)} has no ${field}`,
     say`Add ${field}. If the file is not a manifest, leave it out of the command.`
   )
 }
 
 const undecodable: Rule = (error) => {
   const reason =
-    /(?:cannot be handled as a \w+|error validating data|patch: Invalid value: \(left out\)|failed to create typed patch object \(.*?\)): (.+)/.exec(
+    /(?:cannot be handled as a \w+|error validating data|patch: Invalid value: \(left out[^)]*\)|failed to create typed patch object \(.*?\)): (.+)/.exec(
       error.text
     )?.[1]
   if (!reason || /failed to download openapi/.test(reason)) return undefined
-  return invalid(
-    error,
-    say`${describe(error.object)} is not valid: ${reason}`,
-    say`Correct it as the quoted error says.`
-  )
+  return invalid(error, say`${describe(error.object)} is not valid: ${reason}`, say`Correct it as the error says.`)
 }
 
 export const INVALID_MANIFEST: Rule[] = [
@@ -162,6 +239,8 @@ export const INVALID_MANIFEST: Rule[] = [
   badYaml,
   wrongType,
   badQuantity,
+  notEncoded,
+  otherNamespace,
   badValue,
   incomplete,
   undecodable

@@ -1,12 +1,15 @@
 import { anyOf } from '../../logs/patterns.js'
+import { looksLikeTrouble } from '../../logs/trouble.js'
 import { withoutColours } from '../../redact/colours.js'
-import { LEFT_OUT, withoutManifest } from './echoed-manifest.js'
+import { LEFT_OUT, ManifestFilter, NEXT_OBJECT } from './echoed-manifest.js'
 
 export interface Message {
   /** One line, or an error with the lines that continue it. Holds no echoed manifest. */
   text: string
   /** It has the form of an error of kubectl, kustomize or Helm. */
   isError: boolean
+  /** An error that the script went on from, as after `|| true`. */
+  isPast?: boolean
 }
 
 const ERROR = anyOf(
@@ -17,12 +20,14 @@ const ERROR = anyOf(
   ],
   ''
 )
-const CONTINUATION = /^(?:[*-] |\s+\S|to:$|(?:Resource|Name|Object|for|from server for): |ensure CRDs|[\w.-]+:$)/
+const CONTINUATION =
+  /^(?:[*-] |\s+\S|to:$|(?:Resource|Name|Object|for|from server for): |ensure CRDs|context (?:deadline|canceled)|resource (?:\S+ )?not ready|[\w.-]+:$)/
 /** Warnings, and the log lines in which Helm repeats its error. */
 const NOISE =
   /^(?:W(?:arning|ARNING):|[IWE]\d{4} \d\d:|(?:time=\S+ )?level=[A-Z]+ msg=|\w+\.go:\d+: |\++ |# Warning|::\w+|Use --debug flag)/
 /** What kubectl prints for an object that it has handled. */
 export const OBJECT_LINE = /^([a-z][a-z\d]*)(?:\.([a-z\d.-]+))?(?:\/([\w.:-]+)| "([\w.:-]+)")(?: (.*))?$/
+const GOES_ON = /^\S+ (?:created|configured|unchanged|serverside-applied|image updated)$|^STATUS: deployed/
 const MOST_LINES = 12
 /** Patterns read no more of a line than this. The output is redacted by now, so it may be cut. */
 const LONGEST_LINE = 4000
@@ -38,27 +43,54 @@ export function linesOf(output: string): string[] {
 export function messagesOf(output: string): Message[] {
   const messages: { lines: string[]; isError: boolean }[] = []
   let open: string[] | undefined
-  for (const whole of linesOf(output)) {
-    const line = withoutManifest(whole).slice(0, LONGEST_LINE)
+  /** How many messages came before each line that shows the deploy going on. */
+  const steps: number[] = []
+  for (const whole of linesOf(new ManifestFilter().write(output.replace(/\r\n?/g, '\n')))) {
+    const line = whole.slice(0, LONGEST_LINE)
     const isError = ERROR.test(line)
     if (line.startsWith(LEFT_OUT) || (open && /^\[a very long line is left out\]$/.test(line))) continue
-    if (NOISE.test(line) || (OBJECT_LINE.test(line) && !isError && !/ is |: /.test(line))) open = undefined
+    if (GOES_ON.test(line)) steps.push(messages.length)
+    if (
+      NOISE.test(line) ||
+      (OBJECT_LINE.test(line) && !isError && !/ is |: /.test(line) && !looksLikeTrouble(line.replace(/^\S+/, '')))
+    )
+      open = undefined
     else if (open && !isError && (CONTINUATION.test(line) || open.some(isFollowedByText))) {
-      if (open.length < MOST_LINES && !isDiff(open)) open.push(line)
+      if (open.length < MOST_LINES) open.push(line)
     } else {
       const lines = [line]
       messages.push({ lines, isError })
       open = isError ? lines : undefined
     }
   }
-  return messages.map(({ lines, isError }) => ({ text: lines.join('\n'), isError }))
+  return withPastErrors(
+    messages.map(({ lines, isError }) => ({ text: lines.join('\n'), isError })),
+    steps
+  )
 }
 
 function isFollowedByText(line: string): boolean {
-  return /denied the request:$|^Error: .*(?::|context \w+|status: \w+.*)$/.test(line)
+  return /denied the request:$|^Error: .*:$|error calling \w+:$/.test(line)
 }
 
-/** The API server follows this with a diff of the pod's spec. */
-function isDiff(lines: readonly string[]): boolean {
-  return lines.some((line) => line.includes('pod updates may not change fields'))
+/** An error is past if the deploy went on and failed later, or if it is kubectl's and Helm ran after it. */
+function withPastErrors(messages: readonly Message[], steps: readonly number[]): Message[] {
+  const isHelms = ({ text }: Message): boolean => text.startsWith('Error: ')
+  const lastTrouble = messages.findLastIndex(({ text, isError }) => isError || looksLikeTrouble(text))
+  const wentOn = steps.findLast((before) => before <= lastTrouble) ?? 0
+  const helmFailed = messages.findLastIndex(isHelms)
+  return messages.map((message, index) => ({
+    ...message,
+    isPast: message.isError && (index < wentOn || (index < helmFailed && !isHelms(message)))
+  }))
+}
+
+/** Helm puts the errors of several objects on one line. */
+export function byObject(text: string): string[] {
+  return text.split(NEXT_OBJECT)
+}
+
+/** The errors that made the command fail. */
+export function errorsOf(messages: readonly Message[]): Message[] {
+  return messages.filter(({ isError, isPast }) => isError && !isPast)
 }

@@ -1,10 +1,12 @@
 /** What an error is about, as far as the output says. */
 export interface FailedObject {
-  /** As in a manifest, or a lower-case plural where the output gives no more. Empty for an error about a file. */
+  /** As in a manifest, or a lower-case plural where the output gives no more for a custom kind. Empty for an error about a file. */
   kind: string
   name?: string
   /** From the object's root. A list's item is its index or its name, or is left out where the tool leaves it out. */
   field?: readonly string[]
+  /** Tells the value at fault from others, where `field` is missing or fits several. */
+  wrongValue?: 'quantity' | 'not-a-string'
   /** As printed. Helm starts it with the chart's name, not its folder. */
   file?: string
   line?: number

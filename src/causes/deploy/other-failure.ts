@@ -2,10 +2,10 @@ import { looksLikeTrouble } from '../../logs/trouble.js'
 import { type Prose, say } from '../../prose.js'
 import { quoteText } from '../fault.js'
 import { fixCommand } from '../fixes.js'
-import type { Message } from './messages.js'
+import { errorsOf, type Message } from './messages.js'
 import type { CommandResult } from './result.js'
-import { type CommandFault, isName } from './rule.js'
-import { failedHook, isWaitError } from './waiting.js'
+import { type CommandFault, describe, isName } from './rule.js'
+import { awaitedObjects, failedHook, isHookError, isWaitError } from './waiting.js'
 
 const MOST_QUOTED = 5
 /** A line of YAML or JSON that the command printed, as `helm --debug` and `kubectl diff` do. */
@@ -13,24 +13,54 @@ const MANIFEST_LINE = /^[+-]?\s+(?:- )?["\w./-]+:(?: |$)|^\s*- |^---|^[\s{}[\],]
 /** Says only that something before it failed. */
 const WRAPPER = /^(?:make(?:\[\d+\])?: \*\*\*|npm (?:ERR!|error)|exit status \d|error: no objects passed to)/
 
-const ADVICE: [RegExp, Prose][] = [
-  [/command not found|: not found$/, say`Check the spelling, or install the program in an earlier step.`],
-  [
-    /the path ".*" does not exist|path ".*" not found|no such file/i,
-    say`Check the path, and that ${'actions/checkout'} runs before this step.`
-  ],
-  [
-    /must be logged in|provide credentials|Unauthorized/,
-    say`The cluster refused the credentials. Log in again in an earlier step.`
-  ],
-  [
-    /cluster unreachable|Unable to connect|connection to the server|dial tcp/,
-    say`Check the kubeconfig, and that the runner can reach the address in the error.`
-  ],
-  [
-    /has no deployed releases/,
-    say`The first install of this release failed. Run ${'helm uninstall'}, which deletes its objects, and deploy again.`
-  ]
+/** Common errors, with a title where the tool's own words are unclear. */
+const KNOWN: { pattern: RegExp; title?: Prose; advice: Prose }[] = [
+  {
+    pattern: /command not found|\d: \S+: not found$/,
+    advice: say`Check the spelling, or install the program in an earlier step.`
+  },
+  {
+    pattern: /the path ".*" does not exist|path ".*" not found|no such file/i,
+    advice: say`Check the path, and that ${'actions/checkout'} runs before this step.`
+  },
+  {
+    pattern: /must be logged in|provide credentials/,
+    title: say`the cluster refused its credentials`,
+    advice: say`They may have expired. Log in to the cluster in an earlier step.`
+  },
+  {
+    pattern: /cluster unreachable|Unable to connect to the server|connection to the server|download openapi: Get/,
+    title: say`it could not reach the cluster`,
+    advice: say`Check the kubeconfig, and that the runner can reach the address in the error.`
+  },
+  {
+    pattern: /context ".*" does not exist|context was not found/,
+    advice: say`Check the name. ${'kubectl config get-contexts'} lists those that the kubeconfig has.`
+  },
+  {
+    pattern: /repo \S+ not found/,
+    advice: say`Run ${'helm repo add'} before it. If the chart is a folder, check its path.`
+  },
+  {
+    pattern: /unknown (?:shorthand )?flag/,
+    advice: say`Check its spelling, and that the runner's version of the program has it.`
+  },
+  {
+    pattern: /unable to find container named/,
+    advice: say`Use the container's name from the pod template, which may differ from the workload's.`
+  },
+  {
+    pattern: /^Error from server \(NotFound\)/,
+    advice: say`Check the name and the namespace. The object must exist before this command.`
+  },
+  {
+    pattern: /rejected our request due to an error in our request/,
+    advice: say`If this is a JSON patch, check that each ${'path'} in it exists in the object.`
+  },
+  {
+    pattern: /has no deployed releases/,
+    advice: say`Check the release's name and namespace. For a first deploy, add ${'--install'}. If the first install failed, run ${'helm uninstall'}, which deletes the release's objects, and deploy again.`
+  }
 ]
 
 /** For a failure that no rule knows. */
@@ -47,10 +77,7 @@ export function otherFailure(
   const telling = readable.filter(({ text }) => !WRAPPER.test(text))
   // A script stops at its error, so trouble long before the end is some that it got over.
   const last = telling.slice(-MOST_QUOTED)
-  const lead =
-    last.findLast(({ isError }) => isError) ??
-    last.findLast(({ text }) => looksLikeTrouble(text)) ??
-    telling.findLast(({ isError }) => isError)
+  const lead = errorsOf(last).at(-1) ?? last.findLast(({ text }) => looksLikeTrouble(text)) ?? errorsOf(telling).at(-1)
   const quoted = lead?.isError
     ? readable.filter(({ isError }) => isError).slice(-MOST_QUOTED)
     : readable.slice(-MOST_QUOTED)
@@ -65,12 +92,17 @@ export function otherFailure(
   const text = lead?.text ?? ''
   if (isWaitError(text)) {
     const hook = failedHook(text)
-    const title = hook ? say`the Helm hook ${hook} did not succeed` : say`what it waited for did not become ready`
+    const [awaited] = awaitedObjects(text)
+    const title = isHookError(text)
+      ? say`${hook ? say`the Helm hook ${hook}` : say`a Helm hook`} did not succeed`
+      : awaited
+        ? say`${describe(awaited)} did not ${awaited.kind === 'Job' ? say`complete` : say`become ready`}`
+        : say`what it waited for did not become ready`
     return {
       cause,
       quotes,
       title,
-      advice: say`The cause lies with the pods. If they are only slow, raise the command's ${'--timeout'}.`
+      advice: say`Look at the pods and their logs. If they are only slow, raise the command's ${'--timeout'}.`
     }
   }
   const missing = /namespaces "([^"]+)" not found/.exec(text)?.[1]
@@ -85,13 +117,17 @@ export function otherFailure(
     return { cause, quotes, title: say`the namespace ${missing} does not exist`, advice, commands: [create] }
   }
   const ended = say`it ended with exit code ${exitCode ?? 1}`
-  const line = (lead ?? telling.at(-1))?.text.split('\n')[0]
+  const line = (lead ?? telling.at(-1))?.text
+    .replace(/^(?:[Ee]rror: (?:[A-Z]+ FAILED: )?|Error from server(?: \(\w+\))?: )(?:\d+ errors? occurred:\s+\* )?/, '')
+    .split('\n')[0]
+  const known = KNOWN.find(({ pattern }) => pattern.test(text))
+  const title = lead
+    ? say`${line} (exit code ${exitCode ?? 1})`
+    : say`${ended}${line ? say`, after printing ${line}` : say`, and printed no error`}`
   return {
     cause,
     quotes,
-    title: lead
-      ? say`${line} (exit code ${exitCode ?? 1})`
-      : say`${ended}${line ? say`, after printing ${line}` : say`, and printed no error`}`,
-    advice: ADVICE.find(([pattern]) => pattern.test(text))?.[1] ?? say`The step's log has the command's whole output.`
+    title: known?.title ?? title,
+    advice: known?.advice ?? say`The step's log has the command's output.`
   }
 }

@@ -1,7 +1,7 @@
 import { kubectl } from '../../kube/kubectl.js'
 import { say } from '../../prose.js'
 import { fixCommand, inspect } from '../fixes.js'
-import { describe, fieldPath, isName, type Rule, shortField } from './rule.js'
+import { describe, describeField, fieldPath, isName, type Rule } from './rule.js'
 
 export const releaseLocked: Rule = ({ text, namespace, commandLine }) => {
   if (!/another operation \(install\/upgrade\/rollback\) is in progress/.test(text)) return undefined
@@ -64,7 +64,7 @@ const fieldManager: Rule = ({ text, object }) => {
   if (!field) return undefined
   return {
     cause: 'deploy/conflict',
-    title: say`${shortField(field)} of ${describe(object)} was set by ${manager}, and this deploy has another value`,
+    title: say`${describeField(field, object)} was set by ${manager}, and this deploy has another value`,
     advice: say`If ${manager} should keep the field, as an autoscaler keeps ${'replicas'}, remove it from the manifest. Otherwise add ${'--force-conflicts'} to the command. The cost: the value that ${manager} set is overwritten.`,
     object: { ...object, field: fieldPath(field) }
   }
@@ -91,4 +91,27 @@ export const alreadyExists: Rule = ({ text, object }) =>
       }
     : undefined
 
-export const CONFLICT: Rule[] = [notOfThisRelease, fieldManager, nameInUse]
+const changedMeanwhile: Rule = ({ text, object }) =>
+  text.includes('the object has been modified; please apply your changes')
+    ? {
+        cause: 'deploy/conflict',
+        title: say`${describe(object)} has changed since this manifest was read from the cluster`,
+        advice: say`If the manifest has ${'metadata.resourceVersion'}, remove it. Otherwise something else wrote the object at the same moment: deploy again.`,
+        object: { ...object, field: ['metadata', 'resourceVersion'] }
+      }
+    : undefined
+
+const portTaken: Rule = ({ text, object }) => {
+  const [, field, port] =
+    /(spec\.ports\[\d+\]\.nodePort): Invalid value: (\d+): provided port is already allocated/.exec(text) ?? []
+  if (!field) return undefined
+  return {
+    cause: 'deploy/conflict',
+    title: say`the node port ${Number(port)} of ${describe(object)} belongs to another Service`,
+    advice: say`Choose another port, or remove ${'nodePort'} to be given a free one.`,
+    commands: [inspect(say`Shows which Service has it.`, ['kubectl', 'get', 'services', '--all-namespaces'])],
+    object: { ...object, field: fieldPath(field) }
+  }
+}
+
+export const CONFLICT: Rule[] = [notOfThisRelease, fieldManager, nameInUse, changedMeanwhile, portTaken]

@@ -1,8 +1,8 @@
 import { unique } from '../../lists.js'
 import { firstKnownError } from './explain.js'
-import { linesOf, type Message, messagesOf, OBJECT_LINE } from './messages.js'
+import { byObject, errorsOf, linesOf, type Message, messagesOf, OBJECT_LINE } from './messages.js'
 import { subjectOf } from './subject.js'
-import { failedHook, isWaitError } from './waiting.js'
+import { awaitedObjects, failedHook, isHookError, isWaitError } from './waiting.js'
 
 export interface PrintedObject {
   /** As printed, in lower case: sometimes a plural. */
@@ -18,11 +18,16 @@ export interface CommandOutput {
   objects: PrintedObject[]
   releases: { name: string; namespace?: string }[]
   namespaces: string[]
-  /** Helm itself rolled the release back, or uninstalled it. */
+  /** After an error, Helm or the script rolled the release back, or uninstalled it. */
   rolledBack: boolean
+  /** It was a first install, so nothing of it is left. */
+  uninstalled: boolean
+  /** Helm tried to roll back, and that failed too. */
+  rollbackFailed: boolean
   /** It failed only because a rollout, a Job or a hook did, so the cause lies in the cluster. */
   waitedForRollout: boolean
-  /** The Job of the hook that failed. */
+  hookFailed: boolean
+  /** The Job of the hook that failed, where Helm names it. */
   hook?: string
 }
 
@@ -43,19 +48,28 @@ const NAME = /^[a-z\d](?:[a-z\d.-]*[a-z\d])?$/
 export function readCommandOutput(output: string): CommandOutput {
   const lines = linesOf(output)
   const messages = messagesOf(output)
-  const errors = messages.filter(({ isError }) => isError)
-  const objects = merged([...lines.flatMap(objectOf), ...errors.flatMap(failedObjects)])
+  const errors = errorsOf(messages)
+  const awaited = errors
+    .flatMap(({ text }) => awaitedObjects(text))
+    .map((object): PrintedObject => ({ ...object, kind: object.kind.toLowerCase(), action: 'unchanged' }))
+  const objects = merged([...lines.flatMap(objectOf), ...awaited, ...errors.flatMap(failedObjects)])
   const releases = releasesOf(lines)
   const last = errors.at(-1)?.text ?? ''
   const waitedForRollout = isWaitError(last) && !firstKnownError(messages, '', '')
+  const lastError = last ? lines.findLastIndex((line) => line.startsWith('Error: ')) : -1
+  const aftermath = [...errors.map(({ text }) => text), ...(lastError < 0 ? [] : lines.slice(lastError + 1))].join('\n')
+  const uninstalled = /has been uninstalled due to|^release "\S+" uninstalled$/m.test(aftermath)
   return {
     objects,
     releases,
     namespaces: unique(
       [...objects, ...releases].flatMap(({ namespace = '' }) => (NAME.test(namespace) ? [namespace] : []))
     ),
-    rolledBack: errors.some(({ text }) => /has been (?:rolled back|uninstalled) due to/.test(text)),
+    rolledBack: uninstalled || /has been rolled back due to|^Rollback was a success/m.test(aftermath),
+    uninstalled,
+    rollbackFailed: /an error occurred while (?:rolling back|uninstalling) the release/.test(aftermath),
     waitedForRollout,
+    hookFailed: waitedForRollout && isHookError(last),
     hook: waitedForRollout ? failedHook(last) : undefined
   }
 }
@@ -76,7 +90,7 @@ function objectOf(line: string): PrintedObject[] {
 }
 
 function failedObjects({ text }: Message): PrintedObject[] {
-  return text.split(/ && (?=cannot patch "|failed to )/).flatMap((part) => {
+  return byObject(text).flatMap((part) => {
     const { object, namespace } = subjectOf(part)
     const { kind, name } = object
     return kind && name ? [{ kind: kind.toLowerCase(), name, namespace, action: 'failed' as const }] : []

@@ -6,8 +6,8 @@ import { type CommandFault, describe, isName, type Rule } from './rule.js'
 
 const REFUSED =
   /User "([^"]+)" cannot (\w+) resource "([\w/-]+)" in API group "([\w.-]*)"(?: in the namespace "([^"]+)")?/
-/** An apply needs them all, and the error names only the first that is missing. */
-const TO_APPLY = ['get', 'create', 'patch']
+/** To apply and then wait needs them all, and the error names only the first that is missing. */
+const TO_APPLY = ['get', 'list', 'watch', 'create', 'patch']
 const TO_STORE_RELEASES = ['get', 'list', 'create', 'update', 'delete']
 
 export const forbidden: Rule = ({ text, object, commandLine }) => {
@@ -19,8 +19,10 @@ export const forbidden: Rule = ({ text, object, commandLine }) => {
       object
     }
   }
-  const [, user, verb = '', path = '', group, namespace] = REFUSED.exec(text) ?? []
+  const [, user, verb = '', path = '', group, within] = REFUSED.exec(text) ?? []
   if (!user) return undefined
+  // A Namespace counts as within itself, but no Role can be put in one that is yet to be created.
+  const namespace = path === 'namespaces' ? undefined : within
   const [plural = '', subresource] = path.split('/')
   const resource = `${plural}${group ? `.${group}` : ''}${subresource ? `/${subresource}` : ''}`
   const storesReleases =
@@ -83,6 +85,12 @@ export const admissionDenied: Rule = ({ text, object, namespace }) => {
     )
     const advice = say`Ask for less, delete what is no longer needed, or have the quota raised.`
     return denied(say`the quota ${quota} refused ${subject}`, advice, ...(isName(namespace) ? [show] : []))
+  }
+  const limit = /is forbidden: \[?((?:maximum|minimum) \S+ usage per .*?)\]?$/m.exec(text)?.[1]
+  if (limit) {
+    const show = inspect(say`Shows the limits.`, kubectl({ namespace }, 'describe', 'limitranges'))
+    const advice = say`Ask for an amount within the limit, or have the LimitRange changed.`
+    return denied(say`a LimitRange refused ${subject}: ${limit}`, advice, ...(isName(namespace) ? [show] : []))
   }
   const level = /is forbidden: violates PodSecurity "([^"]+)"/.exec(text)?.[1]
   return level ? denied(say`${subject} breaks the Pod Security level ${level}`, comply) : undefined

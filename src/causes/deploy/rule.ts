@@ -23,8 +23,13 @@ export function isName(text: string | undefined): text is string {
 
 /** "Deployment web", or the best that is known. */
 export function describe({ kind, name, file }: FailedObject): Prose {
-  if (kind) return name ? say`${kind} ${name}` : say`a ${kind}${file && say` in ${file}`}`
+  if (kind) return name ? say`${kind} ${name}` : say`the ${kind}${file && say` in ${file}`}`
   return file ? say`${file}` : say`a manifest`
+}
+
+/** "replicas of Deployment web". */
+export function describeField(field: string, object: FailedObject): Prose {
+  return say`${shortField(field)}${Boolean(object.kind || object.file) && say` of ${describe(object)}`}`
 }
 
 /** From `spec.containers[0].image`, `.spec.containers[name="app"].image` or `data[a.b]`. */

@@ -1,7 +1,9 @@
+import { kindOf } from './built-in-kinds.js'
 import type { FailedObject } from './object.js'
 
 /** The ways in which the tools name the object of an error. The first to give a part wins. */
 const FORMS = [
+  /\(left out: (?<kind>\w+) (?<name>[\w.:-]+)/,
   /(?:object \(?|\()(?<namespace>[a-z\d-]*)\/(?<name>[\w.:-]+);? [\w./-]*, Kind=(?<kind>\w+)/,
   /Kind=(?<kind>\w+)"\nName: "(?<name>[^"]*)", Namespace: "(?<namespace>[^"]*)"/,
   /cannot patch "(?<name>[^"]+)" with kind (?<kind>\w+)/,
@@ -9,6 +11,7 @@ const FORMS = [
   /for name: "(?<name>[^"]*)" namespace: "(?<namespace>[^"]*)"/,
   /no matches for kind "(?<kind>[^"]+)"/,
   /(?:^|\s)(?!The |request )(?<kind>\w+)(?:\.[\w.]+)? "(?<name>[^"]+)" (?:is invalid|is forbidden|already exists)/,
+  /cannot be fulfilled on (?<kind>\w+)\S* "(?<name>[^"]+)"/,
   /cannot be handled as a (?<kind>\w+)/,
   /ValidationError\((?<kind>\w+)/,
   /(?:error when \w+|error parsing|error validating|unable to \w+|for:|" from) "?(?<file>[^"\s:]+\.(?:ya?ml|json))\b/,
@@ -18,5 +21,8 @@ const FORMS = [
 export function subjectOf(text: string): { object: FailedObject; namespace?: string } {
   const found = FORMS.map((form) => form.exec(text)?.groups)
   const part = (name: string): string | undefined => found.find((groups) => groups?.[name])?.[name]
-  return { object: { kind: part('kind') ?? '', name: part('name'), file: part('file') }, namespace: part('namespace') }
+  return {
+    object: { kind: kindOf(part('kind') ?? ''), name: part('name'), file: part('file') },
+    namespace: part('namespace')
+  }
 }

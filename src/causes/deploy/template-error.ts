@@ -6,6 +6,10 @@ function templateError(title: Prose, advice: Prose, object?: FailedObject): Comm
   return { cause: 'deploy/template-error', title, advice, object }
 }
 
+function lineIn(text: string): number | undefined {
+  return Number(/yaml: line (\d+)/.exec(text)?.[1]) || undefined
+}
+
 const helmTemplate: Rule = ({ text }) => {
   // The last is the innermost, where one template includes another.
   const place = [...text.matchAll(/[\s(]([\w.-]+\/(?:[\w./-]+\/)?templates\/[\w./-]+):(\d+)(?::\d+)?\)?:?/g)].at(-1)
@@ -15,13 +19,18 @@ const helmTemplate: Rule = ({ text }) => {
     .slice(place.index + whole.length)
     .replace(/\s+/g, ' ')
     .trim()
-  const [, expression, reason = rest] = /^executing "[^"]*" at <(.*?)>: (.*)/.exec(rest) ?? []
+  const [, expression, reason = rest] =
+    /^executing "[^"]*" at <(.*?)>: (?:error calling \w+: (?:template: )?)?(.*)/.exec(rest) ?? []
   const object = { kind: '', file, line: Number(line) }
   const where = say`Helm could not render ${`${file}:${line}`}`
   if (reason.startsWith('nil pointer') && expression) {
     const parent = expression.replace(/\.\w+$/, '')
     const advice = say`Set it in the values, or check its spelling. If it is optional, put ${`{{ if ${parent} }}`} around its use.`
     return templateError(say`${where}: ${expression} is not set`, advice, object)
+  }
+  if (/invalid value; expected|wrong type for value/.test(reason) && expression) {
+    const advice = say`Set the value that this line uses, or give it a ${'default'}. If it is a number, pass it through ${'toString'}.`
+    return templateError(say`${where}: ${expression} got no value, or one of the wrong type`, advice, object)
   }
   const advice = text.includes('execution error at')
     ? say`The chart itself refuses these values. Set what its message asks for, with ${'--set'} or a values file.`
@@ -33,7 +42,11 @@ const helmYaml: Rule = ({ text }) => {
   const [, file, reason] = /YAML parse error on (\S+): (?:.*yaml: (?:line \d+: )?)?(.*)/.exec(text) ?? []
   if (!file) return undefined
   const advice = say`Check ${'indent'}, ${'nindent'} and quotes there. The error's line number counts in the rendered text, which ${'helm template --debug'} prints.`
-  return templateError(say`${file} does not render to valid YAML: ${reason}`, advice, { kind: '', file })
+  return templateError(say`${file} does not render to valid YAML: ${reason}`, advice, {
+    kind: '',
+    file,
+    lineInDocument: lineIn(text)
+  })
 }
 
 const helmValues: Rule = ({ text }) => {
@@ -41,11 +54,17 @@ const helmValues: Rule = ({ text }) => {
     const title = say`the values do not fit the chart's schema: ${/^- (.*)/m.exec(text)?.[1]}`
     return templateError(title, say`Correct those values. The chart's ${'values.schema.json'} says what it accepts.`)
   }
+  const flag = /failed parsing (--set\S*) data/.exec(text)?.[1]
+  if (flag) {
+    const advice = say`A comma starts the next key, so write one in a value as ${'\\,'}. A values file needs no escapes.`
+    return templateError(say`Helm could not read a value given with ${flag}`, advice)
+  }
   const [, file, reason] = /(?:cannot load|failed to parse) (\S+\.ya?ml): (?:.*yaml: )?(.*)/.exec(text) ?? []
   if (!file) return undefined
   return templateError(
     say`Helm could not read ${file}: ${reason}`,
-    say`Check the indentation, quotes and colons there.`
+    say`Check the indentation, quotes and colons there.`,
+    { kind: '', file, lineInDocument: lineIn(text) }
   )
 }
 
@@ -57,8 +76,28 @@ const helmDependency: Rule = ({ text }) => {
 }
 
 const KUSTOMIZE =
-  /accumulating (?:resources|components)|invalid Kustomization|unable to find one of 'kustomization|no (?:resource )?matches (?:for|strategic)|failed to find unique target|trouble configuring builtin|loading KV pairs|MalformedYAMLError|may not add resource with an already registered id|(?:add|replace|remove) operation does not apply/
+  /accumulating (?:resources|components)|invalid Kustomization|unable to find one of 'kustomization|no (?:resource )?matches (?:for (?:Id|Original|Current)|strategic)|failed to find unique target|trouble configuring builtin|loading KV pairs|MalformedYAMLError|may not add resource with an already registered id|(?:add|replace|remove) operation does not apply/
 const KUSTOMIZE_REASONS: [RegExp, (found: string) => Prose, Prose][] = [
+  [
+    /already registered id: ([^\s']+)/,
+    (id) => say`${objectOfId(id)} is defined twice`,
+    say`List it once. To change an object of a base, list the file under ${'patches'}.`
+  ],
+  [
+    /security; file '(?:[^']*\/)?([^'/]+)' is not in or below/,
+    (file) => say`${file} is outside the kustomization's folder`,
+    say`Move the file into the folder, or list a folder that has a kustomization of its own.`
+  ],
+  [
+    /unable to find one of .* in directory '(?:[^']*\/)?([^'/]+)'/,
+    (folder) => say`the folder ${folder} has no ${'kustomization.yaml'}`,
+    say`Check the path. For plain manifests, use ${'-f'} in place of ${'-k'}.`
+  ],
+  [
+    /operation does not apply: doc is missing (?:path|key): "?([^\s":]+)/,
+    (path) => say`a patch changes ${path}, which the object does not have`,
+    say`Correct the path, or use ${'op: add'} on the first part of it that is missing.`
+  ],
   [
     /MalformedYAMLError: .*? in File: ([^\s']+)/,
     (file) => say`${file} is not valid YAML`,
@@ -76,16 +115,26 @@ const KUSTOMIZE_REASONS: [RegExp, (found: string) => Prose, Prose][] = [
   ],
   [
     /(?:unique target for patch|matches strategic merge patch) "?([^\s":]+)/,
-    (target) => say`no resource matches the patch for ${target}`,
+    (target) => say`no resource matches the patch for ${objectOfId(target)}`,
     say`Give the patch the kind, name and namespace of a resource that the kustomization lists.`
   ]
 ]
+
+/** From `Deployment.v1.apps/web.[noNs]`. */
+function objectOfId(id: string): Prose {
+  const [, kind, name] = /^(\w+)\.[^/]*\/(.+)\.[^.]+$/.exec(id) ?? []
+  return kind ? say`${kind} ${name}` : say`${id}`
+}
 
 const kustomize: Rule = ({ text }) => {
   if (!KUSTOMIZE.test(text)) return undefined
   for (const [pattern, reason, advice] of KUSTOMIZE_REASONS) {
     const found = pattern.exec(text)?.[1]
-    if (found) return templateError(say`kustomize could not build the manifests: ${reason(found)}`, advice)
+    if (!found) continue
+    const object = text.includes('MalformedYAMLError')
+      ? { kind: '', file: found, lineInDocument: lineIn(text) }
+      : undefined
+    return templateError(say`kustomize could not build the manifests: ${reason(found)}`, advice, object)
   }
   const title = say`kustomize could not build the manifests: ${text.split(': ').slice(-2).join(': ')}`
   return templateError(title, say`${'kubectl kustomize'} shows the same error without a cluster.`)

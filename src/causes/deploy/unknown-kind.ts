@@ -1,25 +1,8 @@
 import { nearMisses } from '../../lists.js'
 import { say } from '../../prose.js'
 import { inspect } from '../fixes.js'
+import { SERVED_AS } from './built-in-kinds.js'
 import type { Rule } from './rule.js'
-
-const SERVED_AS = new Map(
-  Object.entries({
-    v1: 'Pod Service ConfigMap Secret ServiceAccount PersistentVolumeClaim PersistentVolume Namespace',
-    'apps/v1': 'Deployment StatefulSet DaemonSet ReplicaSet',
-    'batch/v1': 'Job CronJob',
-    'autoscaling/v2': 'HorizontalPodAutoscaler',
-    'policy/v1': 'PodDisruptionBudget',
-    'networking.k8s.io/v1': 'Ingress IngressClass NetworkPolicy',
-    'discovery.k8s.io/v1': 'EndpointSlice',
-    'rbac.authorization.k8s.io/v1': 'Role RoleBinding ClusterRole ClusterRoleBinding',
-    'apiextensions.k8s.io/v1': 'CustomResourceDefinition',
-    'admissionregistration.k8s.io/v1': 'MutatingWebhookConfiguration ValidatingWebhookConfiguration',
-    'scheduling.k8s.io/v1': 'PriorityClass',
-    'storage.k8s.io/v1': 'StorageClass CSIDriver',
-    'flowcontrol.apiserver.k8s.io/v1': 'FlowSchema PriorityLevelConfiguration'
-  }).flatMap(([version, kinds]) => kinds.split(' ').map((kind): [string, string] => [kind, version]))
-)
 
 export const unknownKind: Rule = ({ text, object }) => {
   const [, kind, version = ''] = /no matches for kind "([^"]+)" in version "([^"]*)"/.exec(text) ?? []

@@ -1,4 +1,5 @@
 import { anyOf } from '../../logs/patterns.js'
+import { kindOf } from './built-in-kinds.js'
 
 const WAITED = anyOf([
   /timed out waiting for the condition|context deadline exceeded|would exceed context deadline/,
@@ -13,9 +14,30 @@ export function isWaitError(text: string): boolean {
   return WAITED.test(text) && !REQUEST_FAILED.test(text)
 }
 
+const AWAITED = [
+  /resource (?<kind>\w+)\/(?<namespace>[a-z\d-]*)\/(?<name>[\w.-]+) not ready/g,
+  /(?<kind>deployment) "(?<name>[^"]+)" exceeded/g,
+  /for the condition on (?<kind>\w+)\/(?<name>[\w.-]+)/g
+]
+
+/** What the error says was not ready. Helm 3 does not say. */
+export function awaitedObjects(text: string): { kind: string; name: string; namespace?: string }[] {
+  return AWAITED.flatMap((form) => [...text.matchAll(form)]).map(
+    ({ groups: { kind = '', name = '', namespace } = {} }) => ({
+      kind: kindOf(kind),
+      name,
+      namespace: namespace || undefined
+    })
+  )
+}
+
+export function isHookError(text: string): boolean {
+  return /(?:pre|post)-(?:install|upgrade|rollback)(?: hooks failed|:)/.test(text)
+}
+
 /** Helm 3 does not name a hook that timed out. */
 export function failedHook(text: string): string | undefined {
-  if (!/(?:pre|post)-(?:install|upgrade|rollback)/.test(text)) return undefined
+  if (!isHookError(text)) return undefined
   const match =
     /\bjob ([a-z\d][a-z\d.-]*) failed|\bJob\/[a-z\d-]+\/([a-z\d][a-z\d.-]*) not ready|name: ([a-z\d][a-z\d.-]*), kind: Job/.exec(
       text

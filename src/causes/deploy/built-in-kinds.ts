@@ -1,0 +1,29 @@
+/** The API version in which current clusters serve each common kind. */
+export const SERVED_AS: ReadonlyMap<string, string> = new Map(
+  Object.entries({
+    v1: 'Pod Service ConfigMap Secret ServiceAccount PersistentVolumeClaim PersistentVolume Namespace',
+    'apps/v1': 'Deployment StatefulSet DaemonSet ReplicaSet',
+    'batch/v1': 'Job CronJob',
+    'autoscaling/v2': 'HorizontalPodAutoscaler',
+    'policy/v1': 'PodDisruptionBudget',
+    'networking.k8s.io/v1': 'Ingress IngressClass NetworkPolicy',
+    'discovery.k8s.io/v1': 'EndpointSlice',
+    'rbac.authorization.k8s.io/v1': 'Role RoleBinding ClusterRole ClusterRoleBinding',
+    'apiextensions.k8s.io/v1': 'CustomResourceDefinition',
+    'admissionregistration.k8s.io/v1': 'MutatingWebhookConfiguration ValidatingWebhookConfiguration',
+    'scheduling.k8s.io/v1': 'PriorityClass',
+    'storage.k8s.io/v1': 'StorageClass CSIDriver',
+    'flowcontrol.apiserver.k8s.io/v1': 'FlowSchema PriorityLevelConfiguration'
+  }).flatMap(([version, kinds]) => kinds.split(' ').map((kind): [string, string] => [kind, version]))
+)
+
+/** The tools print a kind as it is, in lower case, or as a plural. */
+export function isPrintedAs(kind: string, printed: string): boolean {
+  const lower = kind.toLowerCase()
+  return [lower, `${lower}s`, `${lower}es`, lower.replace(/y$/, 'ies')].includes(printed.toLowerCase())
+}
+
+/** `Deployment` for `deployments`. Any other kind stays as printed. */
+export function kindOf(printed: string): string {
+  return [...SERVED_AS.keys()].find((kind) => isPrintedAs(kind, printed)) ?? printed
+}

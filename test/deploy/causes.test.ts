@@ -1,0 +1,211 @@
+import { mkdtempSync, readdirSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { describe, expect, onTestFinished, test } from 'vitest'
+import { withoutManifest } from '../../src/causes/deploy/echoed-manifest.js'
+import { readCommandOutput } from '../../src/causes/deploy/read-output.js'
+import { locateField } from '../../src/run/locate-field.js'
+import { cases } from './cases.js'
+import { ENV_VALUE } from './manifests.js'
+import { explained, published, sample } from './samples.js'
+import { writeFiles } from './stage.js'
+
+const failing = cases.filter(({ cause }) => cause)
+const caseNamed = (wanted) => cases.find(({ name }) => name === wanted)
+const faultOf = (name) => explained(caseNamed(name).command, sample(name))
+
+/** The file and the text of the line that is annotated. */
+async function located({ object }, command, files) {
+  const folder = mkdtempSync(join(tmpdir(), 'located-'))
+  onTestFinished(() => rmSync(folder, { recursive: true }))
+  writeFiles(folder, files)
+  const { file, line } = (await locateField(object, command, folder)) ?? {}
+  return file && `${file}: ${files[file].split('\n')[line - 1].trim()}`
+}
+
+test('every sample has a case, and every case a sample', () => {
+  const saved = readdirSync(new URL('../samples/deploy', import.meta.url))
+  expect(saved.sort()).toEqual(cases.map(({ name }) => `${name}.txt`).sort())
+})
+
+describe('a failed command', () => {
+  test.for(failing)('$name is $cause', ({ name, command, cause }) => {
+    const { output, exitCode } = sample(name)
+    const fault = faultOf(name)
+    expect(fault.cause).toBe(cause)
+    expect(fault.quotes.length).toBeGreaterThan(0)
+    const asOnWindows = output.replace(/^(?:Error|error)/gm, '\u001b[31m$&\u001b[0m').replaceAll('\n', '\r\n')
+    const again = explained(command, { exitCode, output: asOnWindows })
+    expect(JSON.stringify(again)).toBe(JSON.stringify(fault))
+  })
+
+  test('is explained in these words', async () => {
+    const sections = []
+    for (const { name, command, files } of failing) {
+      const fault = faultOf(name)
+      const line = await located(fault, command, files)
+      const commands = (fault.commands ?? []).flatMap(({ steps }) => steps.map((step) => `$ ${step.join(' ')}`))
+      const quotes = fault.quotes.flatMap(({ text }) => text.split('\n').map((each) => `> ${each}`))
+      sections.push(
+        [`# ${name}`, fault.title, ...quotes, ...(line ? [`@ ${line}`] : []), fault.advice, ...commands].join('\n')
+      )
+    }
+    await expect(`${sections.join('\n\n')}\n`).toMatchFileSnapshot('explanations.txt')
+  })
+
+  test.for([
+    ['misspelt-field', /^Deployment web .* livenesProbe, .* livenessProbe$/, 'app.yaml: livenesProbe:'],
+    ['folder-misspelt-field', /livenesProbe/, 'k8s/web.yaml: livenesProbe:'],
+    ['kustomize-misspelt-field', /livenesProbe/, 'overlay/app.yaml: livenesProbe:'],
+    ['piped-misspelt-field', /livenesProbe/, undefined],
+    ['wrong-type', /env\[name="PORT"\]\.value of Deployment web must be a string/, 'app.yaml: value: 8080'],
+    ['wrong-type-of-a-new-object', /must be a string/, 'app.yaml: value: 8080'],
+    ['server-side-bad-quantity', /amount/, 'app.yaml: memory: 1GB'],
+    ['bad-yaml-in-second-document', /not valid YAML/, 'app.yaml: paused: false'],
+    ['helm4-error-in-helper', /ingress\.host is not set/, 'chart/templates/_helpers.tpl: {{ .Values.ingress.host }}'],
+    ['removed-version', /only as batch\/v1$/, 'app.yaml: apiVersion: batch/v1beta1'],
+    ['goes-on-after-a-refusal', /^smoke test failed/, undefined]
+  ])('%s names the field and the line', async ([name, title, line]) => {
+    const { command, files } = caseNamed(name)
+    expect(String(faultOf(name).title)).toMatch(title)
+    expect(await located(faultOf(name), command, files)).toBe(line)
+  })
+
+  test('has no line where two files could be meant, or the file is outside the folder', async () => {
+    const text = caseNamed('selector').files['app.yaml']
+    const fault = faultOf('selector')
+    expect(await located(fault, 'kubectl apply -f k8s', { 'k8s/a.yaml': text, 'k8s/b.yaml': text })).toBeUndefined()
+    expect(await located(fault, 'cd k8s; kubectl apply -f a.yaml', { 'a.yaml': text })).toBeUndefined()
+    expect(await located(fault, 'kubectl apply -f ..', { 'a.yaml': text })).toBeUndefined()
+  })
+
+  test("is not blamed on kubectl's error when Helm ran after it", () => {
+    const output = sample('forbidden').output + sample('helm4-atomic').output
+    expect(readCommandOutput(output).waitedForRollout).toBe(true)
+  })
+
+  test('keeps its cause when the script cleans up after it', () => {
+    const output = `${sample('selector').output}deployment.apps/web rolled back\nDeploy failed\n`
+    expect(explained('./deploy.sh', { output }).cause).toBe('deploy/immutable-field')
+  })
+
+  test('never offers to delete a claim', () => {
+    expect(faultOf('storage-class').commands).toEqual([])
+  })
+
+  test('puts no variable in a command', () => {
+    const { commands } = explained('helm upgrade "$RELEASE" chart', sample('helm4-locked'))
+    expect(commands.flatMap(({ steps }) => steps)).toEqual([['helm', '-n', 'shop', 'list', '--pending']])
+  })
+
+  test.for([
+    [{ output: '' }, 'it ended with exit code 1, and printed no error'],
+    [{ output: sample('selector').output, signal: 'SIGKILL' }, 'it was stopped by SIGKILL'],
+    [{ output: '', startError: 'helm: permission denied' }, 'it could not start: helm: permission denied']
+  ])('says how it ended: %#', ([result, title]) => {
+    expect(String(explained('helm', result).title)).toBe(title)
+  })
+})
+
+describe('an echoed manifest', () => {
+  // With --debug, Helm prints the manifests because it was asked to.
+  const echoing = failing.filter(({ name }) => sample(name).output.includes(ENV_VALUE) && !name.endsWith('-debug'))
+
+  test('is in many samples', () => expect(echoing.length).toBeGreaterThan(20))
+
+  test.for(echoing)('is left out of $name', ({ name }) => {
+    const output = published(sample(name).output)
+    expect(output + JSON.stringify(faultOf(name))).not.toContain(ENV_VALUE)
+    expect(published(output)).toBe(output)
+  })
+
+  test.for(['a": b', '}]]": the rest', ', spec.x: Invalid value: 1', ' && cannot patch "x"', '\\'])(
+    'is left out whole when a value holds %j',
+    (tricky) => {
+      const twiceEscaped = JSON.stringify(JSON.stringify(`${tricky} ${ENV_VALUE}`).slice(1, -1)).slice(1, -1)
+      const output = sample('misspelt-field').output.replace(ENV_VALUE, () => twiceEscaped)
+      expect(published(output)).not.toContain(ENV_VALUE)
+      expect(explained('kubectl', { output }).cause).toBe('deploy/invalid-manifest')
+    }
+  )
+
+  test("gives a variable's name, also where that sounds secret", () => {
+    const output = sample('wrong-type').output.replace('PORT', 'DB_PASSWORD')
+    const fault = explained('kubectl', { output })
+    expect(String(fault.title)).toContain('env[name="DB_PASSWORD"].value of Deployment web must be a string')
+    expect(published(output)).not.toContain('8080')
+  })
+
+  test('is left out as older API servers print it (constructed)', () => {
+    const line = `The Job "a" is invalid: spec.template: Invalid value: core.PodTemplateSpec{Spec:core.PodSpec{Env:[]core.EnvVar{core.EnvVar{Name:"A", Value:"${ENV_VALUE}"}}}}: field is immutable`
+    expect(withoutManifest(line)).toBe(
+      'The Job "a" is invalid: spec.template: Invalid value: (left out): field is immutable'
+    )
+  })
+})
+
+describe('what the command did', () => {
+  const read = (name) => readCommandOutput(published(sample(name).output))
+
+  test.for([
+    ['success', 'deployment/web changed, service/web unchanged, configmap/settings changed'],
+    ['server-side-success', 'deployment/web changed, service/web changed, configmap/settings changed'],
+    ['dry-runs', ''],
+    ['names-only', 'deployment/web changed'],
+    ['replace', 'deployment/web changed'],
+    ['delete', 'deployment/web deleted'],
+    ['set-image', 'deployment/web changed'],
+    ['set-env', 'deployment/web changed'],
+    ['restart', 'deployment/web changed'],
+    ['patch', 'deployment/web changed'],
+    ['patch-nothing', 'deployment/web unchanged'],
+    ['status', 'deployment/web unchanged'],
+    ['missing-crd', 'deployment/web changed, servicemonitor/web failed'],
+    ['folder-misspelt-field', 'service/web changed, deployment/web failed'],
+    ['several-errors', 'configmap/settings changed, deployment/web failed, service/web failed'],
+    ['helm3-several-errors', 'service/web failed, deployment/web failed'],
+    ['helm4-several-errors', 'service/web failed, deployment/web failed'],
+    ['quota', 'service/web failed'],
+    ['goes-on-after-an-error', 'deployment/web unchanged']
+  ])('%s: %s', ([name, expected]) => {
+    expect(
+      read(name)
+        .objects.map(({ kind, name, action }) => `${kind}/${name} ${action}`)
+        .join(', ')
+    ).toBe(expected)
+  })
+
+  describe.for([3, 4])('Helm %i', (helm) => {
+    const calm = {
+      rolledBack: false,
+      uninstalled: false,
+      rollbackFailed: false,
+      waitedForRollout: false,
+      hookFailed: false
+    }
+    const waited = { waitedForRollout: true }
+    const hook = { ...waited, hookFailed: true, hook: 'migrate' }
+    test.for([
+      ['success', { releases: [{ name: 'shop', namespace: 'shop' }] }],
+      ['first-install', { releases: [{ name: 'shop', namespace: 'shop' }] }],
+      ['dry-run', { releases: [] }],
+      ['rollback', {}],
+      ['uninstall', {}],
+      ['wait-times-out', waited],
+      ['job-fails', waited],
+      ['atomic', { ...waited, rolledBack: true, releases: [{ name: 'shop' }] }],
+      ['atomic-install', { ...waited, rolledBack: true, uninstalled: true }],
+      ['rolled-back-by-the-script', { ...waited, rolledBack: true }],
+      ['rollback-fails', { ...waited, rollbackFailed: true }],
+      ['selector-rolled-back', { rolledBack: true }],
+      ['pre-hook-fails', hook],
+      ['install-hook-fails', hook],
+      ['post-hook-fails', { ...hook, rolledBack: true }],
+      ['hook-times-out', { ...hook, hook: helm === 4 ? 'migrate' : undefined }],
+      ['hook-is-invalid', {}],
+      ['unreachable', {}]
+    ])('%s', ([name, expected]) => {
+      expect(read(`helm${helm}-${name}`)).toMatchObject({ ...calm, ...expected })
+    })
+  })
+})

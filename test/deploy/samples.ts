@@ -1,0 +1,19 @@
+import { readFileSync } from 'node:fs'
+import { ManifestFilter } from '../../src/causes/deploy/echoed-manifest.js'
+import { explainCommandFailure } from '../../src/causes/deploy/explain.js'
+import { Redactor } from '../../src/redact/redactor.js'
+
+export function sample(name) {
+  const saved = readFileSync(new URL(`../samples/deploy/${name}.txt`, import.meta.url), 'utf8')
+  const [, exitCode, output] = /^exit code (\d+)\n(.*)/s.exec(saved)
+  return { exitCode: Number(exitCode), output }
+}
+
+export const published = (output) => new Redactor().text(new ManifestFilter().write(output))
+
+export function explained(command, { exitCode = 1, output, ...rest }, namespace = 'shop') {
+  const result = { exitCode, output: published(output), cut: false, ...rest }
+  return explainCommandFailure({ command: withVariables(command, namespace), result, namespace })
+}
+
+export const withVariables = (command, namespace) => command.replaceAll('$NS', namespace).replace('$ATOMIC', '--atomic')
