@@ -5,6 +5,8 @@ branding:
   icon: activity
   color: red
 inputs:
+  deploy:
+    description: The deploy command, run as a `run:` step would run it while the cluster is watched. With no target named, what it changes is followed
   workloads:
     description: "What to follow: `web`, `deploy/web`, `sts/db`, `ds/agent` or `job/migrate`, split by lines, commas or spaces. The output of `kubectl apply` works too"
   manifests:
@@ -20,7 +22,7 @@ inputs:
   context:
     description: The kubeconfig context
   timeout:
-    description: "A hard cap on the wait: `90s`, `10m`, `1h30m` or plain seconds. `auto` derives it from the spec"
+    description: "A hard cap on the wait: `90s`, `10m`, `1h30m` or plain seconds. `auto` derives it from the spec. With `deploy`, it counts from the end of the command"
     default: auto
   wait:
     description: "`false` diagnoses once and returns, for a step under `if: failure()`"
@@ -55,6 +57,9 @@ inputs:
   matrix-leg:
     description: Part of the derived `comment-key`. Leave it unless the matrix holds a value that changes with every run
     default: ${{ toJSON(matrix) }}
+  job-status:
+    description: After a failed step, healthy workloads get a warning, and no comment becomes "Fixed"
+    default: ${{ job.status }}
   pr-number:
     description: The pull request to comment on
   github-token:

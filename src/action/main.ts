@@ -1,5 +1,6 @@
 import * as core from '@actions/core'
 import { comment } from '../channels/comment.js'
+import type { CommentOutcome } from '../channels/github/comment.js'
 import { readRun } from '../channels/github/run.js'
 import { publish, setOutput } from '../channels/publish.js'
 import { renderLine } from '../report/text.js'
@@ -12,15 +13,20 @@ export async function runAction(signal: AbortSignal): Promise<number> {
   const inputs = Object.fromEntries(INPUT_LIST.map(([name]) => [name, core.getInput(name)]))
   for (const secret of secretInputs(inputs)) core.setSecret(secret)
   const run = readRun(process.env)
+  let suspicion: Promise<CommentOutcome> | undefined
   const result = await examineLive({
     inputs,
     signal,
     runStartedAt: run.triggeredAt,
+    output: { stream: process.stdout, mask: core.setSecret },
+    onSuspicion: (suspected) => {
+      suspicion = comment(suspected, run, signal)
+    },
     listener: { line: (text) => core.info(renderLine(text)), warning: (text) => core.warning(renderLine(text)) }
   })
   const passed = passes(result)
   await publish(result.report, passed)
-  const { url = '', warning, note } = await comment(result, run, signal)
+  const { url = '', warning, note } = await comment(result, run, signal, Boolean((await suspicion)?.url))
   setOutput('comment-url', url)
   if (note) core.info(renderLine(note))
   if (warning) core.warning(renderLine(warning))

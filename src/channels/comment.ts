@@ -1,16 +1,18 @@
 import { unique } from '../lists.js'
 import { COMMENT_BYTES, type MarkdownOptions, renderFixed, renderMarkdown } from '../report/markdown.js'
-import type { Result } from '../run/doctor.js'
+import type { Result } from '../run/request.js'
 import type { Settings } from '../settings/settings.js'
 import { type CommentOutcome, keepComment } from './github/comment.js'
 import type { Run } from './github/run.js'
 
+/** `corrects`: this run has already published a suspicion, which must not stay. */
 export async function comment(
   { report, settings, place }: Result,
   run: Run,
-  signal: AbortSignal
+  signal: AbortSignal,
+  corrects = false
 ): Promise<CommentOutcome> {
-  if (!settings || !place || settings.comment.when === 'never') return {}
+  if (!settings || !(place || settings.deploy) || settings.comment.when === 'never') return {}
   const {
     when,
     logs,
@@ -20,8 +22,9 @@ export async function comment(
   } = settings.comment
   // Where this commit may not be what runs, an earlier failure is not known to be fixed.
   const passed = report.status === 'succeeded' && !report.unconfirmed
-  const create =
+  const isNews =
     when === 'always' ? !/^(superseded|cancelled)$/.test(report.status) : /^(failed|timed-out)$/.test(report.status)
+  const create = isNews || corrects
   if (!create && !passed) return {}
   const links = linksOf(run)
   const body = create
@@ -39,24 +42,31 @@ function linksOf({ commit, url }: Run): MarkdownOptions['links'] {
 
 /** Part of the stored marker: change it, and every comment that is out there is lost. */
 export function derivedKey(
-  { workflow, job }: Run,
-  { selection, comment }: Settings,
-  { context, server }: NonNullable<Result['place']>,
+  { workflow, job, step }: Run,
+  { selection, comment, deploy }: Settings,
+  place: Result['place'],
   workloads: readonly { namespace: string }[]
 ): string {
   const { names, manifests, selector = '', helmRelease = '' } = selection
-  const { hostname, host, pathname } = new URL(server)
-  // A tunnel or a throwaway cluster gets another local port in every run.
-  const cluster = /^(127\.|localhost$|\[::1\]$)/.test(hostname) ? context : `${host}${pathname}`
+  // What a deploy command changes differs from run to run, and so may its text.
+  const where = deploy
+    ? [selection.namespace ?? '', step ?? '']
+    : unique(workloads.map(({ namespace }) => namespace)).sort()
   return JSON.stringify([
     workflow,
     job,
     comment.matrixLeg ?? '',
-    cluster,
-    unique(workloads.map(({ namespace }) => namespace)).sort(),
+    place && clusterOf(place),
+    where,
     names.wanted.map(({ name }) => name).sort(),
     manifests.toSorted(),
     selector,
     helmRelease
   ])
+}
+
+function clusterOf({ context, server }: NonNullable<Result['place']>): string {
+  const { hostname, host, pathname } = new URL(server)
+  // A tunnel or a throwaway cluster gets another local port in every run.
+  return /^(127\.|localhost$|\[::1\]$)/.test(hostname) ? context : `${host}${pathname}`
 }

@@ -50,11 +50,16 @@ async function orWarn(subject: string, write: () => Promise<void>): Promise<void
   await write().catch((error: Error) => core.warning(`${subject} could not be written: ${error.message}`))
 }
 
-function annotate({ status, headline, workloads, findings: general }: Report, passed: boolean): void {
+function annotate({ status, cause, headline, workloads, findings: general }: Report, passed: boolean): void {
   const message = (prose: Report['headline']): string => withoutCommands(plain(prose))
   const troubled =
     status === 'error' ? [] : workloads.filter((workload) => workload.status === status && status !== 'succeeded')
-  if (!passed && !troubled.length) core.error(message(headline), { title: 'Rollout Doctor' })
+  const command = general.find((finding) => finding.cause === cause && cause.startsWith('deploy/'))
+  if (command) {
+    const { location, advice } = command
+    const text = [headline, ...(advice ? [advice] : [])].map(message).join('\n')
+    core.error(text, { title: cause, file: location && withoutCommands(location.file), startLine: location?.line })
+  } else if (!passed && !troubled.length) core.error(message(headline), { title: 'Rollout Doctor' })
   for (const workload of troubled.slice(0, MOST_ANNOTATIONS)) {
     const [finding] = workload.findings
     const properties = {

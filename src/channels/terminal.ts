@@ -1,3 +1,4 @@
+import { Writable } from 'node:stream'
 import { say } from '../prose.js'
 import { renderLine } from '../report/text.js'
 import type { Listener } from '../run/dependencies.js'
@@ -7,7 +8,7 @@ export function hasColour(stream: NodeJS.WriteStream): boolean {
 }
 
 /** Plain lines, and on a terminal a status line below them that is written over. */
-export function progressOn(stream: NodeJS.WriteStream): Listener & { clear(): void } {
+export function progressOn(stream: NodeJS.WriteStream): Listener & { clear(): void; stream: Writable } {
   const live = Boolean(stream.isTTY) && process.env.TERM !== 'dumb'
   const clear = (): void => {
     if (!live) return
@@ -22,5 +23,11 @@ export function progressOn(stream: NodeJS.WriteStream): Listener & { clear(): vo
     clear()
     stream.write(`… ${renderLine(text)}`.slice(0, (stream.columns || 80) - 1))
   }
-  return { line, warning: (text) => line(say`Warning: ${text}`), tick: live ? tick : undefined, clear }
+  const above = new Writable({
+    write: (chunk: Buffer, _, done) => {
+      clear()
+      stream.write(chunk, () => done())
+    }
+  })
+  return { line, warning: (text) => line(say`Warning: ${text}`), tick: live ? tick : undefined, clear, stream: above }
 }

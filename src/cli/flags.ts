@@ -21,12 +21,22 @@ const OWN_FLAGS: [string, Input][] = [
 export const FLAGS: [string, Input][] = [...INPUT_LIST.filter(([, input]) => !input.actionOnly), ...OWN_FLAGS]
 
 /** Left empty by an unset variable, these would pass a rollout other than the one that was meant. */
-const NEVER_EMPTY = new Set(['workloads', 'manifests', 'selector', 'helm-release', 'expect-image', 'expect-annotation'])
+const NEVER_EMPTY = new Set([
+  'workloads',
+  'manifests',
+  'selector',
+  'helm-release',
+  'expect-image',
+  'expect-annotation',
+  'deploy'
+])
 
 export type Format = (typeof FORMATS)[number]
 
 export interface Flags {
   inputs: InputValues
+  /** The deploy command after `--`. */
+  argv?: string[]
   record?: string
   replay?: string
   help: boolean
@@ -40,7 +50,8 @@ interface Given {
   value?: string
 }
 
-function givenIn(args: readonly string[]): Given[] {
+function givenIn(all: readonly string[]): Given[] {
+  const args = all.includes('--') ? all.slice(0, all.indexOf('--')) : all
   const options = Object.fromEntries(
     FLAGS.map(([name, { short }]) => [name, { type: 'string' as const, ...(short && { short }) }])
   )
@@ -81,7 +92,16 @@ export function readFlags(args: readonly string[]): Flags {
   if (!formatOf(output)) throw invalid('--output', output, say`${'text'}, ${'markdown'} or ${'json'}`)
   if (record && replay)
     throw new InputError('input/invalid', say`${'--record'} needs a cluster, so it can't be used with ${'--replay'}.`)
-  return { inputs, record, replay, help: help === 'true', version: version === 'true' }
+  const words = args.includes('--') ? args.slice(args.indexOf('--') + 1) : []
+  const argv = words.length ? words : undefined
+  if (argv && inputs.deploy)
+    throw new InputError(
+      'input/invalid',
+      say`The deploy command is given twice: with ${'--deploy'}, and after ${'--'}.`
+    )
+  if (replay && inputs.deploy)
+    throw new InputError('input/invalid', say`${'--replay'} runs no command, so it can't be used with ${'--deploy'}.`)
+  return { inputs, argv, record, replay, help: help === 'true', version: version === 'true' }
 }
 
 /** `--rollback`, `--rollback false`, `--rollback=false` and `--no-rollback` all work, and none swallows a workload's name. */

@@ -12,19 +12,21 @@ export function helpText(): string {
   })
   return `Follows a Kubernetes rollout and, when it fails, names the cause and the fix.
 
-Usage: rollout-doctor [WORKLOAD...] [flags]
-       kubectl rollout-doctor [WORKLOAD...] [flags]
+Usage: rollout-doctor [WORKLOAD...] [flags] [-- COMMAND...]
+       kubectl rollout-doctor [WORKLOAD...] [flags] [-- COMMAND...]
 
+  rollout-doctor -n shop -- kubectl apply -k overlays/prod
   rollout-doctor deploy/web -n shop --timeout 2m
   rollout-doctor -f k8s/ --output json
   rollout-doctor --helm-release shop --wait=false
 
 A WORKLOAD is web, deploy/web, sts/db, ds/agent or job/migrate. With no target,
-every Deployment, StatefulSet and DaemonSet in the namespace is followed.
+what the COMMAND changes is followed. With neither, every Deployment,
+StatefulSet and DaemonSet in the namespace is.
 
 ${flags.join('\n')}
 
-Progress goes to stderr, and the report to stdout.
+Progress and the command's output go to stderr, and the report to stdout.
 Exit code: 0 succeeded, 2 error, 130 cancelled, 1 any other status.
 `
 }

@@ -10,7 +10,8 @@ import { renderJson } from '../report/json.js'
 import { renderMarkdown, SUMMARY_BYTES } from '../report/markdown.js'
 import type { Report } from '../report/model.js'
 import { renderText } from '../report/text.js'
-import { examineLive, examineRecording, failureReport, passes, type Result, type RunRequest } from '../run/doctor.js'
+import { examineLive, examineRecording, failureReport, passes } from '../run/doctor.js'
+import type { Result, RunRequest } from '../run/request.js'
 import { VERSION } from '../version.js'
 import { type Format, outputOf, readFlags } from './flags.js'
 import { helpText } from './help.js'
@@ -28,14 +29,20 @@ export async function runCli(args: readonly string[], signal: AbortSignal): Prom
       process.stdout.write(flags.help ? helpText() : `${VERSION}\n`)
       return 0
     }
-    const request: RunRequest = { inputs: flags.inputs, listener: progress, signal }
-    result = await (flags.replay ? replayFile(flags.replay, request) : followLive(flags.record, request))
+    const request: RunRequest = {
+      inputs: flags.inputs,
+      argv: flags.argv,
+      listener: progress,
+      output: { stream: progress.stream },
+      signal
+    }
+    result = await (flags.replay ? replayFile(flags.replay, request) : followCommandOrNames(flags.record, request))
   } catch (error) {
     result = { report: failureReport(error, new Redactor()) }
   }
   progress.clear()
   const { report } = result
-  if (output === 'text' && report.status === 'error' && !report.workloads.length)
+  if (output === 'text' && report.status === 'error' && !report.workloads.length && !report.deploy)
     process.stderr.write(renderText(report, { colour: hasColour(process.stderr) }))
   else process.stdout.write(render(report, output))
   return passes(result) ? 0 : (EXIT_CODES[report.status] ?? 1)
@@ -54,6 +61,18 @@ function fileError(flag: string, file: string, verb: string): (error: NodeJS.Err
       say`${flag} is ${file}, but must be a file that can be ${words(verb)} (${code}).`
     )
   }
+}
+
+/** Workloads may come after `--` too, so words that start no program get a try as names. */
+async function followCommandOrNames(file: string | undefined, request: RunRequest): Promise<Result> {
+  const { argv, inputs, signal } = request
+  const result = await followLive(file, request)
+  const { deploy, status } = result.report
+  const didNotStart = deploy && status === 'failed' && deploy.exitCode === undefined && !deploy.signal
+  if (!argv || !didNotStart || signal.aborted) return result
+  const workloads = [inputs.workloads, ...argv].join(' ')
+  const named = await followLive(file, { ...request, argv: undefined, inputs: { ...inputs, workloads } })
+  return named.report.status === 'error' ? result : named
 }
 
 async function followLive(file: string | undefined, request: RunRequest): Promise<Result> {

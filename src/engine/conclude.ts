@@ -1,6 +1,9 @@
+import { earlierStepFailed } from '../causes/advice/deploy.js'
+import { withoutCommands } from '../causes/fault.js'
 import type { UserError } from '../errors.js'
 import { count, join, type Prose, say } from '../prose.js'
 import { labelOf } from '../targets/target.js'
+import { withCommand } from './command/conclude.js'
 import { outcomeOf } from './explain.js'
 import type { Observation } from './observation.js'
 import type { Outcome, RunVerdict, WorkloadStatus } from './outcome.js'
@@ -22,12 +25,41 @@ const STATUSES: readonly WorkloadStatus[] = [
 
 /** `stopped` is why the run ends early, if it does. */
 export function conclude(state: State, observation: Observation, stopped?: 'cancelled' | UserError): RunVerdict {
+  const { command } = observation
+  const own = verdictOnTargets(state, observation, stopped)
+  const verdict = command ? withCommand(own, command, state.workloads, stopped === 'cancelled') : own
+  return state.policy.earlierStepFailed && verdict.status === 'succeeded' ? afterFailedStep(verdict) : verdict
+}
+
+/** What to publish while the deploy command still runs, if a failure has been suspected since `before`. */
+export function suspicionOf(state: State, observation: Observation, before: number): RunVerdict | undefined {
+  if (![...state.workloads.values()].some(({ suspected }) => suspected && suspected.at <= before)) return undefined
+  const workloads = new Map([...state.workloads].map(([key, each]) => [key, { ...each, verdict: each.suspected }]))
+  const verdict = conclude({ ...state, workloads }, observation)
+  const [lead] = verdict.outcomes
+  const suspected = lead && say`${labelOf(lead.target)} is likely to fail: ${lead.faults[0]?.title}`
+  // A rollback now would fight the command.
+  const outcomes = verdict.outcomes.map((each) => ({ ...each, faults: each.faults.map(withoutCommands), notes: [] }))
+  return { ...verdict, outcomes, headline: say`The deploy command is still running, but ${suspected}` }
+}
+
+function afterFailedStep(verdict: RunVerdict): RunVerdict {
+  return {
+    ...verdict,
+    unconfirmed: true,
+    headline: say`An earlier step failed, so this commit may not be deployed. ${verdict.headline}`,
+    warnings: [{ fault: earlierStepFailed() }, ...(verdict.warnings ?? [])]
+  }
+}
+
+function verdictOnTargets(state: State, observation: Observation, stopped?: 'cancelled' | UserError): RunVerdict {
   const error = stopped === 'cancelled' ? undefined : stopped
   const undecided = stopped === 'cancelled' ? stopped : error ? 'error' : 'progressing'
   const all = [...state.workloads.values()]
   const outcomes = [
     ...all
       .filter(isFollowed)
+      .map((each) => (each.undone ? { ...each, revision: each.undone.revision } : each))
       .map((each) => outcomeOf(withManagersAnswer(each, observation), undecided, state.policy, observation)),
     ...state.resources.map((each) => resourceOutcome(each, undecided, state.policy, observation))
   ].sort((one, other) => STATUSES.indexOf(one.status) - STATUSES.indexOf(other.status))

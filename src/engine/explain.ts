@@ -32,7 +32,7 @@ export function outcomeOf(
   const suspected = revision?.analysis.faults.filter(isSuspected) ?? []
   const verdict = state.verdict ?? { status: undecided, faults: suspected, at: observation.now }
   const workload = revision?.workload ?? state.lastSeen
-  const explanation = workload && goalOf(workload).explain({ workload, revision, verdict, policy, observation })
+  const explanation = workload && goalOf(workload).explain({ target, workload, revision, verdict, policy, observation })
   const faults = mergeFaults(verdict.faults).slice(0, MOST_FAULTS)
   const [lead] = faults
   const passed = verdict.status === 'succeeded'

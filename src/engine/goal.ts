@@ -6,6 +6,7 @@ import type { Template } from '../kube/objects.js'
 import type { Prose } from '../prose.js'
 import type { Policy } from '../settings/settings.js'
 import type { Expected } from '../targets/expected.js'
+import type { Before, Target } from '../targets/target.js'
 import type { History } from './history.js'
 import type { Observation } from './observation.js'
 import type { Outcome } from './outcome.js'
@@ -24,7 +25,7 @@ export interface Goal<Subject extends Workload> {
   isPlainPass(workload: Subject): boolean
   advancing(workload: Subject): Advancing
   /** What it is compared with. `known` is from the step before. */
-  baseline?(known: Baseline & { firstSeenAt: number }, evidence: Evidence<Subject>): Baseline
+  baseline?(known: Baseline & { firstSeenAt: number; before?: Before }, evidence: Evidence<Subject>): Baseline
   analyse(evidence: Evidence<Subject>, context: AnalysisContext): Findings
   /** The faults to report once its controller has failed it. */
   failure?(state: RevisionState<Subject>, evidence: Evidence<Subject>): Fault[]
@@ -62,6 +63,7 @@ export interface Wording<Subject extends Workload> {
 }
 
 export interface Explaining<Subject extends Workload> {
+  target: Target
   workload: Subject
   /** Absent if the wanted revision was never seen. */
   revision?: RevisionState<Subject>

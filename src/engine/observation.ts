@@ -1,3 +1,4 @@
+import type { CommandRun } from '../command/run.js'
 import type { Owned } from '../kinds/workload.js'
 import type { CustomQuery, CustomResource } from '../kube/custom.js'
 import type { Events } from '../kube/events.js'
@@ -9,13 +10,14 @@ import type { CustomTarget, Target } from '../targets/target.js'
 /** All that the engine is told in one step. Times are the cluster's. */
 export interface Observation {
   now: number
-  /** When the step began. */
+  /** When the wait began: at the start of the step, or at the end of the deploy command. */
   startedAt: number
   /** When the triggering event happened, if that is known. */
   runStartedAt?: number
   outages: readonly Outage[]
   /** Everything was listed just now, and all that the last step asked for was read. A verdict needs that. */
   fresh: boolean
+  command?: CommandRun
   targets: readonly Target[]
   customTargets: readonly CustomTarget[]
   /** Undefined if they were not read. */

@@ -25,8 +25,23 @@ export interface RunVerdict {
   skipped: Skipped[]
   /** About objects that are not followed. */
   warnings?: { fault: Fault; source?: Source }[]
+  command?: CommandSummary
   /** Why the cluster could no longer be read. */
   error?: UserError
+}
+
+/** What the deploy command did. Objects are named as `kind/name`. */
+export interface CommandSummary {
+  namespaces: readonly string[]
+  running?: boolean
+  exitCode?: number
+  signal?: string
+  duration?: number
+  rolledBackBy?: 'Helm' | 'command'
+  applied: string[]
+  notApplied: string[]
+  servingNow: Prose[]
+  failure?: { fault: Fault; location?: { file: string; line: number } }
 }
 
 /** All that was decided about one workload, or one custom resource. */

@@ -3,6 +3,7 @@ import type { Workload } from '../kinds/workload.js'
 import { specWrittenAt } from '../kube/objects.js'
 import type { Log } from '../logs/log.js'
 import type { Policy } from '../settings/settings.js'
+import type { Target } from '../targets/target.js'
 import { SECOND } from '../time.js'
 import { type Asked, evidenceOf } from './evidence.js'
 import { goalOf } from './goals.js'
@@ -27,6 +28,7 @@ export interface StepContext {
 export function observeRevision(
   known: RevisionState | undefined,
   workload: Workload,
+  { before }: Target,
   context: StepContext
 ): RevisionState {
   const { policy, observation, previousAt } = context
@@ -38,7 +40,7 @@ export function observeRevision(
   const reader = readerOf(observation)
   const asked: Asked = { lookups: new Set(), custom: new Map(), logs: new Map() }
   const baseline = goal.baseline?.(
-    { good: known?.good, controllerGaveUpAt: known?.controllerGaveUpAt, firstSeenAt: first.at },
+    { good: known?.good, controllerGaveUpAt: known?.controllerGaveUpAt, firstSeenAt: first.at, before },
     evidenceOf({ workload, history }, reader)
   )
   const evidence = evidenceOf({ workload, history, good: baseline?.good }, reader, asked)

@@ -16,7 +16,8 @@ export type RollbackPlan = { rollout: Rollout; to: Revision } | { refused: Prose
 
 /** Whether a workload that failed may be taken back, and to which revision. */
 export function planRollback(state: State, target: Target, observation: Observation): RollbackPlan {
-  const { revision, verdict, membership } = state.workloads.get(keyOf(target)) ?? {}
+  const { revision, verdict, membership, undone } = state.workloads.get(keyOf(target)) ?? {}
+  if (undone) return { refused: say`the deploy command has already taken it back` }
   if (!revision || !verdict || verdict.faults[0]?.cause === 'rollout/deleted')
     return { refused: say`the failed revision is no longer there` }
   const { workload: rollout, first, good } = revision
@@ -32,13 +33,21 @@ export function planRollback(state: State, target: Target, observation: Observat
   const untouched = expectsSomething(state.policy)
     ? membership?.is === 'unchanged'
     : revisionPredatesRun(first.workload, verdict, observation) && (state.workloads.size > 1 || !good.proven)
-  if (untouched) return { refused: say`this deploy did not change it, so a rollback would undo an earlier one` }
+  if (untouched && !target.changed)
+    return { refused: say`this deploy did not change it, so a rollback would undo an earlier one` }
   return { rollout, to: good.revision }
 }
 
 /** What the rollout back is followed with. */
 export function rollbackPolicy(policy: Policy): Policy {
-  return { ...policy, expectImage: undefined, expectAnnotation: undefined, onSuperseded: 'fail', wait: true }
+  return {
+    ...policy,
+    expectImage: undefined,
+    expectAnnotation: undefined,
+    onSuperseded: 'fail',
+    wait: true,
+    earlierStepFailed: false
+  }
 }
 
 export function notRolledBack(outcome: Outcome, reason: Prose): Outcome {

@@ -7,6 +7,7 @@ import type { Policy } from '../settings/settings.js'
 import { type Arrival, NOTHING_ARRIVED } from '../targets/expected.js'
 import type { Membership } from '../targets/membership.js'
 import type { Target } from '../targets/target.js'
+import type { CommandOutcome } from './command/follow.js'
 import type { Asked } from './evidence.js'
 import type { History } from './history.js'
 import type { Inputs } from './inputs.js'
@@ -24,6 +25,8 @@ export interface State {
   /** The custom resources that the step waits for. */
   resources: readonly ResourceState[]
   arrival: Arrival
+  /** Set once the deploy command has ended. */
+  command?: CommandOutcome
   /** The last two workloads seen starting, so that each has one other than itself. */
   lastStarts: readonly { key: string; at: number }[]
 }
@@ -43,6 +46,19 @@ export interface WorkloadState {
   goneAt?: number
   /** Set once a newer revision is followed instead of this deploy's unfinished one. `fault` is what that had. */
   replaced?: { fault?: Fault }
+  /** The failure that would be its verdict if the deploy command were not still running. */
+  suspected?: Verdict
+  /** What the deploy command started and then took back. */
+  abandoned?: Abandoned
+  /** Set where the verdict is about such a revision. */
+  undone?: Abandoned
+  seenAfterCommand?: boolean
+}
+
+export interface Abandoned {
+  revision: RevisionState
+  at: number
+  faults: readonly Fault[]
 }
 
 /** What has been seen of one revision, step after step. */

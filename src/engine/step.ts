@@ -1,8 +1,17 @@
+import { isRunning } from '../command/run.js'
 import { keyOf } from '../kube/objects.js'
 import { unique } from '../lists.js'
 import { hasArrived, noteArrival } from '../targets/expected.js'
 import { type Membership, membershipOf } from '../targets/membership.js'
 import { SECOND } from '../time.js'
+import {
+  judgeAfterCommand,
+  noteReplacement,
+  observeAfterCommand,
+  observeDuringCommand,
+  outcomeOfCommand,
+  withholdVerdict
+} from './command/follow.js'
 import { conclude } from './conclude.js'
 import { goalOf } from './goals.js'
 import { NO_READS, type Observation, type Reads } from './observation.js'
@@ -13,7 +22,7 @@ import type { StepContext } from './revision.js'
 import type { State, Verdict, WorkloadState } from './state.js'
 import { isFollowed, isOpen, judgeWorkload, observeWorkload, withCurrent } from './workload.js'
 
-/** After one workload has failed, for others that share its cause or are nearly done. */
+/** After the deploy command or one workload has failed, for others that share its cause or are nearly done. */
 const WAIT_FOR_OTHERS = 10 * SECOND
 
 export interface Step {
@@ -50,16 +59,26 @@ export function step(state: State, observation: Observation): Step {
   if (!observation.fresh && events.some((namespace) => !observation.namespace(namespace).events()))
     return { state, reads: { ...NO_READS, events } }
 
-  const observed = current.map(([key, each]): Entry => [key, observeWorkload(each, membership(each), context)])
+  const run = observation.command
+  const command = state.command ?? (run?.end && outcomeOfCommand(run.end))
+  const observe = (each: WorkloadState): WorkloadState => {
+    if (!run) return observeWorkload(each, membership(each), context)
+    const noted = state.command ? each : noteReplacement(each, context)
+    return command
+      ? observeAfterCommand(noted, membership(each), command, context)
+      : observeDuringCommand(noted, context)
+  }
+  const observed = current.map(([key, each]): Entry => [key, observe(each)])
   const open = observed.filter(([, each]) => isOpen(each))
   const lastStarts = noteStarts(state.lastStarts, open, observation.now)
   const resources = stepResources(state.resources, hasArrived(arrival, policy), context)
   const resourcesStartingAt = resources.some(isStarting) ? observation.now : 0
   const judged = observed.map(([key, each]): Entry => {
     const othersStartingAt = Math.max(resourcesStartingAt, lastStarts.find((start) => start.key !== key)?.at ?? 0)
-    return [key, judgeWorkload(each, { ...context, othersStartingAt })]
+    const own = judgeWorkload(each, { ...context, othersStartingAt })
+    return [key, command ? judgeAfterCommand(own, command, observation.now) : run ? withholdVerdict(own) : own]
   })
-  const next = { policy, at: observation.now, arrival, lastStarts, resources, workloads: new Map(judged) }
+  const next = { policy, at: observation.now, arrival, command, lastStarts, resources, workloads: new Map(judged) }
   const asked = readsOf([...open, ...resources.flatMap(({ owned }) => [...owned])])
   const forResources = resourceReads(resources, observation)
   return settle(state, next, observation, {
@@ -96,7 +115,7 @@ function settle(previous: State, next: State, observation: Observation, reads: R
   const decided = [...next.workloads].filter(
     ([key, { verdict }]) => verdict && verdict !== previous.workloads.get(key)?.verdict
   )
-  const over = isOver(next)
+  const over = !isRunning(observation.command) && isOver(next)
   if (observation.fresh) {
     const state = withVerdicts(next, decided, (verdict) => ({ ...verdict, confirmed: true }))
     return { state, reads, verdict: over ? conclude(state, observation) : undefined }
@@ -123,9 +142,10 @@ function eventSubjects({ target: { namespace }, lastSeen }: WorkloadState): NonN
   return unique([...uids, ...(lastSeen.creator ? [lastSeen.creator.uid] : [])]).map((uid) => ({ namespace, uid }))
 }
 
-function isOver({ workloads, resources, policy, arrival, at }: State): boolean {
+function isOver({ workloads, resources, policy, arrival, command, at }: State): boolean {
   const verdicts = [...[...workloads.values()].filter(isFollowed), ...resources].map(({ verdict }) => verdict)
   if (verdicts.every(Boolean)) return true
+  if (command?.failed) return command.output.waitedForRollout || at - command.at >= WAIT_FOR_OTHERS
   // A rollback needs each workload's own verdict.
   if (!policy.failFast || (policy.rollback && hasArrived(arrival, policy))) return false
   return verdicts.some(

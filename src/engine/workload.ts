@@ -28,11 +28,12 @@ export function withCurrent(
   policy: Policy,
   observation: Observation
 ): WorkloadState {
-  if (known && isUnchanged(known.current.inputs, observation)) return known
+  if (known && isUnchanged(known.current.inputs, observation))
+    return known.target === target ? known : { ...known, target }
   const reader = readerOf(observation)
   const workload = readWorkload(target, reader)
   const current = { workload: workload && withDeadline(workload, policy), inputs: reader.inputs }
-  return { ...(known ?? { target, endsAt: Number.POSITIVE_INFINITY }), current }
+  return { endsAt: Number.POSITIVE_INFINITY, ...known, target, current }
 }
 
 /** Decides which revision of one workload is followed. It gives the verdicts that need no judging of a revision. */
@@ -55,7 +56,7 @@ export function observeWorkload(
     membership: state.membership?.is === 'member' ? state.membership : membership
   }
   if (present.membership?.is === 'awaited') return whenAwaited(present, context)
-  const revision = observeRevision(state.revision, workload, context)
+  const revision = observeRevision(state.revision, workload, state.target, context)
   return { ...present, revision, verdict: passStands(state.verdict, revision, context) ? state.verdict : undefined }
 }
 
@@ -69,7 +70,7 @@ function passStands(
   return Boolean(pass.confirmed) || !observation.fresh || !workload.complete
 }
 
-function isReplaced(followed: Workload, current: Workload): boolean {
+export function isReplaced(followed: Workload, current: Workload): boolean {
   return (
     followed.object.metadata.uid !== current.object.metadata.uid || !goalOf(current).isSameRevision(followed, current)
   )
@@ -110,7 +111,7 @@ function whenReplaced(
 }
 
 /** The last faults seen, unless a pod has been ready without them since. */
-function faultsLeft({ lastSuspected, unproven }: RevisionState): readonly Fault[] {
+export function faultsLeft({ lastSuspected, unproven }: RevisionState): readonly Fault[] {
   return unproven === 0 ? [] : lastSuspected
 }
 

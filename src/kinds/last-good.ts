@@ -1,6 +1,7 @@
 import { type Events, firstSeen, lastSeen, latest, messageOf, timesSeen } from '../kube/events.js'
-import { createdAt, type Event } from '../kube/objects.js'
+import { createdAt, type Event, type Template } from '../kube/objects.js'
 import { isLive, isReady, readinessChangedAt, restartsOf } from '../kube/pods.js'
+import { sameTemplate } from '../kube/template.js'
 import { greatest, groupBy } from '../lists.js'
 import { MINUTE, SECOND } from '../time.js'
 import { rulesOf } from './kinds.js'
@@ -17,16 +18,18 @@ export interface LastGood {
   timeToReady: number
 }
 
-export function findLastGood(rollout: Rollout, events: Events): LastGood | undefined {
+/** `seenHealthy` is a template that was seen to run well before this rollout. */
+export function findLastGood(rollout: Rollout, events: Events, seenHealthy?: Template): LastGood | undefined {
+  const proven =
+    rollout.proven ?? rollout.older.find(({ template }) => seenHealthy && sameTemplate(template, seenHealthy))
   const revision =
-    rollout.proven ??
-    rollout.older.find((older) => !older.pods.some(isLive) && !failureEvents(rollout, older, events).length)
+    proven ?? rollout.older.find((older) => !older.pods.some(isLive) && !failureEvents(rollout, older, events).length)
   if (!revision) return undefined
   const starts = revision.pods
     .filter((pod) => isReady(pod) && !restartsOf(pod))
     .map((pod) => readinessChangedAt(pod) - createdAt(pod))
     .filter((start) => start < LONGEST_CREDIBLE_START)
-  return { revision, proven: revision === rollout.proven, timeToReady: greatest(starts) }
+  return { revision, proven: revision === proven, timeToReady: greatest(starts) }
 }
 
 /** The events of a revision's last pod, or of its ReplicaSet, if they end in failure. */

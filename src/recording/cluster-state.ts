@@ -1,4 +1,5 @@
 import type { Filter, ObjectList } from '../cluster/cluster.js'
+import type { CommandRun } from '../command/run.js'
 import { fullName } from '../kube/custom.js'
 import type { Kind, KubeObject, Objects } from '../kube/objects.js'
 import { selects } from '../kube/selector.js'
@@ -13,10 +14,20 @@ export class ClusterState {
   /** As of the latest frame. */
   private deleted: readonly KubeObject[] = []
   lookUp?: TargetLookUp
+  command?: CommandRun
 
-  apply({ put = [], remove = [], deleted = [], reads = {}, logs = {}, lookUp = this.lookUp }: Omit<Frame, 'at'>): void {
+  apply({
+    put = [],
+    remove = [],
+    deleted = [],
+    reads = {},
+    logs = {},
+    lookUp = this.lookUp,
+    command = this.command
+  }: Omit<Frame, 'at'>): void {
     this.deleted = deleted
     this.lookUp = lookUp
+    this.command = command
     for (const uid of remove) this.objects.delete(uid)
     for (const object of put) this.objects.set(object.metadata.uid, object)
     for (const [key, result] of Object.entries(reads)) this.reads.set(key, result)

@@ -20,7 +20,8 @@ const FRAME_FIELDS: Record<string, (value: unknown) => boolean> = {
   remove: (value) => isListOf(value, isText),
   reads: isMapOfText,
   logs: isMapOfText,
-  lookUp: isObject
+  lookUp: isObject,
+  command: isObject
 }
 
 /** The first part of a recording's own structure that is not as `--record` writes it. */

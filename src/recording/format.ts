@@ -1,11 +1,12 @@
 import type { ApiFailure } from '../cluster/api.js'
 import type { LogRequest } from '../cluster/cluster.js'
+import type { CommandRun } from '../command/run.js'
 import { InputError } from '../errors.js'
 import { type CustomType, fullName } from '../kube/custom.js'
 import type { Kind, KubeObject } from '../kube/objects.js'
 import { type Phrase, say } from '../prose.js'
 import type { InputName, InputValues } from '../settings/inputs.js'
-import type { CustomTargets, Target } from '../targets/target.js'
+import type { CustomTargets, Skipped, Target } from '../targets/target.js'
 import { damagedError, damagedPart } from './damage.js'
 
 export const FORMAT = 'rollout-doctor-recording'
@@ -20,7 +21,8 @@ export const RECORDED_INPUTS: readonly InputName[] = [
   'expect-image',
   'expect-annotation',
   'on-superseded',
-  'log-lines'
+  'log-lines',
+  'job-status'
 ]
 
 /** What the cluster held, not what was asked of it, so that a later release with other questions can replay it. */
@@ -48,6 +50,8 @@ export interface Frame {
   deleted?: KubeObject[]
   /** What looking for the targets gave, whenever that changes. Without any, it is the recording's `targets`. */
   lookUp?: TargetLookUp
+  /** The deploy command, when it starts and when it ends. */
+  command?: CommandRun
   /** By `listKey` or `logKey`, whenever it changes: `ok`, or how the read failed. A key that never occurs was not read. */
   reads?: Record<string, 'ok' | ApiFailure>
   /** By `logKey`. */
@@ -55,7 +59,7 @@ export interface Frame {
 }
 
 export type TargetLookUp =
-  | { followed: Target[]; custom?: CustomTargets; skipped: { kind: string; name: string; reason: readonly Phrase[] }[] }
+  | { followed: Target[]; custom?: CustomTargets; skipped: (Omit<Skipped, 'reason'> & { reason: readonly Phrase[] })[] }
   | { noMatch: readonly Phrase[] }
   | { failure: ApiFailure }
 
@@ -88,8 +92,8 @@ export function parseRecording(text: string, file: string): Recording {
   const { format, startedAt, targets, custom, frames } = recording ?? {}
   const whole =
     Array.isArray(targets) &&
-    (targets.length > 0 || custom !== undefined) &&
     Array.isArray(frames) &&
+    (targets.length > 0 || custom !== undefined || frames[0]?.command !== undefined) &&
     frames.length > 0 &&
     frames.every((frame) => Number.isFinite(frame?.at))
   if (format !== FORMAT || !Number.isFinite(startedAt) || !whole) {

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import { ApiError } from '../cluster/api.js'
 import type { Clock, Cluster } from '../cluster/cluster.js'
+import type { CommandRun } from '../command/run.js'
 import { InputError } from '../errors.js'
 import type { KubeObject } from '../kube/objects.js'
 import type { Targets } from '../targets/target.js'
@@ -65,6 +66,11 @@ export class Recorder {
     }
   }
 
+  command(command: CommandRun): CommandRun {
+    if (command !== this.state.command) this.note({ command })
+    return command
+  }
+
   finish(): Frame[] {
     this.endFrame()
     return [...this.frames]
@@ -102,7 +108,7 @@ export class Recorder {
 
   private note(change: Omit<Frame, 'at'>): void {
     this.state.apply(change)
-    const { put = [], remove = [], deleted, reads, logs, lookUp } = change
+    const { put = [], remove = [], deleted, reads, logs, lookUp, command } = change
     const { open } = this
     if (remove.length) {
       open.remove = [...(open.remove ?? []), ...remove]
@@ -115,6 +121,7 @@ export class Recorder {
     }
     if (deleted) open.deleted = [...(open.deleted ?? []), ...deleted]
     if (lookUp) open.lookUp = lookUp
+    if (command) open.command = command
     if (reads) open.reads = { ...open.reads, ...reads }
     if (logs) open.logs = { ...open.logs, ...logs }
   }

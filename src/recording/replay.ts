@@ -1,8 +1,9 @@
 import { setImmediate } from 'node:timers/promises'
 import { ApiError } from '../cluster/api.js'
 import type { Clock, Cluster } from '../cluster/cluster.js'
+import type { CommandRun } from '../command/run.js'
 import { InputError } from '../errors.js'
-import { Prose } from '../prose.js'
+import { Prose, say } from '../prose.js'
 import type { Targets } from '../targets/target.js'
 import { ClusterState } from './cluster-state.js'
 import { listKey, logKey, type Recording } from './format.js'
@@ -15,6 +16,7 @@ export interface Replay {
   cluster: Cluster
   clock: Clock
   findTargets(): Promise<Targets>
+  command?: { state(): CommandRun }
 }
 
 /** The cluster that a recording saw, on a clock that never waits. After its last frame, nothing changes any more. */
@@ -34,7 +36,15 @@ export function replay({ frames, startedAt, targets, custom }: Recording): Repla
     if (result !== 'ok')
       throw new ApiError(result, state.reads.has(key) ? `${result} when it was recorded` : 'not in the recording')
   }
+  const { command } = state
+  // One that was recorded up to a cancel has no end, and nothing else would end the replay.
+  const commandState = (started: CommandRun): CommandRun => {
+    const run = state.command ?? started
+    if (run.end || next < frames.length) return run
+    throw new InputError('input/invalid', say`The recording ends while the deploy command is still running.`)
+  }
   return {
+    command: command && { state: () => commandState(command) },
     cluster: {
       list: async (kind, namespace, filter) => {
         check(listKey(namespace, kind, filter?.type))

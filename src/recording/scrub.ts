@@ -80,6 +80,11 @@ function aboutTargets(recording: Recording): Frame[] {
   const unlessEmpty = <Item>(items: Item[] | undefined): Item[] | undefined => (items?.length ? items : undefined)
   return frames.map((frame) => ({
     ...frame,
+    // While a deploy command runs, every workload that changes is followed.
+    ...(frame.lookUp &&
+      'followed' in frame.lookUp && {
+        lookUp: { ...frame.lookUp, followed: frame.lookUp.followed.filter((each) => keys.has(keyOf(each))) }
+      }),
     put: unlessEmpty(frame.put?.filter(({ metadata }) => kept.has(metadata.uid))),
     deleted: unlessEmpty(frame.deleted?.filter(({ kind, metadata }) => kind !== 'Event' && kept.has(metadata.uid))),
     remove: unlessEmpty(frame.remove?.filter((uid) => kept.has(uid)))

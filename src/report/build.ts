@@ -1,10 +1,10 @@
-import type { RunVerdict } from '../engine/outcome.js'
+import type { CommandSummary, RunVerdict } from '../engine/outcome.js'
 import type { UserError } from '../errors.js'
 import { type Prose, say, words } from '../prose.js'
 import type { Redactor } from '../redact/redactor.js'
 import { SECOND } from '../time.js'
 import { type Publishing, toFinding } from './findings.js'
-import type { Finding, Report } from './model.js'
+import type { DeployReport, Finding, Report } from './model.js'
 import { redactAll } from './redact.js'
 import { withoutLog } from './without-log.js'
 import { reportWorkload } from './workload.js'
@@ -16,7 +16,8 @@ export interface RunFacts {
 }
 
 export function buildReport(verdict: RunVerdict, { missing, elapsed }: RunFacts, publishing: Publishing): Report {
-  const { status, cause, headline, outcomes, skipped, warnings = [], error } = verdict
+  const { status, cause, headline, outcomes, skipped, warnings = [], error, command } = verdict
+  const failure = command?.failure
   const lead = outcomes[0]?.faults[0]
   const report: Report = {
     schemaVersion: 1,
@@ -27,9 +28,11 @@ export function buildReport(verdict: RunVerdict, { missing, elapsed }: RunFacts,
     headline,
     seconds: inSeconds(elapsed),
     findings: [
+      ...(failure ? [{ ...toFinding(failure.fault, 'error', undefined, publishing), location: failure.location }] : []),
       ...(error ? [errorFinding(error)] : []),
       ...warnings.map(({ fault, source }) => toFinding(fault, 'warning', source, publishing))
     ],
+    deploy: command && reportCommand(command),
     workloads: outcomes.map((outcome) => reportWorkload(outcome, publishing)),
     skipped,
     missing:
@@ -39,6 +42,10 @@ export function buildReport(verdict: RunVerdict, { missing, elapsed }: RunFacts,
     rolledBack: outcomes.some(({ rollback }) => rollback?.written)
   }
   return redactAll(publishing.logLines ? report : withoutLog(report), publishing.redactor)
+}
+
+function reportCommand({ failure: _, duration, ...rest }: CommandSummary): DeployReport {
+  return { ...rest, seconds: duration === undefined ? undefined : inSeconds(duration) }
 }
 
 /** For a run that ended before it saw any workload. */

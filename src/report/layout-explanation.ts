@@ -31,16 +31,12 @@ export function explanation(workload: WorkloadReport, others: readonly WorkloadR
     })
   }
   if (rollback && !rollback.written) blocks.push({ type: 'paragraph', label: 'Not rolled back:', text: rollback.text })
-  if (lead) {
-    // Where no command can fix it, the evidence is what the reader must act on, and so comes first.
-    const parts = [fix(workload, lead), evidence(lead, detail)]
-    const hasCommand = lead.commands.some(({ purpose }) => purpose === 'fix')
+  if (lead)
     blocks.push(
       ...changes(workload, lead),
-      ...(hasCommand ? parts : parts.reverse()).flat(),
+      ...fixAndEvidence(lead, workload.managedBy, detail),
       ...commands(lead, 'rollback')
     )
-  }
   if (others.length) blocks.push(...sameCause(others))
   for (const finding of further.filter(({ advice, evidence }) => advice || evidence.length)) {
     blocks.push(
@@ -103,7 +99,13 @@ function changes(workload: WorkloadReport, { location, outside }: Finding): Bloc
   ]
 }
 
-function fix({ managedBy }: WorkloadReport, finding: Finding): Block[] {
+/** Where no command can fix it, the evidence is what the reader must act on, and so comes first. */
+export function fixAndEvidence(finding: Finding, managedBy: string | undefined, detail: Detail): Block[] {
+  const parts = [fix(managedBy, finding), evidence(finding, detail)]
+  return (finding.commands.some(({ purpose }) => purpose === 'fix') ? parts : parts.reverse()).flat()
+}
+
+function fix(managedBy: string | undefined, finding: Finding): Block[] {
   const command = finding.commands.find(({ purpose }) => purpose === 'fix')
   if (!finding.advice && !command) return []
   const patches = command?.run.includes(' patch ')
@@ -142,12 +144,14 @@ function evidence({ evidence: all, pods }: Finding, detail: Detail): Block[] {
 }
 
 export function commands(finding: Finding, purpose: Finding['commands'][number]['purpose']): Block[] {
-  return finding.commands
-    .filter((command) => command.purpose === purpose)
-    .flatMap(({ run, explanation: text }): Block[] => [
-      { type: 'paragraph', label: purpose === 'rollback' ? 'Or roll back.' : undefined, text },
-      { type: 'code', language: 'sh', lines: [run] }
-    ])
+  return finding.commands.filter((command) => command.purpose === purpose).flatMap(commandBlocks)
+}
+
+export function commandBlocks({ purpose, run, explanation: text }: Finding['commands'][number]): Block[] {
+  return [
+    { type: 'paragraph', label: purpose === 'rollback' ? 'Or roll back.' : undefined, text },
+    { type: 'code', language: 'sh', lines: [run] }
+  ]
 }
 
 function sameCause(others: readonly WorkloadReport[]): Block[] {

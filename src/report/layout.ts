@@ -2,6 +2,7 @@ import type { WorkloadStatus } from '../engine/outcome.js'
 import { groupBy } from '../lists.js'
 import { count, join, type Prose, say, words } from '../prose.js'
 import type { Block, Tone } from './blocks.js'
+import { commandFailure, deployFooter, deployLead } from './layout-deploy.js'
 import { commands, explanation, withEachRollbackOnce } from './layout-explanation.js'
 import { folds } from './layout-folds.js'
 import type { Report, WorkloadReport } from './model.js'
@@ -28,10 +29,14 @@ export const TONES: Record<WorkloadStatus, Tone> = {
 
 export function layOut(report: Report, detail: Detail): Block[] {
   const { workloads, skipped, missing } = report
-  const findings = report.findings.filter(({ severity }) => severity === 'error')
+  const failure = commandFailure(report)
+  const findings = report.findings.filter((each) => each.severity === 'error' && each !== failure)
   const warnings = report.findings.filter(({ severity }) => severity === 'warning')
   const many = workloads.length > 1
-  const troubled = workloads.filter((workload) => workload.status !== 'succeeded' && (!many || leadOf(workload)))
+  const troubled = workloads.filter(
+    (workload) => workload.status !== 'succeeded' && ((!many && !failure) || leadOf(workload))
+  )
+  const hasOwnHeadline = report.status === 'error' || (failure !== undefined && failure.cause === report.cause)
   const shared = [
     ...groupBy(
       troubled,
@@ -40,15 +45,16 @@ export function layOut(report: Report, detail: Detail): Block[] {
     ).values()
   ]
   return [
-    { type: 'heading', text: report.headline, tone: report.unconfirmed ? 'warning' : TONES[report.status] },
+    { type: 'heading', text: report.headline, tone: toneOf(report) },
+    ...deployLead(report, detail),
     ...findings.flatMap(({ title, advice, yaml }): Block[] => [
       ...(report.status === 'error' ? [] : [paragraph(title)]),
       ...(advice ? [paragraph(advice)] : []),
       ...(yaml ? [{ type: 'code', language: 'yaml', lines: yaml.trimEnd().split('\n') } satisfies Block] : [])
     ]),
-    ...(many ? overview(workloads, detail.rows) : []),
+    ...(many && (troubled.length || !failure) ? overview(workloads, detail.rows) : []),
     ...withEachRollbackOnce(shared.slice(0, detail.explained)).flatMap(([first, ...others]): Block[] => [
-      ...(many || report.status === 'error'
+      ...(many || hasOwnHeadline
         ? [{ type: 'heading', text: first.headline, tone: TONES[first.status], minor: true } satisfies Block]
         : []),
       ...explanation(first, others.slice(0, detail.rows), detail),
@@ -84,8 +90,14 @@ export function layOut(report: Report, detail: Detail): Block[] {
           )
         ]
       : []),
+    ...deployFooter(report),
     ...(!many && detail.folds && troubled[0] ? folds(troubled[0], detail) : [])
   ]
+}
+
+function toneOf({ status, unconfirmed, deploy }: Report): Tone {
+  if (deploy?.running && status === 'failed') return 'late'
+  return unconfirmed ? 'warning' : TONES[status]
 }
 
 function leadOf({ findings }: WorkloadReport): WorkloadReport['findings'][number] | undefined {

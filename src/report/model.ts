@@ -13,14 +13,29 @@ export interface Report {
   unconfirmed?: boolean
   headline: Prose
   seconds: number
-  /** About the run as a whole: why it could not observe, and warnings about objects that it did not follow. */
+  /** About the run as a whole: why the deploy command failed, why it could not observe, and warnings about objects that it did not follow. */
   findings: Finding[]
+  deploy?: DeployReport
   /** Failures first. */
   workloads: WorkloadReport[]
   skipped: { kind: string; name: string; reason: Prose }[]
   /** Evidence that could not be read. */
   missing: Prose[]
   rolledBack: boolean
+}
+
+export interface DeployReport {
+  /** Those that were watched while the command ran. */
+  namespaces: readonly string[]
+  running?: boolean
+  exitCode?: number
+  signal?: string
+  seconds?: number
+  rolledBackBy?: 'Helm' | 'command'
+  applied: string[]
+  notApplied: string[]
+  /** After a command that failed: a line for each workload that has no finding to say it. */
+  servingNow: Prose[]
 }
 
 export interface WorkloadReport {

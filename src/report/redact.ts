@@ -3,7 +3,17 @@ import type { Redactor } from '../redact/redactor.js'
 import { boundLines } from './clean.js'
 
 /** Our own vocabulary, and commands, which are checked before they are quoted. */
-const UNTOUCHED = new Set(['status', 'cause', 'severity', 'confidence', 'purpose', 'run', 'at', 'managedBy'])
+const UNTOUCHED = new Set([
+  'status',
+  'cause',
+  'severity',
+  'confidence',
+  'purpose',
+  'run',
+  'at',
+  'managedBy',
+  'rolledBackBy'
+])
 
 export function redactProse({ phrases }: Prose, redactor: Redactor): Prose {
   return new Prose(

@@ -5,9 +5,10 @@ import { finished } from 'node:stream/promises'
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises'
 import spawn from 'cross-spawn'
 import type { CommandResult } from '../causes/deploy/result.js'
+import type { DeployCommand } from '../settings/settings.js'
 import { KeptOutput, LineSplitter } from './command-output.js'
 
-export type DeployCommand = { script: string } | { argv: string[] }
+export type { DeployCommand }
 
 export interface CommandOptions {
   command: DeployCommand

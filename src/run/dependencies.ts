@@ -1,4 +1,6 @@
 import type { Clock, Cluster } from '../cluster/cluster.js'
+import type { CommandRun } from '../command/run.js'
+import type { RunVerdict } from '../engine/outcome.js'
 import type { Prose } from '../prose.js'
 import type { Redactor } from '../redact/redactor.js'
 import type { OptionalReads } from './optional-reads.js'
@@ -11,6 +13,13 @@ export interface Listener {
   tick?(text: Prose): void
 }
 
+/** A deploy command that has been started, or a recording of one. */
+export interface CommandSource {
+  state(): CommandRun
+  /** `wake` is called when a workload changes, and with `true` when the command ends. */
+  subscribe?(wake: (urgent: boolean) => void): void
+}
+
 /** What the loop works with. The cluster and the clock may be a recording's. */
 export interface Dependencies {
   cluster: Cluster
@@ -21,4 +30,6 @@ export interface Dependencies {
   listener: Listener
   signal: AbortSignal
   runStartedAt?: number
+  /** Called at most once, while the deploy command still runs. */
+  onSuspicion?(verdict: RunVerdict): void
 }

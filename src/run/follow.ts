@@ -1,5 +1,7 @@
+import { ApiError } from '../cluster/api.js'
 import { Store } from '../cluster/store/store.js'
-import { conclude } from '../engine/conclude.js'
+import { type CommandRun, hasFailed, isRunning } from '../command/run.js'
+import { conclude, suspicionOf } from '../engine/conclude.js'
 import { NO_READS, type Observation, type Reads } from '../engine/observation.js'
 import type { RunVerdict } from '../engine/outcome.js'
 import { initialState, type State } from '../engine/state.js'
@@ -8,42 +10,53 @@ import { UserError } from '../errors.js'
 import { rulesOf } from '../kinds/kinds.js'
 import { type KubeObject, keyOf } from '../kube/objects.js'
 import { groupBy, unique } from '../lists.js'
+import { duration, say } from '../prose.js'
 import { SpecLearner } from '../redact/learn.js'
 import type { Policy } from '../settings/settings.js'
 import { expectsSomething, hasArrived } from '../targets/expected.js'
-import type { Target } from '../targets/target.js'
+import type { CustomTargets, Skipped, Target, Targets } from '../targets/target.js'
+import { SECOND } from '../time.js'
 import { Alarm } from './alarm.js'
 import { CustomLog } from './custom-log.js'
 import { CustomSearch } from './custom-search.js'
-import type { Dependencies } from './dependencies.js'
+import type { CommandSource, Dependencies } from './dependencies.js'
 import { ProgressLog } from './progress-log.js'
 import { Reader } from './reader.js'
+import type { TargetSearch } from './target-search.js'
 
 /** A read can lead to another, as a log leads to a look-up. */
 const MOST_READ_ROUNDS = 3
+/** A script may be about to replace a template that can't work. */
+const SUSPECTED_FOR = 5 * SECOND
 
 export interface Followed {
   verdict: RunVerdict
   /** As the wait ended. */
   state: State
   observation: Observation
+  skipped: Skipped[]
+  custom?: CustomTargets
 }
 
-/** Feeds the engine until it gives a verdict. `rediscover` finds the workloads that the expected commit adds. */
+/** Feeds the engine until it gives a verdict. With a `command`, the targets come from `search` as it goes. */
 export function follow(
-  targets: readonly Target[],
+  found: Targets,
   policy: Policy,
   dependencies: Dependencies,
-  rediscover?: () => Promise<Target[]>,
-  custom = new CustomSearch()
+  search?: TargetSearch,
+  command?: CommandSource
 ): Promise<Followed> {
-  return new Follower(policy, dependencies, custom, rediscover).run(targets)
+  return new Follower(policy, dependencies, search, command).run(found)
 }
 
 class Follower {
   private targets: readonly Target[] = []
+  private skipped: Skipped[] = []
+  private commandRun?: CommandRun
+  private hasSuspected = false
   private state: State
   private reads: Reads = NO_READS
+  private readonly custom: CustomSearch
   private readonly store: Store
   private readonly reader: Reader
   private readonly alarm: Alarm
@@ -54,45 +67,48 @@ class Follower {
   constructor(
     private readonly policy: Policy,
     private readonly dependencies: Dependencies,
-    private readonly custom: CustomSearch,
-    private readonly rediscover?: () => Promise<Target[]>
+    private readonly search?: TargetSearch,
+    private readonly command?: CommandSource
   ) {
     const { cluster, clock, signal, listener, redactor } = dependencies
     this.state = initialState(policy)
+    this.custom = new CustomSearch(undefined, search?.find)
     this.store = new Store(cluster, clock, (object) => this.alarm.ring(this.mayEndTheWait(object)))
     this.reader = new Reader(this.store, dependencies, policy.logLines > 0)
     this.alarm = new Alarm(clock, signal)
     this.progress = new ProgressLog(listener, policy)
     this.customLog = new CustomLog(listener)
     this.specs = new SpecLearner(redactor)
+    command?.subscribe?.((urgent) => this.alarm.ring(urgent))
   }
 
-  async run(targets: readonly Target[]): Promise<Followed> {
+  async run(found: Targets): Promise<Followed> {
     const { clock, signal } = this.dependencies
-    this.add(targets)
-    this.followInStore()
+    this.take(found)
     try {
       for (;;) {
         const began = clock.elapsed()
         const verdict = await this.poll()
         this.progress.show(this.state)
         this.customLog.show(this.state)
-        if (verdict) return { verdict, state: this.state, observation: this.observe(true) }
+        if (verdict) return this.result(verdict, this.observe(true))
+        this.tellSuspicion()
         await this.alarm.sleep(this.state, began)
         signal.throwIfAborted()
       }
     } catch (error) {
       if (!signal.aborted && !(error instanceof UserError)) throw error
       const observation = this.observe(false)
-      const state = withTargets(this.state, observation)
-      return {
-        verdict: conclude(state, observation, error instanceof UserError && !signal.aborted ? error : 'cancelled'),
-        state,
-        observation
-      }
+      this.state = withTargets(this.state, observation)
+      const stopped = error instanceof UserError && !signal.aborted ? error : 'cancelled'
+      return this.result(conclude(this.state, observation, stopped), observation)
     } finally {
       this.store.stop()
     }
+  }
+
+  private result(verdict: RunVerdict, observation: Observation): Followed {
+    return { verdict, state: this.state, observation, skipped: this.skipped, custom: this.custom.found }
   }
 
   private async poll(): Promise<RunVerdict | undefined> {
@@ -101,7 +117,8 @@ class Follower {
     store.nextRound()
     reader.beginPoll()
     if (await this.custom.refresh(this.state)) this.followInStore()
-    await this.sync(false)
+    const hasJustEnded = await this.followCommand()
+    await this.sync(hasJustEnded)
     await reader.events(this.reads)
     await this.gather()
     if (store.needsConfirming || reader.needsConfirming(this.reads)) {
@@ -110,6 +127,31 @@ class Follower {
       await this.gather()
     }
     return this.step(true)
+  }
+
+  /** Takes the targets that the deploy command has made so far. Says whether it has ended since the last poll. */
+  private async followCommand(): Promise<boolean> {
+    const { command, search, policy, commandRun } = this
+    const { clock, retrier, listener } = this.dependencies
+    if (!command || !search || commandRun?.end) return false
+    const run = command.state()
+    this.commandRun = run
+    if (run.end) {
+      listener.line(
+        say`The deploy command ${hasFailed(run) ? say`failed` : say`succeeded`} after ${duration(run.end.at - run.startedAt)}.`
+      )
+      // A failure stands whatever the cluster says, so it is not waited for.
+      retrier.restart(hasFailed(run) ? 0 : policy.timeout)
+    }
+    this.take(await (run.end ? search.untilFound(clock.elapsed()) : search.find()))
+    return Boolean(run.end)
+  }
+
+  private tellSuspicion(): void {
+    if (this.hasSuspected || !isRunning(this.commandRun)) return
+    const verdict = suspicionOf(this.state, this.observe(false), this.state.at - SUSPECTED_FOR)
+    this.hasSuspected = Boolean(verdict)
+    if (verdict) this.dependencies.onSuspicion?.(verdict)
   }
 
   /** Steps, and makes the reads that the engine wants, until it wants no new one. */
@@ -139,9 +181,11 @@ class Follower {
   private observe(fresh: boolean): Observation {
     const { clock, retrier, runStartedAt } = this.dependencies
     const now = clock.now()
+    const command = this.commandRun
     return {
       now,
-      startedAt: now - clock.elapsed(),
+      startedAt: command ? (command.end?.at ?? now) : now - clock.elapsed(),
+      command,
       runStartedAt,
       outages: retrier.outages,
       fresh,
@@ -160,10 +204,19 @@ class Follower {
         unique([...this.targets, ...this.custom.named].map(({ namespace }) => namespace)),
         true
       )
+    // Whatever keeps the cluster from being read, the command's end must not be missed.
+    if (isRunning(this.commandRun)) return this.store.sync(confirming).catch(ignoreUnreadable)
     await read()
     // A watch shows the first workload of a commit before its others are applied, so a verdict looks once more.
     const mayAdd = !hasArrived(this.state.arrival, this.policy) || (confirming && expectsSomething(this.policy))
-    if (mayAdd && this.rediscover && this.add(await this.rediscover())) await read()
+    if (mayAdd && this.search && this.add(await this.search.again())) await read()
+  }
+
+  private take({ followed, skipped, custom }: Targets): void {
+    this.skipped = skipped
+    this.custom.found = custom
+    this.targets = followed
+    this.followInStore()
   }
 
   /** Says whether any was new. */
@@ -188,4 +241,8 @@ class Follower {
       return this.state.workloads.get(keyOf(target))?.verdict || (current && rulesOf(current).looksDone(current))
     })
   }
+}
+
+function ignoreUnreadable(error: unknown): void {
+  if (!(error instanceof ApiError || error instanceof UserError)) throw error
 }

@@ -26,9 +26,14 @@ export class Retrier {
   constructor(
     private readonly clock: Clock,
     private readonly signal: AbortSignal,
-    private readonly timeout: number | undefined,
+    private timeout: number | undefined,
     private readonly tell: (line: Prose) => void
   ) {}
+
+  /** For a wait that begins only now. */
+  restart(timeout: number | undefined): void {
+    this.timeout = timeout === undefined ? undefined : this.clock.elapsed() + timeout
+  }
 
   /** `polling` marks the reads that every verdict needs; a refusal of the first such read is final. */
   async retry<Result>(read: () => Promise<Result>, namespaces: readonly string[], polling = false): Promise<Result> {

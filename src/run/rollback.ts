@@ -30,7 +30,7 @@ export async function rollBack(
   for (const outcome of verdict.outcomes)
     attempted.push(outcome.status === 'failed' && !dependencies.signal.aborted ? await attempt(outcome) : outcome)
   if (!written.size) return { ...verdict, outcomes: attempted }
-  const back = await follow([...written.keys()], rollbackPolicy(state.policy), dependencies)
+  const back = await follow({ followed: [...written.keys()], skipped: [] }, rollbackPolicy(state.policy), dependencies)
   const outcomesBack = new Map(back.verdict.outcomes.map((outcome) => [outcome.target, outcome]))
   const outcomes = attempted.map((outcome) => {
     const revision = 'type' in outcome.target ? undefined : written.get(outcome.target)

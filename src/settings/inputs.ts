@@ -12,6 +12,11 @@ export interface Input {
 
 /** The source of action.yml, the inputs table and `--help`. */
 export const INPUTS = {
+  deploy: {
+    form: 'SCRIPT',
+    description:
+      'The deploy command, run as a `run:` step would run it while the cluster is watched. With no target named, what it changes is followed'
+  },
   workloads: {
     form: 'NAMES',
     repeatable: true,
@@ -42,7 +47,8 @@ export const INPUTS = {
   timeout: {
     form: 'DURATION',
     default: 'auto',
-    description: 'A hard cap on the wait: `90s`, `10m`, `1h30m` or plain seconds. `auto` derives it from the spec'
+    description:
+      'A hard cap on the wait: `90s`, `10m`, `1h30m` or plain seconds. `auto` derives it from the spec. With `deploy`, it counts from the end of the command'
   },
   wait: { default: 'true', description: '`false` diagnoses once and returns, for a step under `if: failure()`' },
   grace: {
@@ -100,6 +106,13 @@ export const INPUTS = {
     actionOnly: true,
     description:
       'Part of the derived `comment-key`. Leave it unless the matrix holds a value that changes with every run'
+  },
+  'job-status': {
+    form: 'STATUS',
+    // biome-ignore lint/suspicious/noTemplateCurlyInString: a workflow expression
+    default: '${{ job.status }}',
+    actionOnly: true,
+    description: 'After a failed step, healthy workloads get a warning, and no comment becomes "Fixed"'
   },
   'pr-number': {
     form: 'NUMBER',

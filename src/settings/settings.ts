@@ -14,6 +14,7 @@ export interface Policy extends Expected {
   onSuperseded: 'fail' | 'pass' | 'follow'
   rollback: boolean
   logLines: number
+  earlierStepFailed?: boolean
 }
 
 export interface Selection {
@@ -33,7 +34,10 @@ export interface CommentSettings {
   token?: string
 }
 
+export type DeployCommand = { script: string } | { argv: string[] }
+
 export interface Settings {
+  deploy?: DeployCommand
   selection: Selection
   kubeconfig?: string
   context?: string
@@ -41,9 +45,12 @@ export interface Settings {
   comment: CommentSettings
 }
 
-export function readSettings(given: InputValues): Settings {
+/** `argv` is a deploy command that was given as words. */
+export function readSettings(given: InputValues, argv?: string[]): Settings {
   const values = new Values(given)
+  const script = values.text('deploy')
   return {
+    deploy: argv ? { argv } : script ? { script } : undefined,
     selection: {
       names: parseNames(values.text('workloads') ?? ''),
       manifests: manifestsOf(values),
@@ -67,7 +74,10 @@ export function readSettings(given: InputValues): Settings {
       expectAnnotation: annotationOf(values),
       onSuperseded: values.choice('on-superseded', ['fail', 'pass', 'follow']),
       rollback: values.boolean('rollback'),
-      logLines: values.wholeNumber('log-lines', 0) ?? 0
+      logLines: values.wholeNumber('log-lines', 0) ?? 0,
+      earlierStepFailed:
+        values.text('job-status') !== undefined &&
+        /^(failure|cancelled)$/.test(values.choice('job-status', ['success', 'failure', 'cancelled', 'skipped']))
     },
     comment: {
       when: values.choice('comment', ['on-failure', 'always', 'never']),

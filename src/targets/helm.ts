@@ -74,12 +74,12 @@ function releaseIn(name: string, releases: readonly string[]): string | undefine
   return releases.filter((release) => name.startsWith(`${release}-`)).sort((one, other) => other.length - one.length)[0]
 }
 
-function hookOf({ metadata }: WorkloadObject): string | undefined {
+export function hookOf({ metadata }: WorkloadObject): string | undefined {
   return metadata.annotations?.['helm.sh/hook']
 }
 
 /** Helm doesn't annotate hooks with their release, so this goes by the labels and names that charts give them. */
-function ownerOf(hook: Job, releases: readonly string[]): string | undefined {
+export function ownerOf(hook: Job, releases: readonly string[]): string | undefined {
   const labels = { ...hook.spec.template.metadata?.labels, ...hook.metadata.labels }
   const byName = releaseIn(hook.metadata.name, releases)
   const onlyRelease = new Set(releases).size === 1 && releases.length > 1 ? releases[0] : undefined

@@ -37,7 +37,7 @@ const PRINTED_KINDS = [
   /^[a-z\d]+\.(autoscaling|policy|extensions|(?!v1\.)[a-z\d-]+\.[a-z\d.-]+)$/
 ]
 
-function kindOf(word: string): WorkloadKind | undefined {
+export function kindOf(word: string): WorkloadKind | undefined {
   return WORKLOAD_KINDS.find((kind) => {
     const { aliases = [], plural, group, version = 'v1' } = resourceOf(kind)
     const base = word.replace(new RegExp(`(\\.${version})?\\.${group}$`), '')
@@ -70,6 +70,13 @@ export function parseNames(text: string): Names {
       say`${'workloads'} names no Deployment, StatefulSet, DaemonSet or Job. It must hold ${FORM}.`
     )
   }
+  return names
+}
+
+/** For the objects that a deploy command printed. */
+export function printedNames(objects: readonly { word: string; name: string }[]): Names {
+  const names: Names = { wanted: [], custom: [], skipped: [] }
+  for (const { word, name } of objects) if (!kindOf(word)) addName(names, `${word}/${name}`, true, true)
   return names
 }
 

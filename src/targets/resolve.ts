@@ -40,10 +40,13 @@ export function resolveTargets(search: Search): Promise<Targets> {
   return withArgoRollouts(search, findTargets)
 }
 
+export function namesTargets({ names, selector, helmRelease, manifests }: Selection): boolean {
+  return !isEmpty(names) || Boolean(selector || helmRelease) || manifests.length > 0
+}
+
 /** The four ways to name targets add up, and each must match something. */
 async function findTargets(search: Search): Promise<Targets> {
   const { names, selector, helmRelease, manifests } = search.selection
-  const nothingNamed = isEmpty(names) && !selector && !helmRelease && !manifests.length
   const stated = await fromManifests(search)
   const [named, { custom, skipped: unknown }] = await Promise.all([byName(search), resolveCustom(search)])
   const selected = selector ? await bySelector(search, selector) : { followed: [], skipped: [] }
@@ -52,7 +55,7 @@ async function findTargets(search: Search): Promise<Targets> {
     ...named,
     ...selected.followed,
     ...released.followed,
-    ...(nothingNamed ? await everything(search) : [])
+    ...(namesTargets(search.selection) ? [] : await everything(search))
   ]
   const followed = [...groupBy([...stated.followed, ...found], keyOf).values()].map(([first]) => first)
   const isFollowed = ({ kind, name }: Skipped): boolean =>

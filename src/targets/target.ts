@@ -1,4 +1,5 @@
 import type { CustomType } from '../kube/custom.js'
+import type { Objects, Template } from '../kube/objects.js'
 import type { WorkloadRef } from '../kube/resources.js'
 import type { Prose } from '../prose.js'
 
@@ -16,6 +17,19 @@ export interface Target extends WorkloadRef {
   source?: Source
   /** A selector or a release matched it, so it may be left over from an earlier deploy. */
   matched?: boolean
+  /** Whether the deploy command created it or changed its template. Absent where that is not known. */
+  changed?: boolean
+  before?: Before
+}
+
+/** As it was before the deploy command started. */
+export interface Before {
+  /** Absent if the workload did not exist. */
+  template?: Template
+  healthy?: boolean
+  /** Of the ConfigMaps that it uses and the Services of its namespace, those that were written to since. */
+  configMaps: readonly Objects['ConfigMap'][]
+  services: readonly Objects['Service'][]
 }
 
 export interface CustomTarget {
@@ -42,6 +56,8 @@ export interface Skipped {
   kind: string
   name: string
   reason: Prose
+  /** It is part of this deploy, so a pass without it is not confirmed. */
+  unchecked?: boolean
 }
 
 export interface Targets {

@@ -5,6 +5,10 @@ export const ADVICE = {
     sign: 'The revision is older than this run',
     fix: 'Change the pod template with each deploy'
   },
+  'advice/earlier-step-failed': {
+    sign: 'The workloads are healthy, but an earlier step of the job failed',
+    fix: "Read that step's log, or give its command to `deploy`"
+  },
   'advice/zero-replicas': {
     sign: 'No pod is wanted, so nothing was tested',
     fix: "Scale up, or check a DaemonSet's selector"

@@ -7,6 +7,10 @@ export interface CommandLine {
   helm?: { release?: string; chart?: string }
   /** Set where kubectl and Helm are given only one. */
   namespace?: string
+  /** All that they are given. */
+  namespaces: string[]
+  /** Whatever it changes, kubectl or Helm says so in its output. */
+  printsAll: boolean
   /** Given to kubectl's `-f`. */
   files: string[]
   kustomizations: string[]
@@ -39,6 +43,8 @@ export function readCommandLine(script: string): CommandLine {
   return {
     helm: installs.length === 1 ? installs[0] : undefined,
     namespace: namespaces.length === 1 ? namespaces[0] : undefined,
+    namespaces: namespaces.filter((name) => /^[a-z\d][a-z\d-]*$/.test(name)),
+    printsAll: printsAll(script),
     files: kubectl.flatMap((args) => valuesOf(args, '-f', '--filename')).flatMap((value) => value.split(',')),
     kustomizations: [
       ...kubectl.flatMap((args) => valuesOf(args, '-k', '--kustomize')),
@@ -46,6 +52,21 @@ export function readCommandLine(script: string): CommandLine {
     ],
     changesFolder: commands.some((words) => words.some((word) => /^\(?(?:cd|pushd|Set-Location)$/.test(word)))
   }
+}
+
+/** Only kubectl, Helm and what can't write to a cluster, with no output sent elsewhere. */
+function printsAll(script: string): boolean {
+  const text = script.replace(/\\\r?\n/g, ' ').replace(/^\s*#.*/gm, '')
+  if (/[>`]|\$\((?!git |date\b|cat )|\s(?:-o|--output)(?![ =]?name)/.test(text.replaceAll('2>&1', ''))) return false
+  return text
+    .split(/[\n;]|&&|\|\|/)
+    .map((pipeline) => wordsOf(pipeline.split('|').at(-1) ?? ''))
+    .every(
+      ([program = 'true', ...args]) =>
+        (/^(?:kubectl|kustomize|cd|echo|export|set|sleep|true|exit|sed|\w+=.*)$/.test(program) &&
+          !(program.includes('=') && args.length)) ||
+        (program === 'helm' && !args.includes('rollback'))
+    )
 }
 
 function wordsOf(command: string): string[] {

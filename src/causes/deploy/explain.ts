@@ -1,6 +1,6 @@
 import { unique } from '../../lists.js'
 import { quoteText } from '../fault.js'
-import { readCommandLine } from './command-line.js'
+import { type CommandLine, readCommandLine } from './command-line.js'
 import { immutableField } from './immutable-field.js'
 import { INVALID_MANIFEST } from './invalid-manifest.js'
 import { byObject, errorsOf, type Message, messagesOf } from './messages.js'
@@ -27,15 +27,16 @@ const RULES: Rule[] = [
 const MOST_QUOTED = 5
 const MOST_READ = 200
 
-export interface CommandFailure {
-  command: string
+export type CommandFailure = ({ command: string } | { commandLine: CommandLine }) & {
   /** With its output already redacted. */
   result: CommandResult
   namespace: string
 }
 
 /** The title completes "The deploy command failed: …". */
-export function explainCommandFailure({ command, result, namespace }: CommandFailure): CommandFault {
+export function explainCommandFailure(failure: CommandFailure): CommandFault {
+  const { result, namespace } = failure
+  const command = 'command' in failure ? failure.command : failure.commandLine
   const messages = messagesOf(result.output)
   const known = result.signal ? undefined : firstKnownError(messages, command, namespace)
   if (!known) return otherFailure(result, messages)
@@ -49,10 +50,10 @@ export function explainCommandFailure({ command, result, namespace }: CommandFai
 
 export function firstKnownError(
   messages: readonly Message[],
-  command: string,
+  command: string | CommandLine,
   given: string
 ): { text: string; fault: CommandFault } | undefined {
-  const commandLine = readCommandLine(command)
+  const commandLine = typeof command === 'string' ? readCommandLine(command) : command
   const errors = messages.filter(({ isError }) => isError).slice(0, MOST_READ)
   // Scripts often go on after "already exists", so it counts only as the last word.
   const tries = [

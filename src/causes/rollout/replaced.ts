@@ -53,3 +53,11 @@ export function followedInstead(newer: Workload, seen: Fault | undefined): Fault
     commands: listRevisions(newer)
   }
 }
+
+/** For a revision with no fault of its own that a failed deploy command took back. */
+export function takenBack(wasDeleted: boolean): Fault {
+  return {
+    cause: 'rollout/rolled-back',
+    title: wasDeleted ? say`the deploy command deleted it again` : say`the deploy command rolled it back`
+  }
+}

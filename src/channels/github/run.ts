@@ -6,6 +6,8 @@ export interface Run {
   url?: string
   workflow: string
   job: string
+  /** Its id, or the action's name and a count. */
+  step?: string
   /** When the triggering event happened, in epoch milliseconds. A re-run has none. */
   triggeredAt?: number
   order: RunOrder
@@ -50,6 +52,7 @@ export function readRun(env: NodeJS.ProcessEnv): Run {
     url: home && order.id ? `${home}/actions/runs/${order.id}/attempts/${order.attempt}` : undefined,
     workflow: env.GITHUB_WORKFLOW ?? '',
     job: env.GITHUB_JOB ?? '',
+    step: env.GITHUB_ACTION,
     triggeredAt: order.attempt === 1 ? eventTime(payload, env) : undefined,
     order,
     apiUrl: baseUrl(env.GITHUB_API_URL, 'https://api.github.com'),

@@ -14,6 +14,7 @@ import {
   statusesOf
 } from '../../kube/pods.js'
 import { duration, say, tally } from '../../prose.js'
+import { hookOf } from '../../targets/helm.js'
 import { HOUR, MINUTE, SECOND } from '../../time.js'
 import { timeoutSentence } from '../deadline.js'
 import type { Goal } from '../goal.js'
@@ -81,12 +82,13 @@ export const JOB_GOAL: Goal<JobRun> = {
   })
 }
 
-/** The controller deletes the pods at the deadline, so what a Job that hangs has logged must be read before. */
+/** The controller deletes the pods at the deadline, and Helm those of a hook, so their logs must be read before. */
 function keepRunningLogs({ workload, logOf, isPast }: Evidence<JobRun>): void {
+  const mayBeDeleted = workload.deadline || hookOf(workload.object)
   for (const pod of workload.newPods) {
     for (const { status, role } of containersWithStatus(pod)) {
       const since = runningSince(status)
-      if (since !== undefined && role !== 'sidecar' && (workload.deadline || isPast(since + MINUTE)))
+      if (since !== undefined && role !== 'sidecar' && (mayBeDeleted || isPast(since + MINUTE)))
         logOf(pod, status.name, 'running')
     }
   }

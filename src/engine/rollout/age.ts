@@ -29,11 +29,14 @@ export function revisionPredatesRun(rollout: Rollout, verdict: Verdict, times: T
 export function unchangedDeploy(
   rollout: Rollout,
   verdict: Verdict,
-  times: Times
+  times: Times,
+  /** Where the deploy command was watched. */
+  changed?: boolean
 ): { age: number; sure: boolean } | undefined {
   const began = rollout.target && (rollout.target.startedAt ?? specWrittenAt(rollout.object))
-  if (!began || !rollout.observed) return undefined
+  if (!began || !rollout.observed || changed) return undefined
   const age = verdict.at - began
+  if (changed === false && rollout.complete && rollout.desired) return { age, sure: true }
   const old = surelyPredates(began, times)
   if (times.runStartedAt !== undefined) return old ? { age, sure: true } : undefined
   if (old && rollout.desired && verdict.status !== 'succeeded') return { age, sure: true }

@@ -10,10 +10,13 @@ import { unchangedDeploy } from './age.js'
 import { clockNotes, tightDeadline } from './notes.js'
 import { appImages, servingOf, stillRunning } from './serving.js'
 
-export function explainRollout({ workload, revision, verdict, policy, observation }: Explaining<Rollout>): Explanation {
+export function explainRollout(input: Explaining<Rollout>): Explanation {
+  const { workload, revision, verdict, policy, observation } = input
   const passed = verdict.status === 'succeeded'
   const unchanged =
-    revision && !expectsSomething(policy) ? unchangedDeploy(revision.first.workload, verdict, observation) : undefined
+    revision && !expectsSomething(policy)
+      ? unchangedDeploy(revision.first.workload, verdict, observation, input.target.changed)
+      : undefined
   // If this deploy changed nothing, a revision that has long gone is nothing to compare with.
   const good = unchanged?.sure && !revision?.good?.proven ? undefined : revision?.good
   const { target, older, controller, remark } = workload

@@ -30,11 +30,14 @@ export const ROLLOUT_GOAL: Goal<Rollout> = {
   isPlainPass: (rollout) => rollout.complete && rollout.desired > 0 && !untriedLiveness(rollout).length,
   advancing: ({ newPods, minReady }) => ({ pods: newPods.filter(isLive), minReady }),
 
-  baseline({ good, controllerGaveUpAt, firstSeenAt }, { workload, events }) {
+  baseline({ good, controllerGaveUpAt, firstSeenAt, before }, { workload, events }) {
     const { deadline, since = 0, replicaSetError } = workload.controller ?? {}
     const gaveUp = deadline === 'exceeded' && since > (specWrittenAt(workload.object) ?? firstSeenAt)
     return {
-      good: good?.proven || !(workload.observed || replicaSetError) ? good : findLastGood(workload, events),
+      good:
+        good?.proven || !(workload.observed || replicaSetError)
+          ? good
+          : findLastGood(workload, events, before?.healthy ? before.template : undefined),
       controllerGaveUpAt: controllerGaveUpAt ?? (gaveUp ? since : undefined)
     }
   },

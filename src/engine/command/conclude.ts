@@ -1,0 +1,128 @@
+import { nothingDeployed } from '../../causes/advice/deploy.js'
+import { explainCommandFailure } from '../../causes/deploy/explain.js'
+import type { Fault } from '../../causes/fault.js'
+import type { CommandEnd, CommandRun } from '../../command/run.js'
+import { resourceName } from '../../kube/kubectl.js'
+import { keyOf } from '../../kube/objects.js'
+import { unique } from '../../lists.js'
+import { type Prose, say } from '../../prose.js'
+import { labelOf, type Target } from '../../targets/target.js'
+import type { CommandSummary, Outcome, RunVerdict } from '../outcome.js'
+import { appImages, servingOf, stillRunning } from '../rollout/serving.js'
+import type { WorkloadState } from '../state.js'
+import { type CommandOutcome, outcomeOfCommand } from './follow.js'
+
+type Workloads = ReadonlyMap<string, WorkloadState>
+
+/** Joins the deploy command's result to the verdict on the workloads. */
+export function withCommand(verdict: RunVerdict, run: CommandRun, workloads: Workloads, cancelled = false): RunVerdict {
+  const { end, namespaces } = run
+  if (!end || cancelled) {
+    const command = { namespaces, running: !end, applied: [], notApplied: [], servingNow: [] }
+    const headline = say`The job was cancelled while the deploy command ran, so the deploy may be half done`
+    return { ...verdict, ...(cancelled && !end && { status: 'cancelled', headline }), command }
+  }
+  const outcome = outcomeOfCommand(end)
+  const outcomes = verdict.outcomes.map((each) => afterUndo(each, workloads.get(keyOf(each.target))))
+  const command = summaryOf(run, end, outcome, workloads)
+  const joined = { ...verdict, outcomes, command }
+  return outcome.failed ? whenFailed(joined, end, outcome) : whenSucceeded(joined, namespaces)
+}
+
+function whenSucceeded(verdict: RunVerdict, namespaces: readonly string[]): RunVerdict {
+  const { status, outcomes, warnings = [], headline } = verdict
+  if (status === 'error')
+    return { ...verdict, headline: say`The deploy command succeeded, but its result is not known. ${headline}` }
+  if (outcomes.length) return verdict
+  return {
+    ...verdict,
+    status: 'succeeded',
+    unconfirmed: true,
+    headline: say`The deploy command succeeded, but it changed no workload, so nothing was checked`,
+    warnings: [{ fault: nothingDeployed(namespaces) }, ...warnings]
+  }
+}
+
+function whenFailed(
+  verdict: RunVerdict & { command: CommandSummary },
+  end: CommandEnd,
+  { output }: CommandOutcome
+): RunVerdict {
+  const { object, ...explained } = explainCommandFailure(end)
+  const failed = verdict.outcomes.filter(({ status }) => status === 'failed')
+  const ours = failed.filter(({ target }) => 'changed' in target && target.changed)
+  const candidates = output.waitedForRollout ? [...ours, ...failed] : explained.cause === 'deploy/failed' ? ours : []
+  const lead = candidates.find(({ target }) => target.name === output.hook) ?? candidates[0]
+  const outcomes = unique([...(lead ? [lead] : []), ...verdict.outcomes]).map(withoutIdleWarning)
+  const refused = object?.kind && object.name ? [`${object.kind.toLowerCase()}/${object.name}`] : []
+  const command = {
+    ...verdict.command,
+    notApplied: unique([...verdict.command.notApplied, ...refused]),
+    failure: { fault: explained, location: end.location }
+  }
+  const others = failed.length - 1
+  return {
+    ...verdict,
+    status: 'failed',
+    unconfirmed: undefined,
+    cause: lead?.faults[0]?.cause ?? explained.cause,
+    headline: lead
+      ? say`${lead.headline}${others > 0 && say` (and ${others} more)`}`
+      : say`The deploy command failed: ${explained.title}`,
+    outcomes,
+    command
+  }
+}
+
+/** That nothing rolled out is no news after a command that failed. */
+function withoutIdleWarning(outcome: Outcome): Outcome {
+  return { ...outcome, warnings: outcome.warnings.filter(({ cause }) => cause !== 'advice/nothing-rolled-out') }
+}
+
+/** The revision at fault has gone, so there is nothing to patch, to look at or to roll back. */
+function afterUndo(outcome: Outcome, state: WorkloadState | undefined): Outcome {
+  if (!state?.undone) return outcome
+  const { target, current } = state
+  const stillApplies = (fault: Fault): Fault => ({
+    ...fault,
+    commands: fault.commands?.filter(
+      ({ purpose, steps }) => purpose === 'fix' && !steps.flat().includes(resourceName(target))
+    )
+  })
+  const serving = current.workload?.goal === 'rollout' ? stillRunning(current.workload) : undefined
+  return { ...outcome, faults: outcome.faults.map(stillApplies), serving, notes: [], warnings: [] }
+}
+
+function summaryOf(
+  { startedAt, namespaces }: CommandRun,
+  { at, result }: CommandEnd,
+  { output, undid, failed }: CommandOutcome,
+  workloads: Workloads
+): CommandSummary {
+  const states = [...workloads.values()]
+  const printed = (wanted: string): string[] =>
+    output.objects.flatMap(({ kind, name, action }) => (action === wanted ? `${kind}/${name}` : []))
+  const nameOf = ({ kind, name }: Target): string => `${kind.toLowerCase()}/${name}`
+  const changed = states.filter(({ target, undone, current }) => target.changed && current.workload && !undone)
+  const wasUndone = states.some(({ undone }) => undone?.revision.workload.goal === 'rollout')
+  return {
+    namespaces,
+    exitCode: result.exitCode,
+    signal: result.signal,
+    duration: at - startedAt,
+    rolledBackBy: output.rolledBack ? 'Helm' : undid || wasUndone ? 'command' : undefined,
+    applied: unique([...printed('changed'), ...changed.map(({ target }) => nameOf(target))]),
+    notApplied: printed('failed'),
+    servingNow: failed ? states.flatMap(servingNow) : []
+  }
+}
+
+/** A workload with a fault says this itself. */
+function servingNow({ target, current: { workload }, verdict }: WorkloadState): Prose[] {
+  if (workload?.goal !== 'rollout' || verdict?.faults.length) return []
+  const isHalfway = workload.older.some(({ pods }) => pods.length) && !workload.complete
+  const serving = isHalfway ? servingOf(workload, false) : stillRunning(workload)
+  return serving
+    ? [say`${labelOf(target)}: ${serving.text}${isHalfway && say` The new pods run ${appImages(workload.template)}.`}`]
+    : []
+}

@@ -1,0 +1,85 @@
+import { count, duration, join, type Prose, say } from '../prose.js'
+import { SECOND } from '../time.js'
+import type { Block } from './blocks.js'
+import type { Detail } from './layout.js'
+import { commandBlocks, fixAndEvidence } from './layout-explanation.js'
+import type { DeployReport, Finding, Report } from './model.js'
+
+const MOST_OBJECTS = 8
+const MOST_SERVING = 5
+
+const ROLLED_BACK = {
+  Helm: say`Helm rolled the release back, so this commit is not deployed.`,
+  command: say`The deploy command rolled its change back, so this commit is not deployed.`
+}
+
+/** The finding on the command itself, if it failed. */
+export function commandFailure({ findings }: Report): Finding | undefined {
+  return findings.find(({ cause }) => cause.startsWith('deploy/'))
+}
+
+/** What comes under the headline of a run whose command failed or rolled back. */
+export function deployLead(report: Report, detail: Detail): Block[] {
+  const { deploy, cause } = report
+  const failure = commandFailure(report)
+  if (!deploy || !(failure || deploy.rolledBackBy)) return []
+  const state = deployState(deploy)
+  if (!failure || failure.cause !== cause) return state
+  const where = failure.location && say`${`${failure.location.file}:${failure.location.line}`}`
+  return [
+    ...state,
+    ...(where ? [{ type: 'paragraph', label: 'In the manifest:', text: where } satisfies Block] : []),
+    ...fixAndEvidence({ ...failure, commands: [] }, undefined, detail),
+    // Each has a cost, which its explanation states.
+    ...failure.commands.flatMap(commandBlocks)
+  ]
+}
+
+function deployState({
+  applied,
+  notApplied,
+  servingNow: serving,
+  rolledBackBy: rolledBack,
+  namespaces
+}: DeployReport): Block[] {
+  const more = serving.length - MOST_SERVING
+  const paragraph = (label: string, text: Prose): Block => ({ type: 'paragraph', label, text })
+  const nothing = namespaces.length
+    ? paragraph('No workload changed,', say`so what served before still serves.`)
+    : paragraph('Applied:', say`not known.`)
+  return [
+    ...(rolledBack ? [paragraph('Rolled back.', ROLLED_BACK[rolledBack])] : []),
+    ...(applied.length || !rolledBack ? [applied.length ? paragraph('Applied:', listed(applied)) : nothing] : []),
+    ...(notApplied.length ? [paragraph('Not applied:', listed(notApplied))] : []),
+    ...(serving.length
+      ? [
+          paragraph(
+            'Serving now:',
+            say`${join(serving.slice(0, MOST_SERVING), ' ')}${more > 0 && say` And ${more} more.`}`
+          )
+        ]
+      : [])
+  ]
+}
+
+export function deployFooter(report: Report): Block[] {
+  if (!report.deploy) return []
+  const { running, exitCode, signal, seconds = 0, namespaces } = report.deploy
+  const failure = commandFailure(report)
+  const said = failure && failure.cause !== report.cause && say` Its error: ${failure.title}.`
+  const ended = signal ? say`was stopped by ${signal}` : say`ended with exit code ${exitCode}`
+  const ran = running
+    ? say`The deploy command had not ended.`
+    : exitCode === undefined && !signal
+      ? undefined
+      : say`The deploy command ${ended} after ${duration(seconds * SECOND)}.${said}`
+  const watched = namespaces.length
+    ? say`Watched ${namespaces.length > 1 ? count(namespaces.length, 'namespace') : say`namespace`} ${join(namespaces)}.`
+    : say`The cluster could not be watched while it ran.`
+  return [{ type: 'paragraph', text: say`${ran}${ran && say` `}${watched}` }]
+}
+
+function listed(objects: readonly string[]): Prose {
+  const more = objects.length - MOST_OBJECTS
+  return say`${join(objects.slice(0, MOST_OBJECTS))}${more > 0 && say` and ${more} more`}.`
+}

@@ -1,0 +1,132 @@
+import { untilAborted } from '../cluster/abort.js'
+import type { Connection } from '../cluster/api.js'
+import type { Clock, Cluster } from '../cluster/cluster.js'
+import { connect } from '../cluster/connect.js'
+import { liveClock, liveCluster } from '../cluster/live.js'
+import { type Prose, say } from '../prose.js'
+import { FORMAT, RECORDED_INPUTS } from '../recording/format.js'
+import { Recorder } from '../recording/recorder.js'
+import { scrubRecording } from '../recording/scrub.js'
+import type { Redactor } from '../redact/redactor.js'
+import type { Report } from '../report/model.js'
+import { redactProse } from '../report/redact.js'
+import type { Settings } from '../settings/settings.js'
+import { expectsSomething } from '../targets/expected.js'
+import { type Manifests, readManifests } from '../targets/manifests.js'
+import type { Search } from '../targets/resolve.js'
+import type { CustomTargets, Target, Targets } from '../targets/target.js'
+import type { CommandSource, Listener } from './dependencies.js'
+import { examine } from './examine.js'
+import type { Result, RunRequest } from './request.js'
+
+/** A cluster that can be asked. */
+export interface Link {
+  connection: Connection
+  cluster: Cluster
+  clock: Clock
+  search: Omit<Search, 'manifests'>
+}
+
+/** The steps of a run against a real cluster. It fills in `result` as it goes, so that an error keeps what is known. */
+export class LiveRun {
+  constructor(
+    readonly request: RunRequest,
+    readonly settings: Settings,
+    readonly redactor: Redactor,
+    private readonly result: Partial<Result>
+  ) {}
+
+  async readManifests(): Promise<Manifests> {
+    const { signal, listener } = this.request
+    const { names, selector, helmRelease, manifests } = this.settings.selection
+    const isOnlySelection = !names.wanted.length && !names.custom.length && !selector && !helmRelease
+    const read = await untilAborted(readManifests(manifests, process.cwd(), { signal, isOnlySelection }), signal)
+    for (const warning of read.warnings) listener.warning(redactProse(warning, this.redactor))
+    return read
+  }
+
+  /** `namespace` stands in for the context's where the input names none. */
+  async connect(namespace?: string): Promise<Link> {
+    const { selection, policy, kubeconfig, context } = this.settings
+    const connection = await connect({ kubeconfig, context, env: process.env, signal: this.request.signal })
+    this.result.place = { context: connection.context, server: connection.server }
+    this.redactor.hide(connection.secrets())
+    const [cluster, clock] = [liveCluster(connection.api), liveClock(connection.api)]
+    const search = {
+      cluster,
+      selection,
+      namespace: selection.namespace ?? namespace ?? connection.namespace,
+      awaiting: expectsSomething(policy),
+      afterFailedDeploy: !policy.wait || Boolean(policy.earlierStepFailed),
+      now: clock.now
+    }
+    return { connection, cluster, clock, search }
+  }
+
+  /** Closes the link. */
+  async examine(
+    link: Link,
+    namespaces: readonly string[],
+    find: () => Promise<Targets>,
+    command?: CommandSource
+  ): Promise<Report> {
+    const { request, settings, redactor, result } = this
+    const { connection } = link
+    // Plugins hand out new credentials as the wait goes on.
+    const hideCredentials = (): void => redactor.hide(connection.secrets())
+    const recorder = request.record ? new Recorder(link.cluster, link.clock) : undefined
+    const { cluster, clock } = recorder ?? link
+    try {
+      return await examine({
+        cluster,
+        clock,
+        policy: settings.policy,
+        redactor,
+        listener: namingContext(request.listener, redactProse(say`${connection.context}`, redactor)),
+        signal: request.signal,
+        context: settings.context,
+        runStartedAt: request.runStartedAt,
+        namespaces,
+        findTargets: () => (recorder ? recorder.lookUp(find()) : find()),
+        command: command && recorder ? { ...command, state: () => recorder.command(command.state()) } : command,
+        onSuspicion: (report) => request.onSuspicion?.({ ...result, report }),
+        onVerdict: (targets, custom) => {
+          hideCredentials()
+          if (recorder) this.keepRecording(recorder, targets, custom)
+        }
+      })
+    } finally {
+      hideCredentials()
+      connection.api.close()
+    }
+  }
+
+  private keepRecording(recorder: Recorder, targets: Target[], custom: CustomTargets | undefined): void {
+    const { inputs, runStartedAt } = this.request
+    const { clock } = recorder
+    this.result.recording = scrubRecording(
+      {
+        format: FORMAT,
+        version: 1,
+        startedAt: Math.round(clock.now() - clock.elapsed()),
+        runStartedAt,
+        inputs: Object.fromEntries(RECORDED_INPUTS.flatMap((name) => (inputs[name] ? [[name, inputs[name]]] : []))),
+        targets,
+        custom,
+        frames: recorder.finish()
+      },
+      this.redactor,
+      this.settings.policy
+    )
+  }
+}
+
+/** The first line, which gives the deadline, also says which cluster is meant. */
+function namingContext(listener: Listener, context: Prose): Listener {
+  let named = false
+  const line = (text: Prose): void => {
+    listener.line(named ? text : say`In context ${context}: ${text}`)
+    named = true
+  }
+  return { ...listener, line }
+}
