@@ -43,7 +43,7 @@ export function failureReport(error: unknown, redactor: Redactor, signal?: Abort
 }
 
 export function examineLive(request: RunRequest): Promise<Result> {
-  return reporting(request, (redactor, result) => {
+  return reporting(request, async (redactor, result) => {
     const settings = readSettings(request.inputs, request.argv)
     result.settings = settings
     const run = new LiveRun(request, settings, redactor, result)
@@ -60,7 +60,7 @@ async function examineTargets(run: LiveRun): Promise<Report> {
 
 /** Inputs that are given now override the recorded ones. */
 export function examineRecording(recording: Recording, request: RunRequest, file = 'The recording'): Promise<Result> {
-  return reporting(request, (redactor, result) => {
+  return reporting(request, async (redactor, result) => {
     result.settings = readSettings({ ...recording.inputs, ...request.inputs, rollback: 'false' })
     return examine({
       ...replay(recording),

@@ -11,7 +11,7 @@ import { expectValid } from './schema.js'
 export async function diagnose(recording, inputs = {}, { tamper = (cluster) => cluster, ...more } = {}) {
   const given = { ...recording.inputs, ...inputs }
   const { policy, context } = readSettings(given)
-  const { cluster, clock, findTargets } = replay(recording)
+  const { cluster, clock, findTargets, command } = replay(recording)
   const redactor = new Redactor()
   redactor.hide(secretInputs(given))
   const lines = []
@@ -22,8 +22,11 @@ export async function diagnose(recording, inputs = {}, { tamper = (cluster) => c
     policy,
     context,
     redactor,
-    namespaces: [(recording.targets[0] ?? recording.custom.targets[0]).namespace],
+    namespaces: [...recording.targets, ...(recording.custom?.targets ?? [])]
+      .slice(0, 1)
+      .map(({ namespace }) => namespace),
     findTargets,
+    command,
     listener: { line: note, warning: note },
     signal: new AbortController().signal,
     ...more
