@@ -99,9 +99,12 @@ function headlineOf(outcomes: readonly Outcome[]): Prose {
   }
   const replaced = outcomes.find((outcome) => outcome.replaced)
   if (replaced) return say`${replaced.headline} (1 of ${all})`
-  const waiting = outcomes.filter(({ awaitsPromotion }) => awaitsPromotion).map(({ target }) => labelOf(target))
-  if (waiting.length)
-    return say`All ${all} are healthy, and ${join(waiting)} ${waiting.length > 1 ? say`are` : say`is`} waiting to be promoted`
+  const halfway = outcomes.filter((outcome) => outcome.halfway)
+  if (halfway.length) {
+    const names = join(halfway.map(({ target }) => labelOf(target)))
+    const state = halfway.some((each) => each.halfway === 'goes-on') ? say`not finished` : say`waiting to be promoted`
+    return say`All ${all} are healthy, but ${names} ${halfway.length > 1 ? say`are` : say`is`} ${state}`
+  }
   const idle = outcomes.filter(({ unchanged }) => unchanged)
   if (idle.length < outcomes.length)
     return say`All ${all} are healthy: ${outcomes.length - idle.length} rolled out${idle.length > 0 && say`, ${idle.length} unchanged`}`

@@ -63,7 +63,7 @@ export function outcomeOf(
     revision: explanation?.revision,
     lastGood: good && { number: good.revision.number, proven: good.proven, template: good.revision.template },
     unchanged: explanation?.unchanged,
-    awaitsPromotion: explanation?.awaitsPromotion,
+    halfway: explanation?.halfway,
     readyPods: readyCount(workload?.newPods ?? []),
     desiredPods: workload?.desired ?? 0,
     serving: passed || gone ? undefined : explanation?.serving,

@@ -23,6 +23,8 @@ export interface Goal<Subject extends Workload> {
   earlierTemplates(workload: Subject): Template[]
   /** A pass that no event could put in doubt. */
   isPlainPass(workload: Subject): boolean
+  /** It is unfinished only because its strategy takes time, and has a ready new pod. */
+  isHealthySoFar?(workload: Subject): boolean
   advancing(workload: Subject): Advancing
   /** What it is compared with. `known` is from the step before. */
   baseline?(known: Baseline & { firstSeenAt: number; before?: Before }, evidence: Evidence<Subject>): Baseline
@@ -73,7 +75,7 @@ export interface Explaining<Subject extends Workload> {
 }
 
 /** The parts of an outcome that differ by goal. */
-export interface Explanation extends Pick<Outcome, 'revision' | 'serving' | 'notes' | 'unchanged' | 'awaitsPromotion'> {
+export interface Explanation extends Pick<Outcome, 'revision' | 'serving' | 'notes' | 'unchanged' | 'halfway'> {
   /** Completes the headline of a pass. */
   passed: Prose
   good?: LastGood

@@ -60,8 +60,8 @@ export interface Outcome {
   unchanged?: { sure: boolean }
   /** It passed, but with a revision other than this deploy's. */
   replaced?: boolean
-  /** It passed, but only as far as it goes without a person. */
-  awaitsPromotion?: boolean
+  /** It passed, but has not finished: it waits for a person, or goes on after the step. */
+  halfway?: 'awaits-promotion' | 'goes-on'
   readyPods: number
   desiredPods: number
   /** Whether users are affected. */

@@ -185,6 +185,6 @@ export function judgeWorkload(state: WorkloadState, context: JudgeContext): Work
     ...state,
     revision,
     endsAt: judgement.endsAt,
-    verdict: judgement.ending && verdictOf(revision, judgement, context)
+    verdict: judgement.ending && verdictOf(revision, judgement, context, state.target.cameAlong)
   }
 }

@@ -1,6 +1,6 @@
 import { type ArgoRollout, POD_HASH_LABEL } from '../kube/argo.js'
-import { conditionOf, createdAt, type ReplicaSet, type Template, timeOf } from '../kube/objects.js'
-import { readyCount } from '../kube/pods.js'
+import { conditionOf, createdAt, type ReplicaSet, specWrittenAt, type Template, timeOf } from '../kube/objects.js'
+import { isLive, readyCount } from '../kube/pods.js'
 import { refOf, type WorkloadObject, type WorkloadRef } from '../kube/resources.js'
 import { type Prose, say } from '../prose.js'
 import { SECOND } from '../time.js'
@@ -14,7 +14,7 @@ import {
   stepNumbers,
   strategyWaits
 } from './argo/steps.js'
-import { withoutAdditions } from './argo/template.js'
+import { sameOnceRewritten, withDefaultsOf, withoutAdditions } from './argo/template.js'
 import { creatorOf } from './deployment.js'
 import { allReady, mostReady, resolvePercent } from './rollout.js'
 import { DEFAULT_PROGRESS_DEADLINE, type KindRules, type Owned, type Revision, type Rollout } from './workload.js'
@@ -27,6 +27,7 @@ export const ARGO_ROLLOUT: KindRules<ArgoRollout, Rollout> = {
   hasProgressDeadline: true,
   looksDone: (rollout) => hasSeenSpec(rollout) && (isPromoted(rollout) || waitsForAPerson(rollout)),
   templateFrom,
+  isSameRevision,
   read,
   commands: argoCommands
 }
@@ -34,6 +35,13 @@ export const ARGO_ROLLOUT: KindRules<ArgoRollout, Rollout> = {
 function templateFrom({ metadata: { namespace }, spec: { workloadRef } }: ArgoRollout): WorkloadRef | undefined {
   const { kind, name } = workloadRef ?? {}
   return kind === 'Deployment' && name ? { kind, namespace, name } : undefined
+}
+
+function isSameRevision(followed: Rollout, current: Rollout): boolean {
+  if (followed.target && current.target) return followed.target.uid === current.target.uid
+  const [before, now] = [followed.written ?? followed.template, current.written ?? current.template]
+  // The workload that holds the template may be applied after the Rollout.
+  return !before.spec.containers.length || sameOnceRewritten(before, now)
 }
 
 /** The generation is a string here, and early controllers wrote a hash in its place. */
@@ -93,7 +101,8 @@ function read(rollout: ArgoRollout, owned: Owned): Rollout {
   const midway = Boolean(target) && !halted && status.stableRS !== status.currentPodHash
   const pausedMidway = Boolean(spec.paused) && Boolean(stable) && wantedNow > 0
   const awaitsPromotion = midway && (waitsForAPerson(rollout) || pausedMidway)
-  const desired = awaitsPromotion || (midway && wantedNow) ? wantedNow : replicas
+  const atThisStep = halted ? Math.max(wantedNow, newPods.filter(isLive).length) : midway && wantedNow
+  const desired = awaitsPromotion ? wantedNow : atThisStep || replicas
   const ready = allReady(newPods, desired) && (targetSet?.status?.availableReplicas ?? 0) >= desired
   const progressDeadline = (spec.progressDeadlineSeconds ?? 0) * SECOND || DEFAULT_PROGRESS_DEADLINE
   // A step that adds no pod, such as a switch of traffic, shows as progress only in the controller's condition.
@@ -101,7 +110,7 @@ function read(rollout: ArgoRollout, owned: Owned): Rollout {
     ready && controller?.deadline === 'running'
       ? [{ reason: say`the controller's next step`, until: controller.since + progressDeadline }]
       : []
-  const template = target?.template ?? written
+  const template = target?.template ?? withDefaultsOf(written, (stable ?? older[0])?.template)
   return {
     ...refOf(rollout),
     goal: 'rollout',
@@ -128,7 +137,8 @@ function read(rollout: ArgoRollout, owned: Owned): Rollout {
     controller,
     waits: midway ? [...strategyWaits(rollout), ...nextStep] : [],
     plannedPauses: plannedPauses(rollout),
-    awaitsPromotion: awaitsPromotion ? { step: stepNumbers(rollout) } : undefined,
+    step: stepNumbers(rollout),
+    awaitsPromotion,
     halted,
     noRollback: whyNoRollback(rollout, halted),
     remark:
@@ -163,9 +173,18 @@ function invalidSpecOf(rollout: ArgoRollout): Rollout['halted'] {
 }
 
 function haltOf({ status = {} }: ArgoRollout): Rollout['halted'] {
-  if (status.abort) return { why: 'aborted', message: status.message, since: timeOf(status.abortedAt) }
+  // An abort of the stable revision has nothing to undo, and the controller clears it.
+  if (status.abort && status.stableRS !== status.currentPodHash)
+    return { why: 'aborted', message: status.message, since: timeOf(status.abortedAt) }
   const pause = status.pauseConditions?.find(({ reason }) => reason.startsWith('Inconclusive'))
   return pause && { why: 'inconclusive', message: pause.reason, since: timeOf(pause.startTime) }
+}
+
+/** Since when it has been `Degraded` with its present spec, if it is. */
+export function degradedSince(rollout: ArgoRollout): number | undefined {
+  if (rollout.status?.phase !== 'Degraded' || !hasSeenSpec(rollout)) return undefined
+  const since = invalidSpecOf(rollout)?.since || controllerOf(rollout)?.since
+  return since ? Math.max(since, specWrittenAt(rollout) ?? 0) : undefined
 }
 
 function controllerOf(rollout: ArgoRollout): Rollout['controller'] {

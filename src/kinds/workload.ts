@@ -76,10 +76,12 @@ export interface Rollout extends PodOwner {
   controller?: { deadline: 'running' | 'exceeded' | 'stopped'; since: number; replicaSetError?: string }
   /** What its strategy is waiting for now. `until` is infinite where the end is not known. */
   waits?: readonly { reason: Prose; until: number }[]
+  /** The step of its strategy that it is at, counted from 1. */
+  step?: { current: number; total: number }
   /** How long its strategy pauses in all. */
   plannedPauses?: number
   /** It goes no further until a person says so, and is `complete` once the pods wanted so far are ready. */
-  awaitsPromotion?: { step?: { current: number; total: number } }
+  awaitsPromotion?: boolean
   /** Its controller has stopped it. */
   halted?: { why: 'aborted' | 'inconclusive' | 'invalid-spec'; message?: string; since?: number }
   /** Why writing an earlier template to it would be wrong. */
@@ -122,6 +124,8 @@ export interface KindRules<Subject, Read extends Workload> {
   looksDone(object: Subject): boolean
   /** Another workload that holds its pod template, and is read along with it. */
   templateFrom?(object: Subject): WorkloadRef | undefined
+  /** Where it takes more than comparing the two templates. */
+  isSameRevision?(followed: Read, current: Read): boolean
   read(object: Subject, owned: Owned): Read
   commands(object: Subject, workload: Read): Commands
 }

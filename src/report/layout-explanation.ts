@@ -106,7 +106,7 @@ export function fixAndEvidence(finding: Finding, managedBy: string | undefined, 
 }
 
 function fix(managedBy: string | undefined, finding: Finding): Block[] {
-  const command = finding.commands.find(({ purpose }) => purpose === 'fix')
+  const [command, ...others] = finding.commands.filter(({ purpose }) => purpose === 'fix')
   if (!finding.advice && !command) return []
   const patches = command?.run.includes(' patch ')
   const overwritten = managedBy
@@ -115,7 +115,8 @@ function fix(managedBy: string | undefined, finding: Finding): Block[] {
   const label = finding.confidence === 'high' ? 'Fix.' : 'Likely fix.'
   return [
     { type: 'paragraph', label, text: say`${finding.advice}${patches && say` ${overwritten}`}` },
-    ...(command ? [{ type: 'code', language: 'sh', lines: [command.run] } satisfies Block] : [])
+    ...(command ? [{ type: 'code', language: 'sh', lines: [command.run] } satisfies Block] : []),
+    ...others.flatMap(commandBlocks)
   ]
 }
 

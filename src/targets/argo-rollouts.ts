@@ -2,12 +2,13 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { ApiError } from '../cluster/api.js'
 import type { Cluster } from '../cluster/cluster.js'
 import { InputError } from '../errors.js'
+import { degradedSince } from '../kinds/argo-rollout.js'
 import { rulesOf } from '../kinds/kinds.js'
 import { keyOf } from '../kube/objects.js'
-import { refOf } from '../kube/resources.js'
+import { refOf, type WorkloadObject } from '../kube/resources.js'
 import { groupBy, unique } from '../lists.js'
 import { say } from '../prose.js'
-import { SECOND } from '../time.js'
+import { HOUR, SECOND } from '../time.js'
 import type { Search } from './resolve.js'
 import type { Skipped, Target, Targets } from './target.js'
 
@@ -15,6 +16,7 @@ import type { Skipped, Target, Targets } from './target.js'
 const RETRIES = 5
 const RETRY_INTERVAL = 0.5 * SECOND
 const NOT_INSTALLED = say`this cluster does not have Argo Rollouts (${'rollouts.argoproj.io'})`
+const FAILED_EARLIER = say`it has been ${'Degraded'} for over an hour, since an earlier deploy`
 const NOT_ALLOWED = say`these credentials may not list ${'rollouts.argoproj.io'}`
 
 /**
@@ -43,7 +45,26 @@ export async function withArgoRollouts<Found extends Targets>(
     throw refusal && error instanceof InputError && isOnlyRollouts(readable) ? errorFor(refusal) : error
   })
   const idle = found.followed.filter((target) => scaledToZero.has(keyOf(target)))
-  return idle.length ? { ...found, ...(await replaceTemplateHolders(found, idle, cluster)) } : found
+  const { followed, skipped } = idle.length ? await replaceTemplateHolders(found, idle, cluster) : found
+  return { ...found, followed: markUnnamed(followed, search), skipped }
+}
+
+/** Only beside other kinds: a step that finds nothing but Rollouts is there to wait for them. */
+function markUnnamed(targets: Target[], { selection: { names } }: Search): Target[] {
+  const isNamed = ({ name }: Target): boolean =>
+    names.wanted.some((each) => each.name === name && (each.kind ?? 'Rollout') === 'Rollout' && !each.printed)
+  if (targets.every(({ kind }) => kind === 'Rollout')) return targets
+  return targets.map((each) => (each.kind === 'Rollout' && !isNamed(each) ? { ...each, cameAlong: true } : each))
+}
+
+/** For a step that names nothing. An abort lasts until someone acts, and must not fail each later deploy of the others. */
+export function withoutEarlierFailures(workloads: readonly WorkloadObject[], now: number): Targets {
+  const earlier = workloads.filter((each) => each.kind === 'Rollout' && (degradedSince(each) ?? now) < now - HOUR)
+  const left = earlier.length < workloads.length ? earlier : []
+  return {
+    followed: workloads.filter((each) => !left.includes(each)).map(refOf),
+    skipped: left.map(({ kind, metadata: { name } }) => ({ kind, name, reason: FAILED_EARLIER }))
+  }
 }
 
 function isRefusal(error: unknown): error is ApiError {
@@ -85,8 +106,7 @@ async function withoutUnreadable(search: Search): Promise<{ readable: Search; re
   const skipped = new Map<object, Skipped>()
   let refusal: ApiError | undefined
   for (const [namespace, here] of groupBy(mentioned, (each) => each.namespace ?? search.namespace)) {
-    // While a commit is awaited, the whole search is repeated anyway.
-    const refused = await refusalIn(search, namespace, search.awaiting && !required ? 0 : RETRIES)
+    const refused = await refusalIn(search, namespace, required ? RETRIES : 0)
     if (!refused) continue
     if (required && namespace === search.namespace) throw errorFor(refused)
     refusal = refused
@@ -107,7 +127,7 @@ async function replaceTemplateHolders(found: Targets, idle: readonly Target[], c
   const namespaces = unique(idle.map(({ namespace }) => namespace))
   const lists = await Promise.all(namespaces.map((namespace) => cluster.list('Rollout', namespace)))
   const followed = new Map(found.followed.map((target) => [keyOf(target), target]))
-  const skipped = [...found.skipped]
+  let { skipped } = found
   for (const rollout of lists.flatMap(({ items }) => items)) {
     const from = rulesOf(rollout).templateFrom?.(rollout)
     const holder = from && idle.find((target) => keyOf(target) === keyOf(from))
@@ -118,7 +138,8 @@ async function replaceTemplateHolders(found: Targets, idle: readonly Target[], c
     // Findings point at lines of the template, and those are in the Deployment's file.
     followed.set(keyOf(ref), { ...holder, ...known, ...ref, source: holder.source ?? known?.source })
     const reason = say`it only holds the pod template of Rollout ${ref.name}, which is followed`
-    skipped.push({ kind: holder.kind, name: holder.name, reason })
+    const others = skipped.filter(({ kind, name }) => kind !== ref.kind || name !== ref.name)
+    skipped = [...others, { kind: holder.kind, name: holder.name, reason }]
   }
   return { followed: [...followed.values()], skipped }
 }

@@ -10,7 +10,7 @@ import { groupBy, unique } from '../lists.js'
 import { join, type Prose, say, words } from '../prose.js'
 import type { Selection } from '../settings/settings.js'
 import { invalid } from '../settings/values.js'
-import { withArgoRollouts } from './argo-rollouts.js'
+import { withArgoRollouts, withoutEarlierFailures } from './argo-rollouts.js'
 import { isCustom, resolveCustom } from './custom.js'
 import { deletedFailures, deletedHooks, isDeployHook, releasesOf, releaseTargets } from './helm.js'
 import { nameOfFile } from './manifests/invalid.js'
@@ -51,12 +51,8 @@ async function findTargets(search: Search): Promise<Targets> {
   const [named, { custom, skipped: unknown }] = await Promise.all([byName(search), resolveCustom(search)])
   const selected = selector ? await bySelector(search, selector) : { followed: [], skipped: [] }
   const released = helmRelease ? await byRelease(search, helmRelease) : { followed: [], skipped: [] }
-  const found = [
-    ...named,
-    ...selected.followed,
-    ...released.followed,
-    ...(namesTargets(search.selection) ? [] : await everything(search))
-  ]
+  const all = namesTargets(search.selection) ? { followed: [], skipped: [] } : await everything(search)
+  const found = [...named, ...selected.followed, ...released.followed, ...all.followed]
   const followed = [...groupBy([...stated.followed, ...found], keyOf).values()].map(([first]) => first)
   const isFollowed = ({ kind, name }: Skipped): boolean =>
     followed.some((each) => each.kind === kind && each.name === name)
@@ -64,7 +60,7 @@ async function findTargets(search: Search): Promise<Targets> {
     ...names.skipped,
     ...stated.skipped,
     ...unknown,
-    ...[...selected.skipped, ...released.skipped].filter((each) => !isFollowed(each))
+    ...[...selected.skipped, ...released.skipped, ...all.skipped].filter((each) => !isFollowed(each))
   ]
   const waitsForCustom = custom?.targets.some((each) => each.named)
   if (!followed.length && waitsForCustom && search.awaiting) {
@@ -213,9 +209,9 @@ async function byRelease(search: Search, release: string): Promise<Targets> {
   )
 }
 
-async function everything(search: Search): Promise<Target[]> {
+async function everything(search: Search): Promise<Targets> {
   const workloads = await list(search, LONG_RUNNING)
-  if (workloads.length) return workloads.map(refOf)
+  if (workloads.length) return withoutEarlierFailures(workloads, search.now())
   throw new InputError(
     'input/no-match',
     say`Namespace ${search.namespace} has no Deployment, StatefulSet or DaemonSet. Check ${'namespace'} and ${'context'}.`

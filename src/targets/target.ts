@@ -17,6 +17,8 @@ export interface Target extends WorkloadRef {
   source?: Source
   /** A selector or a release matched it, so it may be left over from an earlier deploy. */
   matched?: boolean
+  /** An Argo Rollout that was found beside other workloads. Its pauses and analyses can't make the step time out. */
+  cameAlong?: boolean
   /** Whether the deploy command created it or changed its template. Absent where that is not known. */
   changed?: boolean
   before?: Before

@@ -4,7 +4,7 @@ import { describe, test } from 'vitest'
 import { formatRecording } from '../../src/recording/format.js'
 import { scenarios } from '../scenarios/index.js'
 import { asFlags, ROOT } from '../support/process.js'
-import { deploy, openSpace } from './space.js'
+import { deploy, openSpace, rolledOut } from './space.js'
 
 const chosen = scenarios.filter(({ short }) => short || !process.env.TEST_SHORT)
 
@@ -30,7 +30,7 @@ const produce =
     await space.paste(findings[0].commands.find(({ purpose }) => purpose === 'fix').run)
     // kubectl is the judge here, and it would believe a deadline that expired before the fix.
     await space.sleep(4)
-    await space.kubectl('rollout', 'status', target, '--timeout=150s')
+    await rolledOut(space, target)
     await space.sleep(8)
     const pods = (await space.get('pods', '-l', 'app=web')).items.filter(
       ({ metadata, status }) => !metadata.deletionTimestamp && status.phase !== 'Failed'

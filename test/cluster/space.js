@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import { editor, workload } from '../scenarios/build.js'
 import { ROOT, run, runCli, scratch } from '../support/process.js'
+import { playArgoController } from './argo-controller.js'
 
 /** A namespace of its own for one test, deleted afterwards. */
 export async function openSpace(onFinished, name) {
@@ -29,6 +30,7 @@ export async function openSpace(onFinished, name) {
     must,
     kubectl,
     apply,
+    onFinished,
     cleanUp: (...args) => cleanups.push(args),
     applyToCluster: (...items) => {
       for (const { kind, metadata } of items) space.cleanUp('delete', '--wait=false', kind, metadata.name)
@@ -67,15 +69,22 @@ export async function openSpace(onFinished, name) {
   return space
 }
 
+/** Waits until the workload is done, by a judge other than the product. */
+export async function rolledOut(space, target) {
+  if (!target.startsWith('rollout/')) return space.kubectl('rollout', 'status', target, '--timeout=150s')
+  return space.kubectl('wait', '--for=jsonpath={.status.phase}=Healthy', target, '--timeout=150s')
+}
+
 /** Takes a scenario up to the moment at which the step starts. */
-export async function deploy({ kind, base, before, change, beforeStep, first, sameImage }, space) {
+export async function deploy({ kind, base, before, change, beforeStep, first, sameImage, measurements }, space) {
+  if (kind === 'Rollout') await playArgoController(space, measurements)
   const subject = workload(kind)
   const edit = editor(subject)
   const target = `${subject.kind.toLowerCase()}/web`
   await base?.(edit, space)
   if (!first) {
     await space.apply(subject)
-    await space.kubectl('rollout', 'status', target, '--timeout=120s')
+    await rolledOut(space, target)
   }
   await before?.(space)
   if (!sameImage) edit.app({ image: 'registry.test/app:v2' })

@@ -21,7 +21,8 @@ export function workload(kind = 'Deployment', name = 'web') {
   const spec = { selector: { matchLabels: labels }, template }
   if (kind !== 'DaemonSet') spec.replicas = 1
   if (kind === 'StatefulSet') spec.serviceName = name
-  return { apiVersion: 'apps/v1', kind, metadata: { name }, spec }
+  if (kind === 'Rollout') spec.strategy = { canary: {} }
+  return { apiVersion: kind === 'Rollout' ? 'argoproj.io/v1alpha1' : 'apps/v1', kind, metadata: { name }, spec }
 }
 
 export const check = (rest = {}, httpGet = {}) => ({
@@ -61,4 +62,22 @@ export const answering = (port, status) =>
 
 export const untilPods = (pattern) => async (k) => {
   for (let tries = 0; tries < 60 && !pattern.test(await k.kubectl('get', 'pods')); tries++) await k.sleep(2)
+}
+
+/** Gives a function that makes objects of the kind. `view` is whether the step may read them. */
+export async function define(k, apiVersion, kind, { view = true, status = true, shortNames } = {}) {
+  const [group, version] = apiVersion.split('/')
+  const plural = `${kind.toLowerCase()}s`
+  const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } }
+  const versions = [{ name: version, served: true, storage: true, schema, subresources: status ? { status: {} } : {} }]
+  const spec = { group, scope: 'Namespaced', names: { kind, plural, shortNames }, versions }
+  const definition = object('CustomResourceDefinition', `${plural}.${group}`, { spec }, 'apiextensions.k8s.io/v1')
+  await k.must('kubectl', ['apply', '--server-side', '-f', '-'], JSON.stringify(definition))
+  await k.sleep(1)
+  await k.kubectl('wait', '--for=condition=Established', `crd/${plural}.${group}`)
+  if (view) {
+    await k.kubectl('create', 'role', plural, '--verb=list,watch', `--resource=${plural}.${group}`)
+    await k.kubectl('create', 'rolebinding', plural, `--role=${plural}`, `--serviceaccount=${k.namespace}:default`)
+  }
+  return (name, spec = {}) => object(kind, name, { spec }, apiVersion)
 }

@@ -1,25 +1,7 @@
 // No operator runs in these: each scenario installs a kind with no schema, and writes its status as a controller would.
-import { editor, fromKey, object, workload } from './build.js'
+import { define, editor, fromKey, workload } from './build.js'
 
 const PLAYED = 'A script played the controller of the custom resources.'
-
-/** Gives a function that makes objects of the kind. `view` is whether the step may read them. */
-async function define(k, apiVersion, kind, { view = true, status = true, shortNames } = {}) {
-  const [group, version] = apiVersion.split('/')
-  const plural = `${kind.toLowerCase()}s`
-  const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } }
-  const versions = [{ name: version, served: true, storage: true, schema, subresources: status ? { status: {} } : {} }]
-  const spec = { group, scope: 'Namespaced', names: { kind, plural, shortNames }, versions }
-  const definition = object('CustomResourceDefinition', `${plural}.${group}`, { spec }, 'apiextensions.k8s.io/v1')
-  await k.must('kubectl', ['apply', '--server-side', '-f', '-'], JSON.stringify(definition))
-  await k.sleep(1)
-  await k.kubectl('wait', '--for=condition=Established', `crd/${plural}.${group}`)
-  if (view) {
-    await k.kubectl('create', 'role', plural, '--verb=list,watch', `--resource=${plural}.${group}`)
-    await k.kubectl('create', 'rolebinding', plural, `--role=${plural}`, `--serviceaccount=${k.namespace}:default`)
-  }
-  return (name, spec = {}) => object(kind, name, { spec }, apiVersion)
-}
 
 const setCondition = (k, what, type, status, reason, message) => {
   const conditions = [{ type, status, reason, message, observedGeneration: 1 }]

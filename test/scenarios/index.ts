@@ -8,6 +8,7 @@
 // `workloads` is what the step is given in place of the workload's name. `note` goes into the recording.
 // `mustBeSeen`: the fault leaves no trace for a step that starts later.
 // `short`: part of the quick set, which needs only the two images and so runs on kind too.
+import argo from './argo.js'
 import crash from './crash.js'
 import creation from './creation.js'
 import custom from './custom.js'
@@ -29,7 +30,8 @@ const failing = [
   ...rollout,
   ...interrupted,
   ...kinds,
-  ...custom
+  ...custom,
+  ...argo
 ].map((scenario) => ({
   status: 'failed',
   ...scenario,

@@ -17,6 +17,10 @@ export const ADVICE = {
     sign: 'An Argo Rollout is healthy so far, and paused until a person promotes it',
     fix: 'Promote it'
   },
+  'advice/still-rolling-out': {
+    sign: 'The wait ended while an Argo Rollout that `workloads` does not name was going through its steps without a fault',
+    fix: 'To wait for all of its steps, name it and remove `timeout`'
+  },
   'advice/mutable-tag': { sign: 'An image has no tag, or one such as `latest`', fix: 'Tag images with the commit' },
   'advice/no-readiness-probe': { sign: 'No container has a readiness probe', fix: 'Add one' },
   'advice/no-service-match': {

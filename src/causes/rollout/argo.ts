@@ -49,11 +49,11 @@ function inconclusiveFault(evidence: Evidence<Rollout>): Fault {
     cause: 'rollout/inconclusive',
     title: say`${check} was inconclusive${metric && say` on metric ${metric.result.name}`}, so it is paused until a person decides`,
     quotes: metric ? quoteMetric(metric) : quoteText(workload.halted?.message),
-    advice: say`Look at the measurements. If they are acceptable, go on with ${'kubectl argo rollouts promote'}. If not, abort it:`,
+    advice: say`Look at the measurements. Unless they are acceptable, abort it:`,
     commands: [
       fixCommand(say`Returns all traffic to the stable revision.`, argoCommand(workload, 'abort', workload.name)),
       fixCommand(
-        say`Or goes on with the new revision, though the analysis did not show that it is good.`,
+        say`Or promote it, though the analysis did not show that it is good.`,
         argoCommand(workload, 'promote', workload.name)
       ),
       ...inspectRun(workload, metric)
@@ -93,7 +93,7 @@ function adviceFor(metric: string | undefined, unmeasured: boolean): Prose {
     return say`No failed metric or pod was seen. A person may have aborted it, so ask first. To try the same revision again:`
   return unmeasured
     ? say`Check the metric's query, and that the controller can reach its provider. The new revision may be fine, so then try it again:`
-    : say`Find what in this revision made ${metric} worse, and deploy a fix. If the cause was elsewhere, use ${'kubectl argo rollouts retry rollout'}.`
+    : say`Find what in this revision made ${metric} worse, and deploy a fix. A retry would send traffic to the same revision again, so use one only if the cause was elsewhere.`
 }
 
 /** From the latest analysis of this revision that ended in that way. */
@@ -140,5 +140,14 @@ export function promotionAdvice(workload: Rollout): Fault | undefined {
     cause: 'advice/awaits-promotion',
     title: say`The rollout is not finished: it stays paused until a person promotes it.${!workload.desired && say` No new pod runs yet, so nothing was tested.`}`,
     commands: [fixCommand(say`To let ${workload.name} go on:`, promote)]
+  }
+}
+
+/** A warning on a pass. */
+export function unfinishedAdvice(workload: Rollout): Fault {
+  return {
+    cause: 'advice/still-rolling-out',
+    title: say`The wait ended before the rollout did, and it can still be aborted. To wait for all of it, put ${`rollout/${workload.name}`} in ${'workloads'} and leave out ${'timeout'}.`,
+    commands: listRevisions(workload)
   }
 }

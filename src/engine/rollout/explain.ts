@@ -1,8 +1,9 @@
 import { nothingRolledOut } from '../../causes/advice/rules.js'
 import { familyOf } from '../../causes/fault.js'
 import { rollbackCommand } from '../../causes/rollback-command.js'
-import { promotionAdvice } from '../../causes/rollout/argo.js'
+import { promotionAdvice, unfinishedAdvice } from '../../causes/rollout/argo.js'
 import type { Rollout } from '../../kinds/workload.js'
+import { readyCount } from '../../kube/pods.js'
 import { count, type Prose, say } from '../../prose.js'
 import { expectsSomething } from '../../targets/expected.js'
 import type { Explaining, Explanation } from '../goal.js'
@@ -21,14 +22,16 @@ export function explainRollout(input: Explaining<Rollout>): Explanation {
   const good = unchanged?.sure && !revision?.good?.proven ? undefined : revision?.good
   const { target, older, controller, remark } = workload
   const crashing = verdict.faults.slice(0, 1).some((fault) => familyOf(fault) === 'crash')
+  const unfinished = passed && !workload.complete && verdict.ending !== 'complete'
   const warnings = [
     passed ? promotionAdvice(workload) : undefined,
+    unfinished ? unfinishedAdvice(workload) : undefined,
     unchanged && nothingRolledOut(workload, unchanged.age, unchanged.sure),
     revision && passed ? tightDeadline(revision) : undefined
   ]
   return {
-    passed: describePass(workload, unchanged),
-    awaitsPromotion: passed && Boolean(workload.awaitsPromotion),
+    passed: unfinished || workload.awaitsPromotion ? describeHalfway(workload) : describePass(workload, unchanged),
+    halfway: passed && workload.awaitsPromotion ? 'awaits-promotion' : unfinished ? 'goes-on' : undefined,
     revision: target?.number,
     good,
     unchanged: unchanged && { sure: unchanged.sure },
@@ -44,15 +47,14 @@ export function explainRollout(input: Explaining<Rollout>): Explanation {
   }
 }
 
-function describePass(
-  { desired, replicas, template, awaitsPromotion }: Rollout,
-  unchanged: { sure: boolean } | undefined
-): Prose {
-  if (awaitsPromotion) {
-    const { step } = awaitsPromotion
-    const pods = desired ? say`${count(desired, 'new pod')} ready on ${appImages(template)}` : say`no new pod runs yet`
-    return say`is waiting to be promoted${step && say` at step ${step.current} of ${step.total}`}: ${pods}`
-  }
+function describeHalfway({ newPods, template, step, awaitsPromotion }: Rollout): Prose {
+  const ready = readyCount(newPods)
+  const pods = ready ? say`${count(ready, 'new pod')} ready on ${appImages(template)}` : say`no new pod runs yet`
+  const state = awaitsPromotion ? say`is waiting to be promoted` : say`is healthy so far, and still rolling out`
+  return say`${state}${step && say` at step ${step.current} of ${step.total}`}: ${pods}`
+}
+
+function describePass({ desired, replicas, template }: Rollout, unchanged: { sure: boolean } | undefined): Prose {
   if (!desired)
     return replicas ? say`is healthy, but its partition let nothing roll out` : say`is applied, but runs no pods`
   const pods = say`${count(desired, 'pod')} ready on ${appImages(template)}`

@@ -4,6 +4,7 @@ import { type Fault, isSuspected } from '../../causes/fault.js'
 import { abortedFault } from '../../causes/rollout/argo.js'
 import { notDeployed, replacedImage, rolledBackEarlier } from '../../causes/rollout/arrival.js'
 import { scaledToZero } from '../../causes/rollout/replaced.js'
+import { rulesOf } from '../../kinds/kinds.js'
 import { findLastGood } from '../../kinds/last-good.js'
 import type { Rollout } from '../../kinds/workload.js'
 import { specWrittenAt } from '../../kube/objects.js'
@@ -24,8 +25,8 @@ export const ROLLOUT_GOAL: Goal<Rollout> = {
   isPresent: ({ object }) => !object.metadata.deletionTimestamp,
   // By template, never by generation, which scaling and annotations raise too.
   isSameRevision: (followed, current) =>
-    followed.template === current.template ||
-    sameTemplate(followed.written ?? followed.template, current.written ?? current.template),
+    rulesOf(current).isSameRevision?.(followed, current) ??
+    (followed.template === current.template || sameTemplate(followed.template, current.template)),
   earlierTemplates: ({ older }) => older.map(({ template }) => template),
   isPlainPass: (rollout) => rollout.complete && rollout.desired > 0 && !untriedLiveness(rollout).length,
   advancing: ({ newPods, minReady }) => ({ pods: newPods.filter(isLive), minReady }),
@@ -69,6 +70,9 @@ export const ROLLOUT_GOAL: Goal<Rollout> = {
       allowed: autoTimeout(workload, policy)
     }
   },
+
+  isHealthySoFar: ({ waits, plannedPauses, newPods, halted }) =>
+    Boolean(waits?.length || plannedPauses) && !halted && newPods.some(isReady),
 
   failure: abortFaults,
   endingShowsWithin: 0,

@@ -64,7 +64,7 @@ export function tightDeadline({
   return {
     cause: 'rollout/deadline-too-short',
     title: controllerGaveUpAt
-      ? say`The controller's deadline ran out after ${duration(rollout.progressDeadline)}, though the rollout was only slow; ${'kubectl rollout status'} would have failed. Set ${enough}.`
+      ? say`The controller's deadline ran out after ${duration(rollout.progressDeadline)}, though the rollout was only slow; ${rollout.kind === 'Rollout' ? 'kubectl argo rollouts status' : 'kubectl rollout status'} would have failed. Set ${enough}.`
       : say`One step took ${duration(longest)} of the ${duration(rollout.progressDeadline)} allowed. Set ${enough}.`
   }
 }
