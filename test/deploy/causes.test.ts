@@ -57,7 +57,7 @@ describe('a failed command', () => {
     ['misspelt-field', /^Deployment web .* livenesProbe, .* livenessProbe$/, 'app.yaml: livenesProbe:'],
     ['folder-misspelt-field', /livenesProbe/, 'k8s/web.yaml: livenesProbe:'],
     ['kustomize-misspelt-field', /livenesProbe/, 'overlay/app.yaml: livenesProbe:'],
-    ['piped-misspelt-field', /livenesProbe/, undefined],
+    ['piped-misspelt-field', /livenesProbe/, 'app.yaml: livenesProbe:'],
     ['wrong-type', /env\[name="PORT"\]\.value of Deployment web must be a string/, 'app.yaml: value: 8080'],
     ['wrong-type-of-a-new-object', /must be a string/, 'app.yaml: value: 8080'],
     ['server-side-bad-quantity', /amount/, 'app.yaml: memory: 1GB'],
@@ -69,6 +69,14 @@ describe('a failed command', () => {
     const { command, files } = caseNamed(name)
     expect(String(faultOf(name).title)).toMatch(title)
     expect(await located(faultOf(name), command, files)).toBe(line)
+  })
+
+  test('finds the line in a file whose variables are filled in on the way', async () => {
+    const text = caseNamed('misspelt-field').files['app.yaml'].replace('app:v1', 'app:$TAG')
+    const command = 'envsubst < k8s/app.yaml | kubectl apply -f -'
+    expect(await located(faultOf('misspelt-field'), command, { 'k8s/app.yaml': text })).toBe(
+      'k8s/app.yaml: livenesProbe:'
+    )
   })
 
   test('has no line where two files could be meant, or the file is outside the folder', async () => {
@@ -87,6 +95,11 @@ describe('a failed command', () => {
   test('keeps its cause when the script cleans up after it', () => {
     const output = `${sample('selector').output}deployment.apps/web rolled back\nDeploy failed\n`
     expect(explained('./deploy.sh', { output }).cause).toBe('deploy/immutable-field')
+  })
+
+  test('grants no more than a read to a command that only read', () => {
+    const [refusal] = sample('goes-on-after-a-refusal').output.split('\n')
+    expect(explained('kubectl get nodes', { output: refusal }).commands[0].steps[0]).toContain('--verb=list')
   })
 
   test('never offers to delete a claim', () => {
@@ -108,8 +121,7 @@ describe('a failed command', () => {
 })
 
 describe('an echoed manifest', () => {
-  // With --debug, Helm prints the manifests because it was asked to.
-  const echoing = failing.filter(({ name }) => sample(name).output.includes(ENV_VALUE) && !name.endsWith('-debug'))
+  const echoing = failing.filter(({ name }) => sample(name).output.includes(ENV_VALUE))
 
   test('is in many samples', () => expect(echoing.length).toBeGreaterThan(20))
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
-import { ManifestFilter } from '../../src/causes/deploy/echoed-manifest.js'
 import { explainCommandFailure } from '../../src/causes/deploy/explain.js'
 import { Redactor } from '../../src/redact/redactor.js'
+import { redactOutput } from '../../src/run/deploy/shown-output.js'
 
 export function sample(name) {
   const saved = readFileSync(new URL(`../samples/deploy/${name}.txt`, import.meta.url), 'utf8')
@@ -9,7 +9,7 @@ export function sample(name) {
   return { exitCode: Number(exitCode), output }
 }
 
-export const published = (output) => new Redactor().text(new ManifestFilter().write(output))
+export const published = (output) => redactOutput(output, new Redactor())
 
 export function explained(command, { exitCode = 1, output, ...rest }, namespace = 'shop') {
   const result = { exitCode, output: published(output), cut: false, ...rest }

@@ -11,7 +11,7 @@ export interface CommandLine {
   namespaces: string[]
   /** Whatever it changes, kubectl or Helm says so in its output. */
   printsAll: boolean
-  /** Given to kubectl's `-f`. */
+  /** Given to kubectl's `-f`, or piped to it. */
   files: string[]
   kustomizations: string[]
   /** Its paths may not be relative to the working directory. */
@@ -40,12 +40,14 @@ export function readCommandLine(script: string): CommandLine {
   const helm = argumentsOf(/(?:^|\/)helm3?(?:\.exe)?$/)
   const installs = helm.flatMap(helmInstall)
   const namespaces = unique([...kubectl, ...helm].flatMap((args) => valuesOf(args, '-n', '--namespace')))
+  const files = kubectl.flatMap((args) => valuesOf(args, '-f', '--filename')).flatMap((value) => value.split(','))
+  const piped = files.includes('-') ? argumentsOf(/^(?:cat|envsubst|sed)$/).flat() : []
   return {
     helm: installs.length === 1 ? installs[0] : undefined,
     namespace: namespaces.length === 1 ? namespaces[0] : undefined,
     namespaces: namespaces.filter((name) => /^[a-z\d][a-z\d-]*$/.test(name)),
     printsAll: printsAll(script),
-    files: kubectl.flatMap((args) => valuesOf(args, '-f', '--filename')).flatMap((value) => value.split(',')),
+    files: [...files, ...piped.flatMap((word) => /^<?([\w./-]+\.(?:ya?ml|json))$/.exec(word)?.[1] ?? [])],
     kustomizations: [
       ...kubectl.flatMap((args) => valuesOf(args, '-k', '--kustomize')),
       ...builds.map(([, folder = '.']) => folder)

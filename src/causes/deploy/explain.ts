@@ -54,10 +54,10 @@ export function firstKnownError(
   given: string
 ): { text: string; fault: CommandFault } | undefined {
   const commandLine = typeof command === 'string' ? readCommandLine(command) : command
-  const errors = messages.filter(({ isError }) => isError).slice(0, MOST_READ)
+  const errors = errorsOf(messages).slice(0, MOST_READ)
   // Scripts often go on after "already exists", so it counts only as the last word.
   const tries = [
-    ...errorsOf(errors).map((error) => ({ ...error, rules: RULES })),
+    ...errors.map((error) => ({ ...error, rules: RULES })),
     ...messages.slice(-1).map((last) => ({ ...last, rules: [alreadyExists] }))
   ]
   for (const { text, rules } of tries) {

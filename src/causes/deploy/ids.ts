@@ -22,7 +22,7 @@ export const DEPLOY = {
     fix: 'Wait for it. If it was killed, `helm rollback` unlocks the release'
   },
   'deploy/conflict': {
-    sign: 'Another release or field manager owns the object, or it already exists',
+    sign: 'Another release or field manager owns the object, it already exists or has changed meanwhile, or its node port is taken',
     fix: 'Leave it to its owner, or take it over'
   },
   'deploy/forbidden': {
@@ -30,7 +30,7 @@ export const DEPLOY = {
     fix: 'The Role and binding that the report gives'
   },
   'deploy/admission-denied': {
-    sign: 'A webhook, a policy or a quota refuses an object, or a webhook does not answer',
+    sign: 'A webhook, a policy, Pod Security, a quota or a LimitRange refuses an object, or a webhook does not answer',
     fix: 'What its message asks for'
   },
   'deploy/failed': {

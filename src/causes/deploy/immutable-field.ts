@@ -2,7 +2,7 @@ import { kubectl } from '../../kube/kubectl.js'
 import { type Prose, say } from '../../prose.js'
 import { fixCommand } from '../fixes.js'
 import { FIELD_FAULT } from './invalid-manifest.js'
-import { describe, fieldPath, isName, type Rule } from './rule.js'
+import { describe, fieldPath, isName, kindName, type Rule } from './rule.js'
 
 const IMMUTABLE =
   /immutable|may not change|updates to statefulset spec|cannot change roleRef|can ?not be (?:less than|changed)/
@@ -64,19 +64,23 @@ export const immutableField: Rule = ({ text, object, namespace }) => {
     field !== 'spec'
       ? say`${field} of ${describe(object)} can't be changed`
       : say`it changes a field of ${describe(object)} that can't be changed${kind === 'StatefulSet' && say`, such as ${'volumeClaimTemplates'}`}`
+  const commands =
+    cost && isName(name) && isName(namespace)
+      ? [
+          fixCommand(
+            say`Deletes the ${kindName(kind)}. Deploy again right after it. The cost: ${cost}.`,
+            kubectl({ namespace }, 'delete', `${kind.toLowerCase()}/${name}`, ...flags)
+          )
+        ]
+      : []
+  const otherwise =
+    cost &&
+    say` Or, to keep this change, delete the ${kindName(kind)} and deploy again.${!commands.length && say` The cost: ${cost}.`}`
   return {
     cause: 'deploy/immutable-field',
     title,
-    advice: say`${advice}${cost && say` To keep this change, delete the ${kind} and deploy again. The cost: ${cost}.`}`,
-    commands:
-      cost && isName(name) && isName(namespace)
-        ? [
-            fixCommand(
-              say`Deletes the ${kind}. Deploy again right after it. The cost: ${cost}.`,
-              kubectl({ namespace }, 'delete', `${kind.toLowerCase()}/${name}`, ...flags)
-            )
-          ]
-        : [],
+    advice: say`${advice}${otherwise}`,
+    commands,
     object: { ...object, field: fieldPath(field) }
   }
 }

@@ -155,7 +155,8 @@ const otherNamespace: Rule = (error) => {
 }
 
 const badValue: Rule = (error) => {
-  const [first] = error.text.matchAll(FIELD_FAULT)
+  const faults = [...error.text.matchAll(FIELD_FAULT)]
+  const [first] = faults
   if (!first?.groups) return undefined
   const { field = '', problem, detail = '' } = first.groups
   const subject = describeField(field, error.object)
@@ -179,7 +180,9 @@ const badValue: Rule = (error) => {
   if (problem === 'Duplicate value') {
     return invalid(error, say`${subject} repeats an earlier entry`, say`Remove or rename one of the two.`, field)
   }
-  const allowed = /supported values: (.*)/.exec(detail)?.[1]
+  // A kind may allow less than a pod does, and says so last.
+  const narrowest = faults.findLast(({ groups }) => groups?.field === field)?.groups?.detail ?? detail
+  const allowed = /supported values: (.*)/.exec(narrowest)?.[1]
   if (allowed) return invalid(error, say`${subject} is not valid`, say`Use one of ${allowed}.`, field)
   const advice = /does not match template/.test(detail)
     ? say`Give the pod template every label that ${'spec.selector'} has.`
@@ -216,7 +219,11 @@ const incomplete: Rule = (error) => {
     /\b(kind|apiVersion) not set|Object '(Kind)' is missing|resource (name) may not be empty|missing required field "(\w+)"/.exec(
       error.text
     )
-  const field = match?.slice(1).find(Boolean)?.replace('Kind', 'kind')
+  const field = match
+    ?.slice(1)
+    .find(Boolean)
+    ?.replace('Kind', 'kind')
+    .replace(/^name$/, 'metadata.name')
   if (!field) return undefined
   return invalid(
     error,

@@ -128,6 +128,8 @@ export function otherFailure(
     cause,
     quotes,
     title: known?.title ?? title,
-    advice: known?.advice ?? say`The step's log has the command's output.`
+    advice:
+      known?.advice ??
+      say`${line ? say`Correct what its last lines report.` : say`Run it with ${'set -x'} to see which part fails.`} The step's log has the command's output.`
   }
 }

@@ -36,6 +36,7 @@ const notOfThisRelease: Rule = ({ text, object, namespace }) => {
     .filter((key) => isName(wanted(key)))
     .map((key) => `meta.helm.sh/release-${key}=${wanted(key)}`)
   const target = `${object.kind.toLowerCase()}/${object.name}`
+  const isNamed = [object.kind, object.name, namespace].every(isName)
   const cost = isOwned
     ? say`the other release can't be upgraded while its chart has this object, and uninstalling it may delete the object`
     : say`Helm then overwrites the object, and deletes it when the release is uninstalled`
@@ -44,8 +45,8 @@ const notOfThisRelease: Rule = ({ text, object, namespace }) => {
     title: isOwned
       ? say`${describe(object)} belongs to another Helm release${owner && say`, ${owner}`}${elsewhere && say`, in ${elsewhere}`}`
       : say`${describe(object)} already exists, and is not part of this Helm release`,
-    advice: say`Check the release's name and namespace, or give the object another name in the chart. Or let this release take it over. The cost: ${cost}.`,
-    commands: [object.kind, object.name, namespace].every(isName)
+    advice: say`Check the release's name and namespace, or give the object another name in the chart. Or let this release take it over.${!isNamed && say` The cost: ${cost}.`}`,
+    commands: isNamed
       ? [
           fixCommand(
             say`Gives the object to this release. Deploy again after it. The cost: ${cost}.`,

@@ -6,8 +6,9 @@ import { type CommandFault, describe, isName, type Rule } from './rule.js'
 
 const REFUSED =
   /User "([^"]+)" cannot (\w+) resource "([\w/-]+)" in API group "([\w.-]*)"(?: in the namespace "([^"]+)")?/
-/** To apply and then wait needs them all, and the error names only the first that is missing. */
-const TO_APPLY = ['get', 'list', 'watch', 'create', 'patch']
+/** An apply needs them all, and the error names only the first that is missing. */
+const TO_APPLY = ['get', 'create', 'patch']
+const TO_WAIT = ['list', 'watch']
 const TO_STORE_RELEASES = ['get', 'list', 'create', 'update', 'delete']
 
 export const forbidden: Rule = ({ text, object, commandLine }) => {
@@ -27,12 +28,16 @@ export const forbidden: Rule = ({ text, object, commandLine }) => {
   const resource = `${plural}${group ? `.${group}` : ''}${subresource ? `/${subresource}` : ''}`
   const storesReleases =
     resource === 'secrets' && Boolean(namespace && commandLine.helm) && TO_STORE_RELEASES.includes(verb)
-  const verbs = storesReleases ? TO_STORE_RELEASES : TO_APPLY.includes(verb) && !subresource ? TO_APPLY : [verb]
+  const applies = TO_APPLY.includes(verb) && !subresource
+  const toApply = group === 'apps' || group === 'batch' ? [...TO_APPLY, ...TO_WAIT] : TO_APPLY
+  const verbs = storesReleases ? TO_STORE_RELEASES : applies ? toApply : [verb]
   const scope = namespace ? say`in ${namespace}` : say`in the whole cluster`
   const [, account] = /^system:serviceaccount:([a-z\d-]+:[a-z\d.-]+)$/.exec(user) ?? []
   const [role, name] = [
     namespace ? 'role' : 'clusterrole',
-    ['deploy', plural, subresource ?? [], TO_APPLY.includes(verb) || storesReleases ? [] : verb].flat().join('-')
+    storesReleases
+      ? 'deploy-helm-releases'
+      : ['deploy', plural, subresource ?? [], applies ? [] : verb].flat().join('-')
   ]
   const create = ['kubectl', ...(namespace ? ['-n', namespace] : []), 'create']
   const grant = fixCommand(

@@ -1,5 +1,6 @@
-import { type Prose, say } from '../../prose.js'
+import { type Prose, say, words } from '../../prose.js'
 import type { Fault } from '../fault.js'
+import { SERVED_AS } from './built-in-kinds.js'
 import type { CommandLine } from './command-line.js'
 import type { FailedObject } from './object.js'
 
@@ -21,9 +22,14 @@ export function isName(text: string | undefined): text is string {
   return /^[a-z\d][a-z\d.-]{0,252}$/i.test(text ?? '')
 }
 
+/** A built-in kind is a word of the sentence. Any other is foreign text. */
+export function kindName(kind: string): Prose {
+  return SERVED_AS.has(kind) ? words(kind) : say`${kind}`
+}
+
 /** "Deployment web", or the best that is known. */
 export function describe({ kind, name, file }: FailedObject): Prose {
-  if (kind) return name ? say`${kind} ${name}` : say`the ${kind}${file && say` in ${file}`}`
+  if (kind) return name ? say`${kindName(kind)} ${name}` : say`the ${kindName(kind)}${file && say` in ${file}`}`
   return file ? say`${file}` : say`a manifest`
 }
 

@@ -1,4 +1,4 @@
-import { withoutManifest } from '../../causes/deploy/echoed-manifest.js'
+import { LEFT_OUT, ManifestFilter } from '../../causes/deploy/echoed-manifest.js'
 import type { Redactor } from '../../redact/redactor.js'
 import { withoutCommands } from '../../report/clean.js'
 import type { OutputSink } from '../request.js'
@@ -6,18 +6,33 @@ import type { OutputSink } from '../request.js'
 /** In characters. Redacting more would slow the command down, and nobody reads that much. */
 const MOST_SHOWN = 4_000_000
 const SHOWN_FROM_THE_END = 16_000
-const ADD_MASK = /^\s*::add-mask::(.+)$/gm
+const ADD_MASK = /^[^\S\n]*(?:::add-mask::|##\[add-mask\])(.*)\n?/gim
 /** The workflow commands that a deploy script needs, and that can do no harm if a cluster's text imitates them. */
 const HARMLESS_COMMAND = /^: :(group|endgroup)::/gm
 
-/** The command's output without secrets, and without the manifests that kubectl echoes in its errors. */
+/** An env value in YAML, or in a diff of it. */
+const YAML_VALUE = /^([+-]? +(?:- )?value: ).+/gm
+
+/** The output for a report and a recording. The manifests of `helm --debug` and `kubectl diff` are for the log only. */
 export function redactOutput(text: string, redactor: Redactor): string {
-  return redactor.text(text.replace(/.+/g, withoutManifest))
+  return redactLines(text, redactor, new ManifestFilter()).replace(YAML_VALUE, `$1${LEFT_OUT}`)
+}
+
+/** Without secrets, and without the manifests that kubectl echoes in its errors. */
+function redactLines(text: string, redactor: Redactor, manifests: ManifestFilter): string {
+  return redactor.text(manifests.write(asLines(text).replace(ADD_MASK, '')))
+}
+
+/** The runner takes a carriage return for a line end too, and skips U+0085 before a command. */
+function asLines(text: string): string {
+  return text.replace(/\r\n?|\u0085/g, '\n')
 }
 
 /** Passes the command's output on to the log, redacted and bounded. */
 export class ShownOutput {
+  private readonly manifests = new ManifestFilter()
   private length = 0
+  private inGroup = false
 
   constructor(
     private readonly redactor: Redactor,
@@ -26,32 +41,37 @@ export class ShownOutput {
 
   /** Takes whole lines. */
   async add(lines: string): Promise<void> {
-    if (lines.includes('::add-mask::')) this.mask(lines)
+    if (/add-mask/i.test(lines)) this.mask(lines)
     const wasFull = this.length > MOST_SHOWN
     this.length += lines.length
     if (wasFull) return
     const notice =
       this.length > MOST_SHOWN ? '[The output is very long. Only its end will be shown from here on.]\n' : ''
-    return this.show(redactOutput(lines, this.redactor) + notice)
+    return this.show(redactLines(lines, this.redactor, this.manifests) + notice)
   }
 
   /** `output` is what was kept of it, redacted. */
   async end(output: string): Promise<void> {
-    if (this.length <= MOST_SHOWN) return
-    return this.show(output.slice(output.indexOf('\n', output.length - SHOWN_FROM_THE_END) + 1))
+    if (this.length > MOST_SHOWN)
+      await this.show(output.slice(output.lastIndexOf('\n', output.length - SHOWN_FROM_THE_END) + 1))
+    // A command that fails within a group would leave the report folded away in it.
+    if (this.inGroup) await this.show('::endgroup::\n')
   }
 
   private mask(lines: string): void {
-    const values = Array.from(lines.matchAll(ADD_MASK), ([, value = '']) => value.trim())
+    const values = Array.from(asLines(lines).matchAll(ADD_MASK), ([, value = '']) =>
+      value.replace(/%(?:0A|0D|25)/g, decodeURIComponent).trim()
+    ).filter(Boolean)
     this.redactor.hide(values)
     for (const value of values) this.sink?.mask?.(value)
   }
 
-  /** The runner takes a carriage return for a line end too. */
-  private async show(text: string): Promise<void> {
+  private async show(lines: string): Promise<void> {
     const stream = this.sink?.stream
-    const lines = text.replace(/\r\n?/g, '\n').replace(/^\s*::add-mask::.*\n/gm, '')
-    const inert = withoutCommands(lines).replace(HARMLESS_COMMAND, '::$1::')
+    const inert = withoutCommands(lines).replace(HARMLESS_COMMAND, (_, name) => {
+      this.inGroup = name === 'group'
+      return `::${name}::`
+    })
     if (stream) await new Promise((resolve) => stream.write(inert, resolve))
   }
 }
