@@ -44,9 +44,10 @@ test.for(['misspelt-field', 'forbidden-to-patch', 'helm4-job-template', 'pod-env
   }
 )
 
-test('a manifest that was asked for keeps its env values in the log, and only there', async () => {
-  const { log, kept } = await shown([sample('helm4-dry-run').output])
-  expect(log).toContain(ENV_VALUE)
+test('env values in a manifest or a diff that was asked for are not kept', async () => {
+  const diff = `         - name: GREETING\n-          value: ${ENV_VALUE}\n+          value: ${ENV_VALUE}s\n`
+  const { kept } = await shown([sample('helm4-dry-run').output, diff])
+  expect(kept).toContain('GREETING')
   expect(kept).not.toContain(ENV_VALUE)
 })
 

@@ -13,7 +13,7 @@ const HARMLESS_COMMAND = /^: :(group|endgroup)::/gm
 /** An env value in YAML, or in a diff of it. */
 const YAML_VALUE = /^([+-]? +(?:- )?value: ).+/gm
 
-/** The output for a report and a recording. The manifests of `helm --debug` and `kubectl diff` are for the log only. */
+/** The output for a report and a recording. The env values that `kubectl diff` prints are for the log only. */
 export function redactOutput(text: string, redactor: Redactor): string {
   return redactLines(text, redactor, new ManifestFilter()).replace(YAML_VALUE, `$1${LEFT_OUT}`)
 }
