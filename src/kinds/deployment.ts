@@ -3,6 +3,7 @@ import { conditionOf, createdAt, type Deployment, type ReplicaSet, timeOf } from
 import { isLive } from '../kube/pods.js'
 import { refOf } from '../kube/resources.js'
 import { ownTemplate, sameTemplate } from '../kube/template.js'
+import { say } from '../prose.js'
 import { SECOND } from '../time.js'
 import { allReady, isObserved, mostReady, resolvePercent, rolloutCommands } from './rollout.js'
 import { DEFAULT_PROGRESS_DEADLINE, type KindRules, type Owned, type Revision, type Rollout } from './workload.js'
@@ -71,7 +72,11 @@ function read(deployment: Deployment, owned: Owned): Rollout {
     minReady: (spec.minReadySeconds ?? 0) * SECOND,
     needsSurge: unavailable === 0,
     waitsForOldPods: spec.strategy?.type === 'Recreate',
-    controller: controllerOf(deployment, targetSet)
+    controller: controllerOf(deployment, targetSet),
+    remark:
+      spec.paused && looksDone(deployment)
+        ? say`It is paused, so the next deploy will not roll out until it is resumed.`
+        : undefined
   }
 }
 
