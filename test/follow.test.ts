@@ -266,6 +266,7 @@ describe('writes', () => {
     ['rerun-long-after-the-deadline', /first deploy/],
     ['job-fails', /Job has no earlier revision/],
     ['paused', /paused/],
+    ['scaled-to-zero-before-a-pod-was-ready', /scaled to 0/],
     ['missing-image-rolled-back-before-the-step', /no longer there/],
     ['timeout-with-a-suspect', undefined]
   ])('%s is not rolled back', async ([name, reason]) => {

@@ -16,6 +16,7 @@ import type { Verdict, WorkloadState } from './state.js'
 const MOST_FAULTS = 5
 const NOTHING_TO_UNDO = new Set<CauseId | undefined>([
   'rollout/stale-pod',
+  'rollout/scaled-to-zero',
   'rollout/invalid-spec',
   'rollout/timeout-too-short'
 ])

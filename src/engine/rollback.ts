@@ -28,6 +28,8 @@ export function planRollback(state: State, target: Target, observation: Observat
   if (!good && rollout.older.length) return { refused: say`no earlier revision is known to have worked` }
   if (!good) return { refused: say`this is the first deploy, so there is nothing to roll back to` }
   if (rollout.noRollback) return { refused: rollout.noRollback }
+  if (verdict.faults[0]?.cause === 'rollout/scaled-to-zero')
+    return { refused: say`it was scaled to 0, and showed no fault` }
   if (rollout.paused) return { refused: say`it is paused` }
   // One workload, named by itself, with an old revision that still serves, is a re-run of the deploy that broke it.
   const untouched = expectsSomething(state.policy)

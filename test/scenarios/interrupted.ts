@@ -40,7 +40,8 @@ export default [
     during: (k) => k.sleep(15).then(() => scale(0)(k)),
     cause: 'rollout/scaled-to-zero',
     mustBeSeen: true,
-    says: [/nothing was tested/],
+    says: [/nothing was tested/, /would pass/],
+    never: [/rollout undo/, /crashes/],
     cured: true
   },
   {
@@ -65,6 +66,6 @@ export default [
     change: (edit) => edit.run(`sleep 25; ${SERVE}`),
     during: (k) => k.sleep(10).then(() => k.kubectl('rollout', 'pause', 'deploy/web')),
     status: 'succeeded',
-    atLeast: 15
+    says: [/It is paused/]
   }
 ]

@@ -34,7 +34,9 @@ function controllerNote(rollout: Rollout, now: number): Prose | undefined {
   const deadline = say`The controller's ${'progressDeadlineSeconds'} (${duration(progressDeadline)})`
   if (controller.deadline === 'exceeded') return say`${deadline} ran out ${duration(now - controller.since)} ago.`
   if (controller.deadline === 'stopped') {
-    return say`${deadline} won't run out: it already counts this rollout as complete, and then stops its clock. ${'kubectl rollout status'} would wait for ever, or pass between crashes.`
+    const crashes = rollout.newPods.some((pod) => restartsOf(pod) > 0)
+    const kubectl = rollout.replicas ? say`wait forever${crashes && say`, or pass between crashes`}` : say`pass`
+    return say`${deadline} won't run out, because the controller already counts this rollout as complete. ${'kubectl rollout status'} would ${kubectl}.`
   }
   const flaps = lacksReadinessProbe(rollout.template.spec) && rollout.newPods.some((pod) => restartsOf(pod) > 0)
   return flaps
