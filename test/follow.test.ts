@@ -311,8 +311,8 @@ describe('commands', () => {
 })
 
 test.for([
-  ['readiness-wrong-port', '3 of 3 pods of revision 1 (`app:v1`) are ready. 0 of 1 new pods are.'],
-  ['limit-range', '1 of 1 pods of revision 1 (`app:v1`) are ready. 0 of 1 new pods are.']
+  ['readiness-wrong-port', '3 of 3 pods of revision 1 (`app:v1`) are ready. 0 of 1 new pods are ready.'],
+  ['limit-range', '1 of 1 pods of revision 1 (`app:v1`) are ready. 0 of 1 new pods are ready.']
 ])('the report of %s says what still serves', async ([name, sentence]) => {
   expect((await diagnose(recorded(name))).comment).toContain(`**Still serving:** ${sentence}`)
 })

@@ -63,7 +63,7 @@ function timelineOf(state: RevisionState, verdict: Verdict, { controllerGaveUpAt
     [earliest(pods.map(scheduledAt)), say`First new pod scheduled`],
     [earliest(pods.map((pod) => firstReadyAt(history, pod))), say`First new pod ready`],
     [earliest(histories.map(({ firstExitAt }) => firstExitAt)), say`First crash seen`],
-    [first.at, say`This step began to follow`],
+    [first.at, say`This step began to watch`],
     [analysis.faults[0]?.firstSign, say`First sign of the fault`],
     [controllerGaveUpAt, say`The controller's deadline ran out`],
     [verdict.at, say`Verdict: ${words(verdict.status)}`],

@@ -53,7 +53,7 @@ function waitsOfPod(evidence: Evidence, pod: Pod): Wait[] {
     }
     if (started === undefined || status.ready || history.exits >= EXITS_OF_A_LOOP) continue
     if (!status.started && !latest(containerEvents, 'Killing', /startup probe/))
-      waits.push({ reason: say`the startup probe's budget`, until: started + probeBudget(container.startupProbe) })
+      waits.push({ reason: say`the startup probe to pass`, until: started + probeBudget(container.startupProbe) })
     waits.push({ reason: say`the readiness probe's delay`, until: started + readinessDelay(container.readinessProbe) })
   }
   return waits

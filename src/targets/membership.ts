@@ -63,7 +63,7 @@ export function membershipOf(object: WorkloadObject, { now, runStartedAt, match,
     const ended = words(jobFailure(object) ? 'failed' : 'completed')
     return {
       is: 'other',
-      reason: say`it ${ended} without ${describeExpected(expected)}, and is older than this deploy`
+      reason: say`it ${ended} before this deploy, and does not have ${describeExpected(expected)}`
     }
   }
   return { is: 'awaited' }

@@ -130,8 +130,8 @@ function explain(message: string, program: string | undefined): [problem: Prose,
     return [say`it has no command`, say`Set ${'command'}, or give the image an ${'ENTRYPOINT'}.`]
   if (KERNEL_REFUSAL.test(message) || /bad interpreter|\\r|\^M/.test(message)) {
     return [
-      say`its program is there, but the interpreter or loader that it names is not`,
-      say`A script saved with Windows (CRLF) line endings does this: save it with LF. So does a ${'#!'} line, or a C library, that the image lacks.`
+      say`its program exists, but the interpreter or loader that it needs is missing`,
+      say`If it is a script with Windows (CRLF) line endings, save it with LF. Otherwise check that the image has the interpreter in its ${'#!'} line, or the C library that it was built for.`
     ]
   }
   if (NOT_FOUND.test(message) && !/mount|chdir/.test(message)) {

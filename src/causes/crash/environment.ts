@@ -48,7 +48,7 @@ function scratchVolume(evidence: CrashEvidence, path: string, isFolder: boolean)
   const fix = patch(
     evidence,
     [append(evidence, evidence.field('volumeMounts'), mounted), append(evidence, ['spec', 'volumes'], volume)],
-    say`Mount an ${'emptyDir'} at ${shown}, a guess from the log, and keep the rest read-only. It hides what the image has there, and is lost with the pod.`,
+    say`Mount an ${'emptyDir'} at ${shown}, and keep the rest read-only. The path is a guess from the log. The volume hides the image's files there, and is deleted with the pod.`,
     say`Makes ${shown} writable.`
   )
   return {

@@ -56,8 +56,8 @@ export function outOfMemory(evidence: CrashEvidence, proof: 'certain' | 'likely'
       evidence,
       [{ path, value: raised }],
       raised
-        ? say`Set the memory limit to ${raised}, ${source}. Each pod may then take that much of its node.`
-        : say`Remove the new memory limit until you have measured what the app uses. Nothing then stops a pod from filling its node.`,
+        ? say`Set the memory limit to ${raised}, ${source}. Each pod may then use that much of its node's memory.`
+        : say`Remove the new memory limit until you have measured what the app uses. Without a limit, a pod can use all of its node's memory.`,
       raised ? say`Raises the limit to ${raised}.` : say`Removes the limit, as in the last good revision.`
     )
   }

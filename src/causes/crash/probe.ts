@@ -45,7 +45,7 @@ export function probeKill(evidence: CrashEvidence): CrashFault | undefined {
   return {
     ...fault,
     confidence: stuck ? 'medium' : 'high',
-    title: say`${probeSubject(evidence, name)} kills the container, which has not passed it within ${budget}`,
+    title: say`${probeSubject(evidence, name)} does not pass within ${budget}, so the kubelet kills the container`,
     ...fix,
     advice: say`${stuck}${fix?.advice}`,
     ...whyKilled(evidence, name, fault.quotes)
@@ -85,7 +85,7 @@ function addStartupProbe(evidence: CrashEvidence): Fix | undefined {
   const fix = patch(
     evidence,
     [{ path: evidence.field('startupProbe'), value }],
-    say`Add a ${'startupProbe'} with the same check, which delays the liveness probe until the app is up. Five minutes is a guess; an app that hangs while starting is restarted only after that.`,
+    say`Add a ${'startupProbe'} with the same check, which delays the liveness probe until the app is up. It allows five minutes, which is a guess. An app that hangs while starting is restarted only after that time.`,
     say`Gives the app five minutes to start.`
   )
   return { ...fix, fields: [evidence.field('livenessProbe'), evidence.field('startupProbe')] }
@@ -100,7 +100,7 @@ function longerStart(evidence: CrashEvidence): Fix | undefined {
   return patch(
     evidence,
     [{ path: evidence.field('startupProbe', 'failureThreshold'), value: threshold }],
-    say`Set ${'startupProbe.failureThreshold'} to ${threshold}, which allows ${duration(budget)}. That is a guess; an app that hangs while starting is restarted only after it.`,
+    say`Set ${'startupProbe.failureThreshold'} to ${threshold}, which allows ${duration(budget)}. That is a guess. An app that hangs while starting is restarted only after that time.`,
     say`Gives the app ${duration(budget)} to start.`
   )
 }

@@ -19,13 +19,13 @@ export function limitRange(evidence: Evidence, message: string): Fault {
     title: bound
       ? say`the namespace's LimitRange sets a ${words(side)} of ${bound} for ${resource} per ${words(scope.toLowerCase())}, which the pod does not meet`
       : say`the pod's limit is further above its request than the namespace's LimitRange allows`,
-    advice: say`Bring the ${'resources'} within the range, or ask for it to be widened.`,
+    advice: say`Bring the ${'resources'} within the range, or ask the cluster's administrator to change it.`,
     fields,
     ...(exact
       ? patch(
           evidence,
           edits,
-          say`Set ${clamped}, the nearest that is allowed. If the app needs more, ask for the range to be widened.`,
+          say`Set ${clamped}, the nearest that is allowed. If the app needs more, ask the cluster's administrator to change the LimitRange.`,
           say`Sets ${clamped}.`
         )
       : restoreFields(evidence, fields, say`the ${'resources'}`))

@@ -4,7 +4,7 @@ import { kubectl, resourceName } from '../../kube/kubectl.js'
 import { specWrittenAt } from '../../kube/objects.js'
 import { isLive } from '../../kube/pods.js'
 import { countRepeats } from '../../kube/repeated-events.js'
-import { say } from '../../prose.js'
+import { say, words } from '../../prose.js'
 import type { Evidence } from '../evidence.js'
 import { type Fault, quoteEvent, quoteText } from '../fault.js'
 import { fixCommand, restoreFields, retryCreation } from '../fixes.js'
@@ -70,7 +70,7 @@ export function explainRefusal(evidence: Evidence, message: string): Fault {
   return {
     cause: 'create/refused',
     title: say`the API server refuses to create the new pods`,
-    advice: say`Change what its message names.`,
+    advice: say`Correct the setting that the message names.`,
     certainty: /status unknown for quota|timeout|timed out|try again/i.test(message) ? 'possible' : undefined
   }
 }
@@ -122,7 +122,7 @@ function missingClass(evidence: Evidence, kind: 'PriorityClass' | 'RuntimeClass'
   const field = kind === 'PriorityClass' ? 'priorityClassName' : 'runtimeClassName'
   return {
     cause: 'create/missing-class',
-    title: say`${kind} ${name} doesn't exist`,
+    title: say`${words(kind)} ${name} doesn't exist`,
     advice: say`Correct ${field}, or ask the cluster's administrator to create the class.`,
     fields: [['spec', field]],
     ...restoreFields(evidence, [['spec', field]], say`${field}`)
@@ -142,8 +142,8 @@ export function replicaSetFault({ workload }: Evidence<Rollout>): Fault | undefi
       : say`the API server refuses to create the new ReplicaSet`,
     quotes: quoteText(message),
     advice: quota
-      ? say`Lower ${'revisionHistoryLimit'}, which keeps old ReplicaSets, or raise the quota. Revisions that go can't be rolled back to.`
-      : say`Change what its message names.`,
+      ? say`Lower ${'revisionHistoryLimit'}, which keeps old ReplicaSets, or raise the quota. You can't roll back to a revision that has been removed.`
+      : say`Correct the setting that the message names.`,
     commands: prune
       ? [
           fixCommand(

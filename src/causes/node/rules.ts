@@ -135,8 +135,8 @@ function rejected(evidence: Evidence, pod: Pod): Fault {
   return {
     cause: 'node/rejected',
     title: say`node ${pod.spec.nodeName} rejects the new pods with ${pod.status?.reason}`,
-    advice: say`Request only what the node has. Setting ${'nodeName'} bypasses the scheduler, which would have checked.`,
+    advice: say`Request only what the node has. Setting ${'nodeName'} bypasses the scheduler, which checks that.`,
     commands: describeNode(pod),
-    ...restoreFields(evidence, suspects, say`what the pod needs from its node`)
+    ...restoreFields(evidence, suspects, say`the settings that the node checks`)
   }
 }

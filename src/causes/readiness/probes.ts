@@ -115,7 +115,7 @@ function isOutdated({ podEvents, probe, isPast, status }: ProbeEvidence, event: 
 function unseenPathChange(evidence: ProbeEvidence): ProbeResult | undefined {
   const [asked, worked] = [evidence.probe, evidence.earlier].map((probe) => probe?.httpGet?.path)
   if (!worked || worked === asked) return undefined
-  const clause = say`has failed since its path changed to ${asked}; the kubelet has stopped saying why`
+  const clause = say`has failed since its path changed to ${asked}; the kubelet no longer reports why`
   return { ...wrongPath(evidence), clause, confidence: 'low', changeExplains: false }
 }
 

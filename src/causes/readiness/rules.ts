@@ -77,7 +77,7 @@ function initBlocked(evidence: ContainerEvidence, started: number): Fault {
     title: say`${evidence.subject} has not finished, so the app has not started`,
     confidence: waiting ? 'high' : 'low',
     quotes: quoteApp(log?.explaining),
-    advice: say`Check what it is waiting for. If its work is just long, raise ${rulesOf(evidence.workload).hasProgressDeadline ? 'progressDeadlineSeconds' : 'timeout'}.`,
+    advice: say`Check what it is waiting for. If it only needs more time, raise ${rulesOf(evidence.workload).hasProgressDeadline ? 'progressDeadlineSeconds' : 'timeout'}.`,
     fields: [evidence.field()],
     ...(evidence.before &&
       restoreFields(evidence, [evidence.field('command'), evidence.field('args')], say`its command`)),
@@ -94,7 +94,7 @@ export function gateFault(evidence: PodEvidence): Fault | undefined {
   const own = conditionOf(pod, gate.conditionType)
   return {
     cause: 'readiness/gate',
-    title: say`the containers are ready, but readiness gate ${gate.conditionType} is not`,
+    title: say`the containers are ready, but readiness gate ${gate.conditionType} has not passed`,
     quotes: [...quoteText(ready.message), ...quoteText([own?.reason, own?.message].filter(Boolean).join(': '))],
     advice: own
       ? say`The gate's controller has not accepted the pod. For a load balancer, check its health check's port and path.`

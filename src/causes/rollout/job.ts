@@ -32,7 +32,7 @@ export function sidecarFault({ workload, pod }: PodEvidence<JobRun>): Fault | un
     cause: 'rollout/sidecar-holds-job',
     title: say`container ${done.container.name} has ended, but ${join(running.map(({ name }) => name))} keeps the pod running`,
     confidence: sure ? 'high' : 'low',
-    advice: say`Move the sidecar to ${'initContainers'} with ${'restartPolicy: Always'}, so that it stops with the Job. For an injected one, turn on the mesh's native sidecars, or its injection off for this Job.`,
+    advice: say`Move the sidecar to ${'initContainers'} with ${'restartPolicy: Always'}, so that it stops with the Job. If a service mesh injects it, turn on the mesh's native sidecars, or turn off injection for this Job.`,
     fields: running.map(({ name }) => ['spec', 'containers', name]),
     certainty: sure ? 'likely' : 'possible',
     since: timeOf(done.status.state?.terminated?.finishedAt)

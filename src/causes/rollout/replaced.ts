@@ -49,7 +49,7 @@ export function scaledToZero(target: WorkloadRef, replicas: number, seen: readon
 export function followedInstead(newer: Workload, seen: Fault | undefined): Fault {
   return {
     cause: 'rollout/superseded',
-    title: say`This deploy ${seen ? say`failed, because ${seen.title}. It was` : say`had not finished when it was`} replaced, and ${'on-superseded: follow'} followed what replaced it.`,
+    title: say`This deploy ${seen ? say`failed, because ${seen.title}. It was` : say`had not finished when it was`} replaced, and the step followed the newer revision (${'on-superseded: follow'}).`,
     commands: listRevisions(newer)
   }
 }

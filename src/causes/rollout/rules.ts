@@ -85,10 +85,10 @@ export function stalePodFault({ workload }: Evidence<Rollout>, diagnose: (pod: P
   const broken = own && canEndEarly(own)
   return {
     cause: 'rollout/stale-pod',
-    title: say`pod ${pod.metadata.name} of an earlier revision is not ready, and a StatefulSet won't replace it until it is`,
+    title: say`pod ${pod.metadata.name} of an earlier revision is not ready, and a StatefulSet won't replace it until it is ready`,
     confidence: broken ? 'high' : 'medium',
     quotes: [...quoteText(`${pod.metadata.name}: ${podState(pod)}`), ...(own?.quotes ?? [])],
-    advice: say`The manifest needs no change. Delete the pod, and it comes back with the new template; its claims are kept.`,
+    advice: say`The manifest needs no change. Delete the pod, and it comes back with the new template; its volume claims are kept.`,
     commands: [fixCommand(say`Replaces the broken pod.`, remove)],
     ...(why === 'partition' && {
       advice: say`${'partition'} keeps that pod on the earlier revision. Lower it to include the pod, and then delete the pod.`,

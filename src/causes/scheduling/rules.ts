@@ -181,7 +181,9 @@ function antiAffinity(evidence: PodEvidence): Fault {
   )
   const againstItself = terms.some(({ labelSelector }) => labelSelector && selects(labelSelector, labels))
   const restored = restoreFields(evidence, [path], say`the anti-affinity`)
-  const surge = againstItself ? withoutSurge(evidence, say`add a node, or make the rule a preference`) : undefined
+  const surge = againstItself
+    ? withoutSurge(evidence, say`add a node, or change the rule from required to preferred`)
+    : undefined
   // A rule that is new may not fit the replicas at all, and the old pods may all share one node.
   const fix = restored && evidence.workload.desired > 1 ? restored : (surge ?? restored)
   return {
@@ -189,7 +191,7 @@ function antiAffinity(evidence: PodEvidence): Fault {
     title: surge
       ? say`pod anti-affinity excludes every node for the new pod, since an old pod is still there`
       : say`pod anti-affinity excludes every node`,
-    advice: say`Add a node, run fewer replicas, or make the rule a preference (${'preferredDuringSchedulingIgnoredDuringExecution'}).`,
+    advice: say`Add a node, run fewer replicas, or change the rule from required to preferred (${'preferredDuringSchedulingIgnoredDuringExecution'}).`,
     fields: [path],
     ...fix
   }
@@ -246,7 +248,7 @@ function unanswered(evidence: PodEvidence): Fault {
   return {
     cause: 'scheduling/unschedulable',
     confidence: schedulerName === 'default-scheduler' ? 'low' : 'high',
-    title: say`scheduler ${schedulerName} has not placed the pod or said why`,
+    title: say`scheduler ${schedulerName} has not scheduled the pod, and gives no reason`,
     quotes: quoteEvent(latest(evidence.podEvents, 'FailedScheduling')),
     advice: say`Check that a scheduler of that name is running.`,
     certainty: 'possible',
@@ -257,12 +259,12 @@ function unanswered(evidence: PodEvidence): Fault {
 function unschedulable(evidence: PodEvidence, refusal: string): Fault {
   const titles: [RegExp, Prose][] = [
     [/cannot allocate all claims/, say`no node has the devices that the pod claims`],
-    [/pod affinity/, say`no node runs the pods that this one must be near`],
+    [/pod affinity/, say`no node runs a pod that the new pod's ${'podAffinity'} requires`],
     [/volume|\bdisk\b(?!-)|free storage/i, say`no node can use the pod's volume`],
     [CORDON, say`the nodes are cordoned`]
   ]
   const title = titles.find(([pattern]) => pattern.test(refusal))?.[1] ?? say`no node accepts the pod`
-  const restored = restoreFields(evidence, [['spec', 'affinity'], NODE_SELECTOR], say`the pod's placement`)
+  const restored = restoreFields(evidence, [['spec', 'affinity'], NODE_SELECTOR], say`the affinity and node selector`)
   return {
     cause: 'scheduling/unschedulable',
     title,

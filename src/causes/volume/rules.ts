@@ -49,8 +49,8 @@ export function claimFault(evidence: PodEvidence, message: string): Fault | unde
   return {
     cause: 'volume/unbound-claim',
     title: unknownClass
-      ? say`claim ${name} needs storage class ${storageClass ?? say`that it names`}, which doesn't exist`
-      : say`claim ${name} has no volume${storageClass && say` from storage class ${storageClass}`}`,
+      ? say`volume claim ${name} needs storage class ${storageClass ?? say`that it names`}, which doesn't exist`
+      : say`volume claim ${name} has no volume${storageClass && say` from storage class ${storageClass}`}`,
     confidence: failed ? 'high' : 'low',
     quotes: [...quoteEvent(failure ?? newest), ...quoteText(message.split('preemption:')[0])],
     advice:
@@ -71,10 +71,12 @@ function missingClaim(evidence: PodEvidence, name: string, message: string, abse
   const existing = evidence.lookUp('PersistentVolumeClaim')?.map(({ metadata }) => metadata.name)
   return {
     cause: 'volume/missing-claim',
-    title: absent ? say`claim ${name} doesn't exist` : say`claim ${name} is being deleted`,
+    title: absent ? say`volume claim ${name} doesn't exist` : say`volume claim ${name} is being deleted`,
     quotes: quoteText(message.split('preemption:')[0]),
     advice: say`Create PersistentVolumeClaim ${name} in namespace ${evidence.workload.namespace}, or correct the name.`,
-    commands: [inspect(say`Lists the claims that exist.`, kubectl(evidence.workload, 'get', 'persistentvolumeclaims'))],
+    commands: [
+      inspect(say`Lists the volume claims that exist.`, kubectl(evidence.workload, 'get', 'persistentvolumeclaims'))
+    ],
     fields: paths,
     ...rename(evidence, paths, name, existing, say`create claim ${name}`)
   }
@@ -90,7 +92,7 @@ export function heldVolume(evidence: PodEvidence): Fault {
   return {
     cause: 'volume/held-by-old-pod',
     title: shared
-      ? say`the old pod holds claim ${shared.name}, and won't stop until the new one is ready`
+      ? say`the old pod holds volume claim ${shared.name}, and won't stop until the new one is ready`
       : say`another pod or node still holds the pod's volume`,
     advice: say`The volume serves one pod or node at a time. Run one replica, or give each its own claim with a StatefulSet.`,
     certainty: fix ? 'likely' : 'possible',

@@ -23,7 +23,7 @@ export function clockNotes(rollout: Rollout, { ending, at, faults }: Verdict, po
     timeout:
       faults[0]?.cause === 'rollout/timeout-too-short' || policy.timeout === undefined || !setsDeadline(rollout)
         ? undefined
-        : say`The step's ${'timeout'} (${duration(policy.timeout)}) ran out, not the rollout's own deadline of ${allowed}. It may still finish, if this clears.`
+        : say`The step's ${'timeout'} (${duration(policy.timeout)}) ran out, not the rollout's own deadline of ${allowed}. It may still finish, if the fault goes away.`
   }[ending]
   return [why, controllerNote(rollout, at)].filter((note) => note !== undefined)
 }
@@ -40,7 +40,7 @@ function controllerNote(rollout: Rollout, now: number): Prose | undefined {
   }
   const flaps = lacksReadinessProbe(rollout.template.spec) && rollout.newPods.some((pod) => restartsOf(pod) > 0)
   return flaps
-    ? say`${deadline} did not run out: without a readiness probe, each restart makes the pod ready for a moment, which restarts that clock.`
+    ? say`${deadline} did not run out: without a readiness probe, each restart makes the pod ready for a moment, which the controller counts as progress.`
     : undefined
 }
 
@@ -67,6 +67,6 @@ export function tightDeadline({
     cause: 'rollout/deadline-too-short',
     title: controllerGaveUpAt
       ? say`The controller's deadline ran out after ${duration(rollout.progressDeadline)}, though the rollout was only slow; ${rollout.kind === 'Rollout' ? 'kubectl argo rollouts status' : 'kubectl rollout status'} would have failed. Set ${enough}.`
-      : say`One step took ${duration(longest)} of the ${duration(rollout.progressDeadline)} allowed. Set ${enough}.`
+      : say`The rollout made no progress for ${duration(longest)}, close to its deadline of ${duration(rollout.progressDeadline)}. Set ${enough}.`
   }
 }

@@ -21,7 +21,7 @@ export function servingOf(rollout: Rollout, flapping: boolean): Outcome['serving
       serving.map(({ number, template }) => say`revision ${number} (${appImages(template)})`),
       ' and '
     )
-    const text = say`${old} of ${Math.max(total, old)} pods${serving.length > 0 && say` of ${which}`} are ready. ${news}.`
+    const text = say`${old} of ${Math.max(total, old)} pods${serving.length > 0 && say` of ${which}`} are ready. ${news} ready.`
     return { state: old + fresh >= total ? 'serving' : 'degraded', text }
   }
   if (!fresh)

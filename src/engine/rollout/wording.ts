@@ -14,7 +14,7 @@ export const ROLLOUT_WORDING: Wording<Rollout> = {
   failed: say`did not roll out`,
 
   deadline(rollout, policy) {
-    const stall = say`It has stalled after ${duration(rollout.progressDeadline)} without progress (${deadlineName(rollout)}).`
+    const stall = say`It counts as stalled after ${duration(rollout.progressDeadline)} without progress (${deadlineName(rollout)}).`
     if (policy.timeout !== undefined) return say`${stall} ${timeoutSentence(policy.timeout)}`
     const pauses = rollout.plannedPauses ? say` + ${duration(rollout.plannedPauses)} of pauses` : undefined
     const sum = say`${rollout.batches} ${words(rollout.batches === 1 ? 'batch' : 'batches')} × (${duration(rollout.progressDeadline)} + ${duration(statedWaits(rollout))} of waits in the spec)${pauses} + ${duration(stablePeriod(rollout, policy))} ${'stable-for'} + ${duration(policy.grace)} ${'grace'}`
@@ -25,7 +25,7 @@ export const ROLLOUT_WORDING: Wording<Rollout> = {
     if (complete) return say`all pods are ready; making sure that they stay up`
     const others = newPods.map(podState).filter((state) => state !== 'Ready')
     const reason = analysis.waits.find(({ until }) => until - now > LONG_WAIT)?.reason
-    return say`${readyCount(newPods)} of ${desired} new pods ready${others.length > 0 && say` (${tally(others)})`}, ${readyCount(oldPods)} old${reason && say`; allowing for ${reason}`}`
+    return say`${readyCount(newPods)} of ${desired} new pods ready${others.length > 0 && say` (${tally(others)})`}, ${readyCount(oldPods)} old${reason && say`; waiting for ${reason}`}`
   },
 
   unfinished: ({ complete, waits }) =>
@@ -37,6 +37,6 @@ export const ROLLOUT_WORDING: Wording<Rollout> = {
 
   stalled: ({ observed }) =>
     observed
-      ? say`it stopped making progress, and nothing that the cluster shows says why`
+      ? say`it stopped making progress, and the cluster shows no reason`
       : say`its controller has not seen the new spec`
 }
