@@ -4,6 +4,7 @@ import { outlineOf } from '../src/causes/readiness/probe-command.js'
 import { podFields } from '../src/kube/kept-fields.js'
 import { podLimit, podRequest } from '../src/kube/quantity.js'
 import { countRepeats } from '../src/kube/repeated-events.js'
+import { clipLines } from '../src/report/clean.js'
 import { otherClusters } from './scenarios/other-clusters.js'
 import { edited, objectsOf, recorded, reworded, withLog } from './support/recordings.js'
 import { diagnose } from './support/replay.js'
@@ -180,17 +181,25 @@ test.for([
   [['mysqladmin', '-phunter2', 'ping'], 'mysqladmin …']
 ])('the probe %j is named as %s', ([command, outline]) => expect(outlineOf(command)).toBe(outline))
 
-test('an error of many lines keeps its start and its end in the comment', async () => {
-  const message = [
-    'Traceback (most recent call last):',
-    ...Array.from({ length: 60 }, (_, line) => `  line ${line}`),
-    'KeyError: QUEUE'
-  ].join('\n')
-  const recording = edited(withLog(recorded('crash-with-a-buried-error'), ''), 'Pod', ({ status }) => {
-    for (const { state, lastState } of status.containerStatuses ?? [])
-      for (const exit of [state.terminated, lastState?.terminated]) if (exit) exit.message = message
+describe('an error of several lines', () => {
+  const log = 'starting\nError: invalid configuration:\n  - port must be a number\n  - host is required\n'
+  const whole = /> `Error: invalid configuration:`\\\n> `- port must be a number`\\\n> `- host is required`/
+
+  test('is whole in the comment', async () => {
+    expect((await diagnose(withLog(recorded('crash-with-a-buried-error'), log))).comment).toMatch(whole)
   })
-  expect((await diagnose(recording)).comment).toMatch(/> `Traceback[\s\S]*> `…`[\s\S]*> `KeyError: QUEUE`/)
+
+  test('is whole if it comes as the termination message', async () => {
+    const recording = edited(withLog(recorded('crash-with-a-buried-error'), ''), 'Pod', ({ status }) => {
+      for (const { state, lastState } of status.containerStatuses ?? [])
+        for (const exit of [state.terminated, lastState?.terminated]) if (exit) exit.message = log
+    })
+    expect((await diagnose(recording)).comment).toMatch(whole)
+  })
+
+  test('keeps its start and its end if it is too long', () => {
+    expect(clipLines([...'abcdefg'], 4)).toEqual([...'ab…fg'])
+  })
 })
 
 test('a partition above the replicas is printed as it is set', async () => {
