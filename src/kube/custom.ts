@@ -46,6 +46,8 @@ export interface CustomResource {
   }
 }
 
+export const RELEASE_ANNOTATION = 'meta.helm.sh/release-name'
+
 const BUILT_IN_GROUP =
   /^(|apps|batch|autoscaling|policy|extensions|(admissionregistration|apiextensions|apiregistration|authentication|rbac\.authorization|authorization|certificates|coordination|discovery|events|\w+\.apiserver|(\w+\.)?metrics|networking|node|resource|scheduling|storage|storagemigration)\.k8s\.io)$/
 
@@ -73,6 +75,7 @@ export function queryKey({ type, namespace, name = '' }: CustomQuery): string {
 export function customFields(item: { metadata: Metadata }, type: CustomType, namespace: string): CustomResource {
   const { name, uid, resourceVersion, generation, creationTimestamp, deletionTimestamp, finalizers } = item.metadata
   const { ownerReferences, managedFields } = mostFields(item as CustomResource).metadata
+  const release = item.metadata.annotations?.[RELEASE_ANNOTATION]
   const { spec, status } = fieldsOf(item)
   const { suspend, secretName, target } = fieldsOf(spec)
   const targetName = type.kind === 'ExternalSecret' ? textOf(fieldsOf(target).name) : undefined
@@ -81,7 +84,8 @@ export function customFields(item: { metadata: Metadata }, type: CustomType, nam
     resource: fullName(type),
     metadata: {
       ...{ name, namespace, uid, resourceVersion, generation, creationTimestamp, deletionTimestamp },
-      ...{ finalizers, ownerReferences, managedFields }
+      ...{ finalizers, ownerReferences, managedFields },
+      annotations: release ? { [RELEASE_ANNOTATION]: release } : undefined
     },
     spec: {
       suspend: suspend === true || undefined,

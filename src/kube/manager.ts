@@ -1,3 +1,4 @@
+import { RELEASE_ANNOTATION } from './custom.js'
 import type { WorkloadObject } from './resources.js'
 
 /** The tool that will write the workload again, whatever is patched by hand. */
@@ -7,7 +8,7 @@ export type Manager =
   | { tool: 'Flux'; name: string; namespace: string; source: 'kustomization' | 'helmrelease' }
 
 export function helmReleaseOf({ metadata }: WorkloadObject): string | undefined {
-  return metadata.annotations?.['meta.helm.sh/release-name']
+  return metadata.annotations?.[RELEASE_ANNOTATION]
 }
 
 export function managerOf(workload: WorkloadObject): Manager | undefined {

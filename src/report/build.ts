@@ -1,7 +1,8 @@
 import type { CommandSummary, RunVerdict } from '../engine/outcome.js'
 import type { UserError } from '../errors.js'
-import { type Prose, say, words } from '../prose.js'
+import { count, join, type Prose, say, words } from '../prose.js'
 import type { Redactor } from '../redact/redactor.js'
+import type { CustomTargets } from '../targets/target.js'
 import { SECOND } from '../time.js'
 import { type Publishing, toFinding } from './findings.js'
 import type { DeployReport, Finding, Report } from './model.js'
@@ -9,13 +10,20 @@ import { redactAll } from './redact.js'
 import { withoutLog } from './without-log.js'
 import { reportWorkload } from './workload.js'
 
+const MOST_GROUPS_NAMED = 3
+
 export interface RunFacts {
   /** Optional reads that failed. */
   missing: readonly { subject: string; reason: string }[]
+  unsearched?: CustomTargets['unsearched']
   elapsed: number
 }
 
-export function buildReport(verdict: RunVerdict, { missing, elapsed }: RunFacts, publishing: Publishing): Report {
+export function buildReport(
+  verdict: RunVerdict,
+  { missing, unsearched = [], elapsed }: RunFacts,
+  publishing: Publishing
+): Report {
   const { status, cause, headline, outcomes, skipped, warnings = [], error, command } = verdict
   const failure = command?.failure
   const lead = outcomes[0]?.faults[0]
@@ -35,10 +43,13 @@ export function buildReport(verdict: RunVerdict, { missing, elapsed }: RunFacts,
     deploy: command && reportCommand(command),
     workloads: outcomes.map((outcome) => reportWorkload(outcome, publishing)),
     skipped,
-    missing:
-      status === 'succeeded'
-        ? []
-        : missing.map(({ subject, reason }) => say`The ${words(subject)} could not be read (${reason}).`),
+    missing: [
+      ...(status === 'succeeded' ? [] : missing).map(
+        ({ subject, reason }) => say`The ${words(subject)} could not be read (${reason}).`
+      ),
+      // It matters on a pass too: an object that was not found gets no warning.
+      ...unsearched.map(notSearched)
+    ],
     rolledBack: outcomes.some(({ rollback }) => rollback?.written)
   }
   return redactAll(publishing.logLines ? report : withoutLog(report), publishing.redactor)
@@ -46,6 +57,13 @@ export function buildReport(verdict: RunVerdict, { missing, elapsed }: RunFacts,
 
 function reportCommand({ failure: _, duration, ...rest }: CommandSummary): DeployReport {
   return { ...rest, seconds: duration === undefined ? undefined : inSeconds(duration) }
+}
+
+function notSearched({ reason, groups }: { reason: string; groups: readonly string[] }): Prose {
+  if (!groups.length) return say`The search for the release's custom resources did not finish (${reason}).`
+  const more = groups.length - MOST_GROUPS_NAMED
+  const where = say`${join(groups.slice(0, MOST_GROUPS_NAMED))}${more > 0 && say` or ${count(more, 'other API group')}`}`
+  return say`If the release has custom resources in ${where}, they could not be read (${reason}).`
 }
 
 /** For a run that ended before it saw any workload. */

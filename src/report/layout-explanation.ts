@@ -38,7 +38,9 @@ export function explanation(workload: WorkloadReport, others: readonly WorkloadR
       ...commands(lead, 'rollback')
     )
   if (others.length) blocks.push(...sameCause(others))
-  for (const finding of further.filter(({ advice, evidence }) => advice || evidence.length)) {
+  // A custom resource's finding already tells the first fault of the workload that it owns.
+  const untold = lead?.cause === 'resource/not-ready' ? further.slice(1) : further
+  for (const finding of untold.filter(({ advice, evidence }) => advice || evidence.length)) {
     blocks.push(
       {
         type: 'paragraph',

@@ -120,9 +120,9 @@ function overview(workloads: readonly WorkloadReport[], most: number): Block[] {
     const { namespace, name, kind, apiGroup, status, readyPods, desiredPods } = workload
     const cause = leadOf(workload)?.cause
     return [
-      say`${`${namespace}/${name}`}`,
+      say`${apiGroup && say`${kind} `}${`${namespace}/${name}`}`,
       say`${words(status)}${cause && say` ${cause}`}`,
-      apiGroup ? say`${kind}` : kind === 'Job' ? say`Job` : say`${readyPods}/${desiredPods}`
+      kind === 'Job' ? say`Job` : apiGroup && !desiredPods ? say`–` : say`${readyPods}/${desiredPods}`
     ]
   })
   const rest = workloads.length - rows.length

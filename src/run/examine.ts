@@ -2,7 +2,7 @@ import type { Clock, Cluster } from '../cluster/cluster.js'
 import type { RunVerdict } from '../engine/outcome.js'
 import { type Prose, withoutLogText } from '../prose.js'
 import type { Redactor } from '../redact/redactor.js'
-import { buildReport, type RunFacts } from '../report/build.js'
+import { buildReport } from '../report/build.js'
 import type { Report } from '../report/model.js'
 import { redactProse } from '../report/redact.js'
 import type { Policy } from '../settings/settings.js'
@@ -40,8 +40,8 @@ export async function examine(examination: Examination): Promise<Report> {
   const retrier = new Retrier(clock, signal, policy.timeout, listener.line)
   const optional = new OptionalReads()
   const publishing = { redactor, context, logLines: policy.logLines }
-  const reportOf = (verdict: RunVerdict, unread: RunFacts['missing'] = []): Report =>
-    buildReport(verdict, { missing: [...optional.missing(), ...unread], elapsed: clock.elapsed() }, publishing)
+  const reportOf = (verdict: RunVerdict, custom?: CustomTargets): Report =>
+    buildReport(verdict, { missing: [...optional.missing(), ...(custom?.unread ?? [])], unsearched: custom?.unsearched, elapsed: clock.elapsed() }, publishing)
   const onSuspicion = (verdict: RunVerdict): void => examination.onSuspicion?.(reportOf(verdict))
   const dependencies: Dependencies = {
     cluster,
@@ -66,7 +66,7 @@ export async function examine(examination: Examination): Promise<Report> {
     verdict.unconfirmed || (verdict.status === 'succeeded' && skipped.some(({ unchecked }) => unchecked))
   return reportOf(
     { ...verdict, unconfirmed: unconfirmed || undefined, skipped: [...skipped, ...verdict.skipped] },
-    custom?.unread
+    custom
   )
 }
 

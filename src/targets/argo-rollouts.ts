@@ -80,7 +80,13 @@ function errorFor(refusal: ApiError): Error {
 }
 
 function isOnlyRollouts({ selection: { names, selector, helmRelease }, manifests }: Search): boolean {
-  return !names.wanted.length && !selector && !helmRelease && !manifests.some(({ followable }) => followable)
+  return (
+    !names.wanted.length &&
+    names.custom.every(({ printed }) => printed) &&
+    !selector &&
+    !helmRelease &&
+    !manifests.some(({ followable }) => followable)
+  )
 }
 
 async function refusalIn({ cluster }: Search, namespace: string, retries: number): Promise<ApiError | undefined> {

@@ -1,6 +1,7 @@
 import type { Discovered, Discovery } from '../cluster/discovery.js'
 import { InputError } from '../errors.js'
 import { type CustomType, fullName } from '../kube/custom.js'
+import { WORKLOAD_KINDS } from '../kube/resources.js'
 import { groupBy, nearMisses, unique } from '../lists.js'
 import { join, say } from '../prose.js'
 import { cannotFollow } from './names.js'
@@ -28,13 +29,16 @@ export class CustomKinds {
     const [only] = choices
     if (only && choices.length === 1) return only
     if (only) {
-      const written = choices.map((type) => `${type.kind.toLowerCase()}.${type.group}${token.slice(word.length)}`)
+      const written = choices.map((type) => `${fullName(type)}${token.slice(word.length)}`)
       throw new InputError(
         'input/invalid',
         say`${'workloads'} names ${token}, but the cluster has several kinds named ${word}. Write ${join(written, ' or ')}.`
       )
     }
-    const [near] = nearMisses(name, unique(kinds.map(({ type }) => type.kind.toLowerCase())))
+    const [near] = nearMisses(
+      name,
+      unique([...WORKLOAD_KINDS, ...kinds.map(({ type }) => type.kind)].map((kind) => kind.toLowerCase()))
+    )
     const unread = silent.length > 0 && say` The kinds of ${join(silent)} could not be read.`
     throw cannotFollow(
       token,

@@ -8,8 +8,9 @@ import { say } from '../prose.js'
 import { SECOND } from '../time.js'
 import { CustomKinds } from './custom-kinds.js'
 import { Ownership } from './custom-owned.js'
+import { releaseResources } from './custom-release.js'
 import type { NamedObject } from './manifests/objects.js'
-import { NOT_NAMED } from './names.js'
+import { type CustomName, NOT_NAMED } from './names.js'
 import type { Search } from './resolve.js'
 import { suggest } from './suggest.js'
 import type { CustomTarget, CustomTargets, Skipped } from './target.js'
@@ -25,18 +26,34 @@ export function isCustom({ apiVersion, name }: NamedObject): boolean {
 export async function resolveCustom(search: Search): Promise<{ custom?: CustomTargets; skipped: Skipped[] }> {
   const kinds = new CustomKinds(search.cluster.discovery)
   const ownership = new Ownership(search.cluster, kinds, search.namespace)
-  const [named, along] = await Promise.all([findNamed(search, kinds, ownership), findUnnamed(search, kinds)])
-  const targets = [...groupBy([...named, ...along.targets], queryKey).values()].map(([first, ...same]) => ({
+  const { names, helmRelease } = search.selection
+  const [along, released] = await Promise.all([
+    findUnnamed(search, kinds),
+    helmRelease ? releaseResources(search, helmRelease) : undefined
+  ])
+  // kubectl never prints a plural, so a person wrote it.
+  const isPlural = ({ word, name }: CustomName): boolean =>
+    along.targets.some(
+      ({ type, kind, name: other }) => name === other && word === fullName(type) && type.plural !== kind.toLowerCase()
+    )
+  const chosen = names.custom.filter((each) => !each.printed || isPlural(each))
+  const all = [...(await findNamed(search, chosen, kinds, ownership)), ...along.targets, ...(released?.targets ?? [])]
+  const targets = [...groupBy(all, queryKey).values()].map(([first, ...same]) => ({
     ...first,
     source: same.find(({ source }) => source)?.source ?? first.source
   }))
   const unread = ownership.unread.toSorted((one, other) => one.subject.localeCompare(other.subject))
-  return { custom: targets.length ? { targets, unread } : undefined, skipped: along.skipped }
+  const unsearched = released?.unsearched?.length ? released.unsearched : undefined
+  return { custom: targets.length || unsearched ? { targets, unread, unsearched } : undefined, skipped: along.skipped }
 }
 
-function findNamed(search: Search, kinds: CustomKinds, ownership: Ownership): Promise<CustomTarget[]> {
-  const { namespace, selection, awaiting } = search
-  const named = selection.names.custom.filter(({ printed }) => !printed)
+function findNamed(
+  search: Search,
+  named: readonly CustomName[],
+  kinds: CustomKinds,
+  ownership: Ownership
+): Promise<CustomTarget[]> {
+  const { namespace, awaiting } = search
   return Promise.all(
     named.map(async ({ word, name }): Promise<CustomTarget> => {
       const type = await kinds.byWord(word, `${word}/${name}`)
@@ -107,6 +124,10 @@ async function findUnnamed(
     }),
     skipped: candidates
       .filter((_, index) => !types[index])
-      .map(({ kind, name }) => ({ kind, name, reason: say`its kind was not found in the cluster; ${NOT_NAMED}` }))
+      .map(({ kind, name }) => ({
+        kind,
+        name,
+        reason: say`its kind could not be looked up in the cluster; ${NOT_NAMED}`
+      }))
   }
 }

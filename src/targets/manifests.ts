@@ -3,7 +3,7 @@ import { join, type Prose, say } from '../prose.js'
 import { Collection } from './manifests/collection.js'
 import { findFiles, type Matches, type StandardInput } from './manifests/files.js'
 import { chooseRoots, NotRendered } from './manifests/kustomize/choose.js'
-import { Kustomizations, renamingField } from './manifests/kustomize/kustomization.js'
+import { Kustomizations, renamingField, withIncluded } from './manifests/kustomize/kustomization.js'
 import { locate } from './manifests/kustomize/locate.js'
 import { type RenderOptions, render } from './manifests/kustomize/render.js'
 import type { ManifestObject, NamedObject } from './manifests/objects.js'
@@ -41,14 +41,14 @@ export async function readManifests(
   })
   if (found instanceof NotRendered) return readUnrendered(matches, reader, found, options)
 
-  const { collection, plain, unlisted } = found
+  const { collection, plain, unlisted, cutShort } = found
   await addFiles(collection, plain, reader)
   // Then the kustomization is only for configuration, and the workloads beside it are applied in another way.
   if (!collection.hasFollowable) await addFiles(collection, unlisted.splice(0), reader)
   return {
     objects: collection.objects,
     others: collection.others,
-    warnings: unlisted.length ? [leftOut(unlisted)] : []
+    warnings: [...(unlisted.length ? [leftOut(unlisted)] : []), ...cutShort.map(onlyFirstDocument)]
   }
 }
 
@@ -56,8 +56,9 @@ async function readRendered(
   matches: Matches,
   cwd: string,
   options: RenderOptions
-): Promise<{ collection: Collection; plain: string[]; unlisted: string[] }> {
-  const { roots, plain, unlisted } = await chooseRoots(matches, new Kustomizations(new Reader(cwd)))
+): Promise<{ collection: Collection; plain: string[]; unlisted: string[]; cutShort: string[] }> {
+  const kustomizations = new Kustomizations(new Reader(cwd))
+  const { roots, plain, unlisted } = await chooseRoots(matches, kustomizations)
   const collection = new Collection()
   for (const root of roots) {
     const { command, output } = await render(root, cwd, options)
@@ -71,7 +72,8 @@ async function readRendered(
       throw new NotRendered(say`What kustomize renders can't be followed.`, error.sentence)
     }
   }
-  return { collection, plain, unlisted }
+  const listed = new Set(roots.flatMap(withIncluded).flatMap(({ mentioned }) => mentioned))
+  return { collection, plain, unlisted, cutShort: [...kustomizations.cutShort].filter((file) => listed.has(file)) }
 }
 
 /** The files as they are written name the right workloads, unless a kustomization renames them. */
@@ -111,4 +113,8 @@ async function addFiles(collection: Collection, files: readonly string[], reader
 function leftOut(files: readonly string[]): Prose {
   const more = files.length > MOST_FILES_LISTED && say` and ${files.length - MOST_FILES_LISTED} more`
   return say`The workloads in ${join(files.slice(0, MOST_FILES_LISTED))}${more} are not followed, since no rendered kustomization lists them. In ${'manifests'}, name such a file to follow it, or exclude it with ${'!'}.`
+}
+
+function onlyFirstDocument(file: string): Prose {
+  return say`kustomize reads only the first document of ${file}, since its lines end in CR alone. The others are neither applied nor followed. Save the file with LF or CRLF line ends.`
 }

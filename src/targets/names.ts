@@ -12,10 +12,17 @@ export interface Name {
   printed?: boolean
 }
 
+/** Of a kind that only the cluster can know. */
+export interface CustomName {
+  word: string
+  name: string
+  /** It looks like kubectl's output, so nobody chose to name it. */
+  printed: boolean
+}
+
 export interface Names {
   wanted: Name[]
-  /** Kinds that only the cluster can know. `printed`: it is part of kubectl's output, so nobody chose to name it. */
-  custom: { word: string; name: string; printed: boolean }[]
+  custom: CustomName[]
   skipped: Skipped[]
 }
 

@@ -3,6 +3,7 @@ import type { Cluster, Filter } from '../cluster/cluster.js'
 import { listingsOf } from '../cluster/listings.js'
 import { InputError, type UserError } from '../errors.js'
 import { jobEnding } from '../kinds/job.js'
+import { groupOf, isCustomGroup } from '../kube/custom.js'
 import { EventIndex } from '../kube/events.js'
 import { type Event, keyOf } from '../kube/objects.js'
 import { refOf, WORKLOAD_KINDS, type WorkloadKind, type WorkloadObject } from '../kube/resources.js'
@@ -48,9 +49,10 @@ export function namesTargets({ names, selector, helmRelease, manifests }: Select
 async function findTargets(search: Search): Promise<Targets> {
   const { names, selector, helmRelease, manifests } = search.selection
   const stated = await fromManifests(search)
-  const [named, { custom, skipped: unknown }] = await Promise.all([byName(search), resolveCustom(search)])
+  const named = await byName(search)
   const selected = selector ? await bySelector(search, selector) : { followed: [], skipped: [] }
   const released = helmRelease ? await byRelease(search, helmRelease) : { followed: [], skipped: [] }
+  const { custom, skipped: unknown } = await resolveCustom(search)
   const all = namesTargets(search.selection) ? { followed: [], skipped: [] } : await everything(search)
   const found = [...named, ...selected.followed, ...released.followed, ...all.followed]
   const followed = [...groupBy([...stated.followed, ...found], keyOf).values()].map(([first]) => first)
@@ -77,7 +79,7 @@ async function findTargets(search: Search): Promise<Targets> {
     const generated = skipped.find(({ reason }) => reason === GENERATED_NAME)
     throw new InputError(
       'input/no-match',
-      say`Nothing in ${manifests.length ? join(manifests.map((each) => nameOfFile(each))) : 'workloads'} is a Deployment, StatefulSet, DaemonSet or Job to follow.${instead}${custom && say` To wait for a custom resource, name it by itself in ${'workloads'}, as ${'kind/name'}.`}${generated && say` The Job is skipped because ${generated.reason}.`}`
+      say`Nothing in ${manifests.length ? join(manifests.map((each) => nameOfFile(each))) : 'workloads'} is a Deployment, StatefulSet, DaemonSet or Job to follow.${instead}${!!custom?.targets.length && say` To wait for a custom resource, name it by itself in ${'workloads'}, as ${'kind/name'}.`}${generated && say` The Job is skipped because ${generated.reason}.`}`
     )
   }
   return { followed, skipped, custom }
@@ -137,13 +139,17 @@ async function jobRanAndWent(search: Search, { kind, namespace, name }: Target):
   return kind === 'Job' && Boolean(jobEnding(new EventIndex(await eventsIn(search, namespace)).aboutNamed('Job', name)))
 }
 
+function whyNotFollowed({ apiVersion, kind, name }: Pick<NamedObject, 'apiVersion' | 'kind' | 'name'>): Prose {
+  if (kind === 'Job' && name.endsWith('*')) return GENERATED_NAME
+  return isCustomGroup(groupOf(apiVersion)) ? say`the manifest does not give its whole name` : CANNOT_FOLLOW
+}
+
 async function fromManifests(search: Search): Promise<Targets> {
   const skipped: Skipped[] = []
   const stated: (Target & { hook?: string })[] = []
   const builtIn = search.manifests.filter((object) => object.followable || !isCustom(object))
-  for (const { kind, name, namespace = search.namespace, followable, helmHook, source } of builtIn) {
-    if (!followable)
-      skipped.push({ kind, name, reason: kind === 'Job' && name.endsWith('*') ? GENERATED_NAME : CANNOT_FOLLOW })
+  for (const { apiVersion, kind, name, namespace = search.namespace, followable, helmHook, source } of builtIn) {
+    if (!followable) skipped.push({ kind, name, reason: whyNotFollowed({ apiVersion, kind, name }) })
     else if (helmHook && !isDeployHook(helmHook)) skipped.push({ kind, name, reason: say`it is a ${helmHook} hook` })
     else stated.push({ kind: kind as WorkloadKind, namespace, name, source, hook: helmHook })
   }

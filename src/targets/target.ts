@@ -51,6 +51,8 @@ export interface CustomTargets {
   targets: CustomTarget[]
   /** What could not be listed in the search for their workloads. */
   unread: { subject: string; reason: string }[]
+  /** The API groups that could not be searched for a Helm release's objects. Empty where it is not known which. */
+  unsearched?: { reason: string; groups: string[] }[]
 }
 
 /** A custom resource, or something that runs pods, that is not followed. It is listed, so that nobody takes it for healthy. */

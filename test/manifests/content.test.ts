@@ -147,6 +147,17 @@ describe('other objects', () => {
   })
 
   test.each([
+    ['an annotation that is not valid YAML', '  annotations:\n    note: a: [b\n'],
+    ['a quoted value that goes on less indented', '  annotations:\n    note: "a\n  b"\n'],
+    ['an alias of its data', '  labels: *shared\n'],
+    ['a tab', '  labels:\n\tname: other\n'],
+    ['a token at the start of a line', '  labels:\n{{ include "labels" . | indent 4 }}\n']
+  ])('include a ConfigMap whose metadata has %s', async (_, middle) => {
+    const text = `apiVersion: v1\nkind: ConfigMap\ndata: &shared {a: b}\nmetadata:\n  namespace: shop\n${middle}  name: settings\n`
+    expect((await readAll(text)).others).toMatchObject([{ kind: 'ConfigMap', name: 'settings', namespace: 'shop' }])
+  })
+
+  test.each([
     ['a token in its name', SERVICE.replace('name: web', 'name: "{{ .x }}"')],
     ['a token in its namespace', SECRET.replace('db', 'db, namespace: $NS')],
     ['no name', SERVICE.replace('name: web', 'generateName: web-')],

@@ -86,6 +86,15 @@ describe.skipIf(!hasKubectl)('with kubectl', { timeout: 30_000 }, () => {
     })
   })
 
+  test('warns of the documents that kustomize drops from a file with CR line ends', async () => {
+    const saved = (end) => ({ ...SIMPLE, 'k8s/web.yaml': `${WEB}---\n${named('api')}`.replaceAll('\n', end) })
+    expect(await read(['k8s'], saved('\r'))).toMatchObject({
+      names: 'web',
+      warning: expect.stringContaining('only the first document of k8s/web.yaml')
+    })
+    expect(await read(['k8s'], saved('\r\n'))).toMatchObject({ names: 'api web', warning: '' })
+  })
+
   test('does not guess between overlays', async () => {
     expect(await refusalOf(read(['k8s'], OVERLAYS))).toMatch(
       /k8s\/prod, k8s\/test start from the same.*name each folder/

@@ -27,6 +27,11 @@ async function applyOwned(k, owner, child) {
   await k.apply(child)
 }
 
+async function inRelease(k, release, what) {
+  await k.kubectl('label', what, 'app.kubernetes.io/managed-by=Helm')
+  await k.kubectl('annotate', what, `meta.helm.sh/release-name=${release}`)
+}
+
 const managedBy = (labels) => (k) => k.kubectl('label', 'deploy/web', ...labels(k))
 const neverArrives = {
   sameImage: true,
@@ -97,6 +102,22 @@ export default [
     says: [/⚠️ `Database\/orders` is stalled.*version 9 is no longer offered/, /Not followed/]
   },
   {
+    name: 'custom-resource-in-a-helm-release',
+    workloads: [],
+    inputs: { 'helm-release': 'shop' },
+    before: async (k) => {
+      await database(k, 'Ready', 'False', 'Refused', 'version 9 is no longer offered')
+      await k.apply(object('Database', 'invoices', {}, 'storage.example.test/v1'))
+      await inRelease(k, 'shop', 'database/orders')
+      await inRelease(k, 'billing', 'database/invoices')
+    },
+    beforeStep: (k) => inRelease(k, 'shop', 'deploy/web'),
+    status: 'succeeded',
+    within: 20,
+    says: [/⚠️ `Database\/orders` reports `Ready=False`.*no longer offered/, /Not followed/],
+    never: [/invoices/]
+  },
+  {
     name: 'external-secret-not-synced',
     before: async (k) => {
       const make = await define(k, 'external-secrets.io/v1', 'ExternalSecret')
@@ -114,7 +135,7 @@ export default [
     },
     change: (edit) => edit.app({ env: [fromKey('DB_USER', 'secret', 'db-login', 'user')] }),
     cause: 'config/missing-secret',
-    says: [/ExternalSecret `shop-db` has not created it/, /data from provider/],
+    says: [/ExternalSecret `shop-db` has not created Secret `db-login`/, /data from provider/],
     never: [/create secret/i, /Missing evidence/]
   },
   {

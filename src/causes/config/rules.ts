@@ -74,7 +74,7 @@ function missingObject(evidence: PodEvidence, store: SourceKind, name: string, u
   if (maker) {
     return {
       cause: 'config/missing-secret',
-      title: say`Secret ${name} doesn't exist: ${maker.subject} has not created it, and ${user} needs it`,
+      title: say`${maker.subject} has not created Secret ${name}, and ${user} needs it`,
       advice: maker.advice,
       quotes: maker.quotes,
       commands: [maker.command],

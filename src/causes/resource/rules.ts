@@ -6,6 +6,8 @@ import { join, type Prose, say } from '../../prose.js'
 import { type Command, type Fault, type Quote, quoteEvent, quoteText } from '../fault.js'
 import { inspect } from '../fixes.js'
 
+const LONGEST_IN_HEADLINE = 120
+
 type Named = CustomQuery & { name: string }
 
 /** Completes "it …". */
@@ -52,15 +54,30 @@ export function notReady(
   const warning = events.findLast(({ type }) => type === 'Warning')
   const quotes = object ? quoteStatus(object) : []
   const isNews = warning?.message && !quotes.some(({ text }) => text.includes(warning.message ?? ''))
-  return {
+  const own: Fault = {
     cause: 'resource/not-ready',
-    title: owned ? say`in its ${owned.label}, ${owned.fault.title}` : say`it ${describeStatus(object)}`,
+    title: say`it ${object ? statusWithMessage(object) : describeStatus(object)}`,
     quotes: [...quotes, ...(isNews ? quoteEvent(warning) : [])],
-    advice: owned
-      ? say`Make the change in ${`${target.type.kind}/${target.name}`}: its controller overwrites changes to ${owned.label}.`
-      : adviceFor(object),
+    advice: adviceFor(object),
     commands: object ? [describeCommand(target)] : []
   }
+  if (!owned) return own
+  const { label, fault } = owned
+  return {
+    ...own,
+    reason: fault.reason,
+    confidence: fault.confidence,
+    title: say`in its ${label}, ${fault.title}`,
+    quotes: [...(fault.quotes ?? []), ...(own.quotes ?? [])],
+    advice: say`${fault.advice && say`${fault.advice} `}Settings belong in ${`${target.type.kind}/${target.name}`}, since its controller overwrites changes to ${label}.`
+  }
+}
+
+/** A message that is too long for a headline is left to the evidence. */
+function statusWithMessage(object: CustomResource): Prose {
+  const message = statusOf(object).condition?.message?.trim() ?? ''
+  const fits = message.length <= LONGEST_IN_HEADLINE && /^.+$/.test(message)
+  return say`${describeStatus(object)}${fits && say` with ${message}`}`
 }
 
 function adviceFor(object: CustomResource | undefined): Prose {

@@ -21,8 +21,10 @@ const JSON_BOUNDARY = new RegExp(`${YAML_BOUNDARY.source}|${/(?<=\}\n)(?=\{\s*")
 const MAY_BE_JSON = /^\s*\{\s*"/
 const TOP_LEVEL_KIND = /^kind: *["']?(\w+)["']? *(?:#.*)?$/gm
 
-const TOP_LEVEL_KEY = /^(?=[^\s#])/m
-const HEADER_KEY = /^(apiVersion|kind|metadata):/
+// A template token at the start of a line, such as `{{- include … }}`, does not end the section that it is in.
+const TOP_LEVEL_KEY = /^(?=[^\s#{])/m
+const HEADER_KEY = /^["']?(apiVersion|kind|metadata)["']? *:/
+const FIRST_IN_METADATA = /^["']?metadata["']? *:.*\n(?:[ \t]*(?:#.*)?\n)*( +)/m
 
 /** The documents of a file that may hold a Kubernetes object. */
 export function* documentsOf(file: string, saved: string): Generator<Document> {
@@ -81,8 +83,17 @@ function readHeader(file: string, text: string, line: number): Document | undefi
   const sections = text.split(TOP_LEVEL_KEY)
   const header = sections.map((each) => (HEADER_KEY.test(each) ? each : each.replace(/[^\n]+/g, ''))).join('')
   if (header.length > MAX_DOCUMENT_BYTES) return undefined
-  const root = attempt(maskTokens(header.trimEnd()).text, line)
+  const masked = maskTokens(header.trimEnd()).text
+  const whole = parseAsKubectl(masked, line)
+  const root = whole instanceof YamlFault ? attempt(onlyIdentity(masked), line) : whole
   return root instanceof YamlFault ? undefined : { file, root, branchAt: () => 0, hasTokenAt: () => false }
+}
+
+/** Blanks all metadata but the name and the namespace, so that a fault in a label or an annotation costs nothing. */
+function onlyIdentity(header: string): string {
+  const indent = FIRST_IN_METADATA.exec(header)?.[1] ?? ''
+  const identity = new RegExp(`^${indent}["']?name(space)?["']? *:`)
+  return header.replace(/^.+$/gm, (each) => (HEADER_KEY.test(each) || identity.test(each) ? each : ''))
 }
 
 function parseAsKubectl(text: string, line: number): Value | YamlFault {

@@ -32,6 +32,9 @@ const RENAMING_FIELD = /^(namespace|namePrefix|nameSuffix): *["']?[\w$#{-]/m
 export class Kustomizations {
   private readonly known = new Map<string, Kustomization | undefined>()
 
+  /** Files of several documents with CR line ends. kustomize finds no `---` there, and renders only the first. */
+  readonly cutShort = new Set<string>()
+
   constructor(private readonly reader: Reader) {}
 
   async at(file: string): Promise<Kustomization | undefined> {
@@ -45,7 +48,11 @@ export class Kustomizations {
   }
 
   async declarations(file: string): Promise<Declaration[]> {
-    return (await unlessInvalid(async () => [...declarationsOf(file, await this.reader.text(file))])) ?? []
+    const text = (await unlessInvalid(() => this.reader.text(file))) ?? ''
+    const declarations = (await unlessInvalid(async () => [...declarationsOf(file, text)])) ?? []
+    if (text.includes('\r---') && new Set(declarations.map(({ document }) => document)).size > 1)
+      this.cutShort.add(file)
+    return declarations
   }
 
   private async read(file: string): Promise<Kustomization | undefined> {

@@ -1,0 +1,106 @@
+import { setTimeout } from 'node:timers/promises'
+import { ApiError } from '../cluster/api.js'
+import type { Discovery } from '../cluster/discovery.js'
+import { type CustomType, fullName, RELEASE_ANNOTATION } from '../kube/custom.js'
+import { controllerUid } from '../kube/objects.js'
+import { RESOURCES } from '../kube/resources.js'
+import { groupBy, unique } from '../lists.js'
+import { SECOND } from '../time.js'
+import type { Search } from './resolve.js'
+import type { CustomTarget, CustomTargets } from './target.js'
+
+/** A cluster can have thousands of kinds, and what is found can only give a warning. */
+const LONGEST_SEARCH = 1 * SECOND
+const REQUESTS_AT_ONCE = 12
+const MADE_BY_HELM = 'app.kubernetes.io/managed-by=Helm'
+const TOO_LATE = 'no answer in time'
+const KNOWN_KINDS = new Set(Object.values(RESOURCES).map(({ plural, group }) => `${plural}.${group}`))
+
+/** Targets are looked for again while the step waits. This search is too wide to repeat. */
+const searched = new WeakMap<Discovery, Promise<CustomTargets>>()
+
+/** Helm's list of a release's objects is in a Secret, so each custom kind that has a status is listed instead. */
+export async function releaseResources(search: Search, release: string): Promise<CustomTargets> {
+  const { discovery } = search.cluster
+  if (!discovery) return { targets: [], unread: [] }
+  const found = searched.get(discovery) ?? new ReleaseSearch(search, discovery, release).run()
+  searched.set(discovery, found)
+  return found
+}
+
+class ReleaseSearch {
+  private readonly targets: CustomTarget[] = []
+  private readonly failures: { group: string; reason: string }[] = []
+  private isOver = false
+
+  constructor(
+    private readonly search: Search,
+    private readonly discovery: Discovery,
+    private readonly release: string
+  ) {}
+
+  async run(): Promise<CustomTargets> {
+    const tooLate = setTimeout(LONGEST_SEARCH, TOO_LATE, { ref: false })
+    const ending = await Promise.race([this.listAll().catch(reasonOf), tooLate])
+    this.isOver = true
+    const gaps = [...groupBy(this.failures, ({ reason }) => reason)].map(([reason, same]) => ({
+      reason,
+      groups: unique(same.map(({ group }) => group)).sort()
+    }))
+    return {
+      targets: this.targets.toSorted((one, other) =>
+        `${one.kind}/${one.name}`.localeCompare(`${other.kind}/${other.name}`)
+      ),
+      unread: [],
+      unsearched: [...gaps, ...(ending ? [{ reason: ending, groups: [] }] : [])]
+    }
+  }
+
+  private async listAll(): Promise<undefined> {
+    const versions = (await this.discovery.groups()).flatMap(({ group, versions }) =>
+      versions.map((version) => ({ group, version }))
+    )
+    const served = await this.readEach(versions, ({ group, version }) => this.discovery.kinds(group, version))
+    const types = [...groupBy(served, ({ type }) => fullName(type)).values()]
+      .map(([preferred]) => preferred.type)
+      .filter((type) => type.hasStatus && !type.clusterScoped && !KNOWN_KINDS.has(fullName(type)))
+    await this.readEach(types, (type) => this.list(type))
+  }
+
+  private async list(type: CustomType): Promise<[]> {
+    const { cluster, namespace } = this.search
+    const { items } = await cluster.list('CustomResource', namespace, { type, selector: MADE_BY_HELM })
+    // Controllers copy labels and annotations to the objects that they make.
+    const own = items.filter(
+      (item) => item.metadata.annotations?.[RELEASE_ANNOTATION] === this.release && !controllerUid(item)
+    )
+    this.targets.push(...own.map(({ metadata }) => ({ kind: type.kind, type, namespace, name: metadata.name })))
+    return []
+  }
+
+  /** Keeps the order of the items, and notes the API group of a read that fails. */
+  private async readEach<Item extends { group: string }, Result>(
+    items: readonly Item[],
+    read: (item: Item) => Promise<Result[]>
+  ): Promise<Result[]> {
+    const results: Result[][] = []
+    const queue = items.entries()
+    const work = async (): Promise<void> => {
+      for (const [index, item] of queue) {
+        if (this.isOver) return
+        results[index] = await read(item).catch((error: unknown) => {
+          const reason = reasonOf(error)
+          if (reason !== 'not-found') this.failures.push({ group: item.group, reason })
+          return []
+        })
+      }
+    }
+    await Promise.all(Array.from({ length: REQUESTS_AT_ONCE }, work))
+    return results.flat()
+  }
+}
+
+function reasonOf(error: unknown): string {
+  if (error instanceof ApiError) return error.failure
+  throw error
+}
