@@ -8,7 +8,7 @@ inputs:
   deploy:
     description: The deploy command, run as a `run:` step would run it while the cluster is watched. With no target named, what it changes is followed
   workloads:
-    description: "What to follow: `web`, `deploy/web`, `sts/db`, `ds/agent` or `job/migrate`, split by lines, commas or spaces. The output of `kubectl apply` works too"
+    description: "What to follow: `web`, `deploy/web`, `sts/db`, `ds/agent`, `job/migrate` or a custom resource such as `certificate/tls`, split by lines, commas or spaces. The output of `kubectl apply` works too"
   manifests:
     description: Files, folders or globs of YAML or JSON, split by lines or commas. Follows the workloads in them, each in its own namespace
   selector:

@@ -137,7 +137,7 @@ describe('finding custom resources', () => {
     const lists = { 'topics.other.test': () => new Promise(() => {}) }
     expect(await find({ 'helm-release': 'shop' }, { lists })).toMatchObject({
       shown: ['lists Queue/orders'],
-      custom: { unsearched: [{ reason: 'no answer in time' }] }
+      custom: { searching: true, unsearched: [{ reason: 'no answer in time' }] }
     })
   })
 })
@@ -189,6 +189,20 @@ describe('on recordings', () => {
       status: 'succeeded',
       skipped: [{ name: 'orders', reason: expect.stringContaining('could not be read') }]
     })
+  })
+
+  test('what the search of a release finds late still gives a warning', async () => {
+    const recording = recorded('custom-resource-in-a-helm-release')
+    const unfinished = { targets: [], unread: [], searching: true, unsearched: [{ reason: 'slow', groups: [] }] }
+    const answers = [unfinished]
+    const findTargets = async () => ({
+      followed: recording.targets,
+      skipped: [],
+      custom: answers.pop() ?? recording.custom
+    })
+    const { report } = await diagnose(recording, { 'stable-for': '60s' }, { findTargets })
+    expect(report.findings).toMatchObject([{ cause: 'resource/not-ready', severity: 'warning' }])
+    expect(report.missing.join()).not.toContain('did not finish')
   })
 
   test("an owned workload's log stays out where log-lines is 0", async () => {

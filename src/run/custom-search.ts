@@ -5,7 +5,7 @@ import { UserError } from '../errors.js'
 import type { CustomTarget, CustomTargets, Target, Targets } from '../targets/target.js'
 import { SECOND } from '../time.js'
 
-const SEARCH_INTERVAL = 6 * SECOND
+const SEARCH_INTERVAL = 4 * SECOND
 
 /** The custom resources of a run. A controller creates workloads as it goes, so they are looked for again meanwhile. */
 export class CustomSearch {
@@ -30,7 +30,7 @@ export class CustomSearch {
 
   /** Says whether anything changed. What it finds only explains, so a search that fails changes nothing. */
   async refresh({ resources, at }: State): Promise<boolean> {
-    if (!resources.some(({ verdict }) => !verdict)) return false
+    if (!this.found?.searching && resources.every(({ verdict }) => verdict)) return false
     this.searchedAt ??= at
     if (at - this.searchedAt < SEARCH_INTERVAL) return false
     this.searchedAt = at
@@ -38,7 +38,7 @@ export class CustomSearch {
       if (error instanceof ApiError || error instanceof UserError) return undefined
       throw error
     })
-    if (!again?.custom || isDeepStrictEqual(again.custom, this.found)) return false
+    if (!again || isDeepStrictEqual(again.custom, this.found)) return false
     this.found = again.custom
     return true
   }

@@ -21,7 +21,7 @@ export const INPUTS = {
     form: 'NAMES',
     repeatable: true,
     description:
-      'What to follow: `web`, `deploy/web`, `sts/db`, `ds/agent` or `job/migrate`, split by lines, commas or spaces. The output of `kubectl apply` works too'
+      'What to follow: `web`, `deploy/web`, `sts/db`, `ds/agent`, `job/migrate` or a custom resource such as `certificate/tls`, split by lines, commas or spaces. The output of `kubectl apply` works too'
   },
   manifests: {
     form: 'PATHS',

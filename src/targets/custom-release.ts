@@ -10,28 +10,32 @@ import type { Search } from './resolve.js'
 import type { CustomTarget, CustomTargets } from './target.js'
 
 /** A cluster can have thousands of kinds, and what is found can only give a warning. */
-const LONGEST_SEARCH = 1 * SECOND
+const LONGEST_WAIT = 1 * SECOND
 const REQUESTS_AT_ONCE = 12
 const MADE_BY_HELM = 'app.kubernetes.io/managed-by=Helm'
 const TOO_LATE = 'no answer in time'
 const KNOWN_KINDS = new Set(Object.values(RESOURCES).map(({ plural, group }) => `${plural}.${group}`))
 
-/** Targets are looked for again while the step waits. This search is too wide to repeat. */
-const searched = new WeakMap<Discovery, Promise<CustomTargets>>()
+/** Targets are looked for again while the step waits. This search is too wide to repeat, so it goes on meanwhile. */
+const searches = new WeakMap<Discovery, ReleaseSearch>()
 
 /** Helm's list of a release's objects is in a Secret, so each custom kind that has a status is listed instead. */
 export async function releaseResources(search: Search, release: string): Promise<CustomTargets> {
   const { discovery } = search.cluster
   if (!discovery) return { targets: [], unread: [] }
-  const found = searched.get(discovery) ?? new ReleaseSearch(search, discovery, release).run()
-  searched.set(discovery, found)
-  return found
+  const known = searches.get(discovery)
+  if (known) return known.foundSoFar()
+  const started = new ReleaseSearch(search, discovery, release)
+  searches.set(discovery, started)
+  await Promise.race([started.run(), setTimeout(LONGEST_WAIT, undefined, { ref: false })])
+  return started.foundSoFar()
 }
 
 class ReleaseSearch {
   private readonly targets: CustomTarget[] = []
   private readonly failures: { group: string; reason: string }[] = []
   private isOver = false
+  private stoppedBy?: string
 
   constructor(
     private readonly search: Search,
@@ -39,10 +43,16 @@ class ReleaseSearch {
     private readonly release: string
   ) {}
 
-  async run(): Promise<CustomTargets> {
-    const tooLate = setTimeout(LONGEST_SEARCH, TOO_LATE, { ref: false })
-    const ending = await Promise.race([this.listAll().catch(reasonOf), tooLate])
+  /** Never rejects: it may outlast the run, whose end breaks off its requests. */
+  async run(): Promise<void> {
+    await this.listAll().catch((error: unknown) => {
+      this.stoppedBy = error instanceof ApiError ? error.failure : 'interrupted'
+    })
     this.isOver = true
+  }
+
+  foundSoFar(): CustomTargets {
+    const ending = this.isOver ? this.stoppedBy : TOO_LATE
     const gaps = [...groupBy(this.failures, ({ reason }) => reason)].map(([reason, same]) => ({
       reason,
       groups: unique(same.map(({ group }) => group)).sort()
@@ -52,11 +62,12 @@ class ReleaseSearch {
         `${one.kind}/${one.name}`.localeCompare(`${other.kind}/${other.name}`)
       ),
       unread: [],
+      searching: !this.isOver || undefined,
       unsearched: [...gaps, ...(ending ? [{ reason: ending, groups: [] }] : [])]
     }
   }
 
-  private async listAll(): Promise<undefined> {
+  private async listAll(): Promise<void> {
     const versions = (await this.discovery.groups()).flatMap(({ group, versions }) =>
       versions.map((version) => ({ group, version }))
     )
@@ -89,8 +100,8 @@ class ReleaseSearch {
       for (const [index, item] of queue) {
         if (this.isOver) return
         results[index] = await read(item).catch((error: unknown) => {
-          const reason = reasonOf(error)
-          if (reason !== 'not-found') this.failures.push({ group: item.group, reason })
+          if (!(error instanceof ApiError)) throw error
+          if (error.failure !== 'not-found') this.failures.push({ group: item.group, reason: error.failure })
           return []
         })
       }
@@ -98,9 +109,4 @@ class ReleaseSearch {
     await Promise.all(Array.from({ length: REQUESTS_AT_ONCE }, work))
     return results.flat()
   }
-}
-
-function reasonOf(error: unknown): string {
-  if (error instanceof ApiError) return error.failure
-  throw error
 }

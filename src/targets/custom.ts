@@ -44,7 +44,10 @@ export async function resolveCustom(search: Search): Promise<{ custom?: CustomTa
   }))
   const unread = ownership.unread.toSorted((one, other) => one.subject.localeCompare(other.subject))
   const unsearched = released?.unsearched?.length ? released.unsearched : undefined
-  return { custom: targets.length || unsearched ? { targets, unread, unsearched } : undefined, skipped: along.skipped }
+  return {
+    custom: targets.length || unsearched ? { targets, unread, unsearched, searching: released?.searching } : undefined,
+    skipped: along.skipped
+  }
 }
 
 function findNamed(

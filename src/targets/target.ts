@@ -53,6 +53,8 @@ export interface CustomTargets {
   unread: { subject: string; reason: string }[]
   /** The API groups that could not be searched for a Helm release's objects. Empty where it is not known which. */
   unsearched?: { reason: string; groups: string[] }[]
+  /** That search has not ended. */
+  searching?: boolean
 }
 
 /** A custom resource, or something that runs pods, that is not followed. It is listed, so that nobody takes it for healthy. */

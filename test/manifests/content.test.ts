@@ -119,6 +119,10 @@ describe('kinds', () => {
     ])
   })
 
+  test('a list is known by its items', async () => {
+    expect(await read(json({ apiVersion: 'v1', kind: 'list', items: [parse(WEB)] }))).toMatchObject([{ name: 'web' }])
+  })
+
   test('a manifest inside a ConfigMap is only text', async () => {
     expect(
       await read(`apiVersion: v1\nkind: ConfigMap\ndata:\n  a: |\n${`---\n${WEB}`.replace(/^/gm, '    ')}`)

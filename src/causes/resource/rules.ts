@@ -77,7 +77,7 @@ export function notReady(
 function statusWithMessage(object: CustomResource): Prose {
   const message = statusOf(object).condition?.message?.trim() ?? ''
   const fits = message.length <= LONGEST_IN_HEADLINE && /^.+$/.test(message)
-  return say`${describeStatus(object)}${fits && say` with ${message}`}`
+  return say`${describeStatus(object)}${fits && say`: ${message}`}`
 }
 
 function adviceFor(object: CustomResource | undefined): Prose {
