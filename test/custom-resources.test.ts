@@ -200,7 +200,10 @@ describe('on recordings', () => {
       skipped: [],
       custom: answers.pop() ?? recording.custom
     })
-    const { report } = await diagnose(recording, { 'stable-for': '60s' }, { findTargets })
+    const tamper = having(recording.custom.targets[0].type, 'orders', {
+      status: { conditions: [condition('Ready', 'False')] }
+    })
+    const { report } = await diagnose(recording, { 'stable-for': '60s' }, { findTargets, tamper })
     expect(report.findings).toMatchObject([{ cause: 'resource/not-ready', severity: 'warning' }])
     expect(report.missing.join()).not.toContain('did not finish')
   })

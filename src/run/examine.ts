@@ -41,7 +41,15 @@ export async function examine(examination: Examination): Promise<Report> {
   const optional = new OptionalReads()
   const publishing = { redactor, context, logLines: policy.logLines }
   const reportOf = (verdict: RunVerdict, custom?: CustomTargets): Report =>
-    buildReport(verdict, { missing: [...optional.missing(), ...(custom?.unread ?? [])], unsearched: custom?.unsearched, elapsed: clock.elapsed() }, publishing)
+    buildReport(
+      verdict,
+      {
+        missing: [...optional.missing(), ...(custom?.unread ?? [])],
+        unsearched: custom?.unsearched,
+        elapsed: clock.elapsed()
+      },
+      publishing
+    )
   const onSuspicion = (verdict: RunVerdict): void => examination.onSuspicion?.(reportOf(verdict))
   const dependencies: Dependencies = {
     cluster,

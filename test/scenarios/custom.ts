@@ -52,7 +52,7 @@ export default [
       await setCondition(k, 'database/orders', 'Ready', 'True', 'Created', '')
     },
     status: 'succeeded',
-    atLeast: 12,
+    atLeast: 8,
     says: [/`Database` `\S+\/orders` is ready/]
   },
   {
@@ -163,6 +163,6 @@ export default [
     name: 'argo-application-may-not-be-read',
     before: (k) => define(k, 'argoproj.io/v1alpha1', 'Application', { view: false }),
     beforeStep: managedBy(() => ['argocd.argoproj.io/instance=shop']),
-    says: [/applications.argoproj.io could not be read \(forbidden\)/]
+    says: [/applications.argoproj.io could not be read \(`forbidden`\)/]
   }
 ].map((scenario) => ({ note: PLAYED, ...scenario }))

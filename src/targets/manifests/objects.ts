@@ -41,7 +41,8 @@ export function declarationsIn(document: Document, value: Value = document.root,
   if (!kind) return []
   const items = at(value, 'items')?.items
   // kubectl goes by `items`, however the list's kind is spelt.
-  if (items && (kind.endsWith('List') || !at(value, 'metadata', 'name'))) return items.flatMap((item) => declarationsIn(document, item, value))
+  if (items && (kind.endsWith('List') || !at(value, 'metadata', 'name')))
+    return items.flatMap((item) => declarationsIn(document, item, value))
 
   const version = at(value, 'apiVersion') ?? (at(value, 'kind') ? undefined : at(list, 'apiVersion'))
   // A chart's values often have a `kind` too.
