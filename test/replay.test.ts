@@ -39,7 +39,7 @@ describe('recorded rollouts', () => {
 })
 
 describe('a rollout that went on to succeed is not failed, whenever the step starts', () => {
-  test.for(scenarios.filter(({ status }) => status === 'succeeded'))('$name', async ({ name }) => {
+  test.for(scenarios.filter(({ status, command }) => status === 'succeeded' && !command))('$name', async ({ name }) => {
     const recording = recorded(name)
     for (const index of recording.frames.keys()) {
       const { report } = await diagnose(startingAt(recording, index))
@@ -49,7 +49,7 @@ describe('a rollout that went on to succeed is not failed, whenever the step sta
 })
 
 describe('a broken rollout is not passed, whenever the step starts', () => {
-  test.for(scenarios.filter(({ status, mustBeSeen }) => status === 'failed' && !mustBeSeen))(
+  test.for(scenarios.filter(({ status, mustBeSeen, command }) => status === 'failed' && !mustBeSeen && !command))(
     '$name',
     async ({ name }) => {
       const recording = recorded(name)

@@ -52,9 +52,9 @@ export function layOut(report: Report, detail: Detail): Block[] {
       ...(advice ? [paragraph(advice)] : []),
       ...(yaml ? [{ type: 'code', language: 'yaml', lines: yaml.trimEnd().split('\n') } satisfies Block] : [])
     ]),
-    ...(many && (troubled.length || !failure) ? overview(workloads, detail.rows) : []),
+    ...(many && !failure ? overview(workloads, detail.rows) : []),
     ...withEachRollbackOnce(shared.slice(0, detail.explained)).flatMap(([first, ...others]): Block[] => [
-      ...(many || hasOwnHeadline
+      ...((many || hasOwnHeadline) && String(first.headline) !== String(report.headline)
         ? [{ type: 'heading', text: first.headline, tone: TONES[first.status], minor: true } satisfies Block]
         : []),
       ...explanation(first, others.slice(0, detail.rows), detail),

@@ -1,14 +1,26 @@
 import { jobEnding } from '../kinds/job.js'
 import { EventIndex, lastSeen } from '../kube/events.js'
 import { helmReleaseOf } from '../kube/manager.js'
-import { createdAt, type Event, type Job, specWrittenAt, timeOf } from '../kube/objects.js'
+import {
+  controllerUid,
+  createdAt,
+  type Event,
+  type Job,
+  type ReplicaSet,
+  specWrittenAt,
+  timeOf
+} from '../kube/objects.js'
 import type { WorkloadObject } from '../kube/resources.js'
 import { greatest, unique } from '../lists.js'
+import { SECOND } from '../time.js'
 import { failedEarlier, sortOut } from './membership.js'
 import type { Targets } from './target.js'
 
 /** A CronJob names each run by its minute since 1970. */
 const SCHEDULED_RUN = /-[2-9]\d{7}$/
+
+/** With `--atomic` or `--rollback-on-failure`, Helm rolls back as soon as a hook has failed. */
+const ROLLBACK_FOLLOWS_WITHIN = 30 * SECOND
 
 /** Hooks that run for `helm test` or `helm uninstall` are no part of a deploy. */
 export function isDeployHook(hooks: string): boolean {
@@ -16,7 +28,12 @@ export function isDeployHook(hooks: string): boolean {
 }
 
 /** Helm's own record is a Secret, which is never read, so the objects must tell. */
-export function releaseTargets(release: string, workloads: readonly WorkloadObject[], now: number): Targets {
+export function releaseTargets(
+  release: string,
+  workloads: readonly WorkloadObject[],
+  now: number,
+  rolledBack = false
+): Targets {
   const members = releaseMembers(release, workloads)
   const releases = releasesOf(workloads)
   const hooks = workloads.filter(
@@ -27,8 +44,33 @@ export function releaseTargets(release: string, workloads: readonly WorkloadObje
   )
   const lastStep = greatest([...members.map(helmWroteAt), ...hooks.map(createdAt)])
   // A failed hook stops its release, so if Helm has done anything since, the hook is an earlier revision's.
-  const current = sortOut(hooks, { now, match: { lastChangeAt: lastStep, movedOnAt: () => lastStep, hooks: true } })
+  const movedOnAt = rolledBack
+    ? greatest([
+        lastWrite(members, true),
+        ...hooks.filter((hook) => !hookOf(hook)?.includes('rollback')).map(createdAt)
+      ])
+    : lastStep
+  const current = sortOut(hooks, { now, match: { lastChangeAt: lastStep, movedOnAt: () => movedOnAt, hooks: true } })
   return { ...current, followed: [...sortOut(members, { now }).followed, ...current.followed] }
+}
+
+/** Whether a Deployment of the release runs a ReplicaSet that it had left, as it does after a rollback. */
+export function hasReturned(
+  release: string,
+  workloads: readonly WorkloadObject[],
+  sets: readonly ReplicaSet[]
+): boolean {
+  const revisionOf = ({ metadata }: WorkloadObject | ReplicaSet): string | undefined =>
+    metadata.annotations?.['deployment.kubernetes.io/revision']
+  const reused = sets.filter(({ metadata }) => metadata.annotations?.['deployment.kubernetes.io/revision-history'])
+  return releaseMembers(release, workloads).some((member) =>
+    reused.some((set) => controllerUid(set) === member.metadata.uid && revisionOf(set) === revisionOf(member))
+  )
+}
+
+/** A rollback that follows a failed hook is no sign that Helm has moved on from it. */
+function lastWrite(members: readonly WorkloadObject[], rolledBack: boolean): number {
+  return greatest(members.map(helmWroteAt)) - (rolledBack ? ROLLBACK_FOLLOWS_WITHIN : 0)
 }
 
 function releaseMembers(release: string, workloads: readonly WorkloadObject[]): WorkloadObject[] {
@@ -36,8 +78,13 @@ function releaseMembers(release: string, workloads: readonly WorkloadObject[]): 
 }
 
 /** The `hook-failed` policy deletes a Job, so only events name those that failed since Helm last wrote the members. */
-export function deletedFailures(events: readonly Event[], members: readonly WorkloadObject[], now: number): string[] {
-  const lastStep = greatest(members.map(helmWroteAt))
+export function deletedFailures(
+  events: readonly Event[],
+  members: readonly WorkloadObject[],
+  now: number,
+  rolledBack = false
+): string[] {
+  const lastStep = lastWrite(members, rolledBack)
   const aboutJobs = events.filter(({ involvedObject }) => involvedObject.kind === 'Job')
   const index = new EventIndex(aboutJobs)
   return unique(aboutJobs.flatMap(({ involvedObject }) => involvedObject.name ?? [])).filter((name) => {
@@ -56,10 +103,11 @@ export function deletedHooks(
   release: string,
   workloads: readonly WorkloadObject[],
   events: readonly Event[],
-  now: number
+  now: number,
+  rolledBack = false
 ): string[] {
   const releases = [release, ...releasesOf(workloads)]
-  return deletedFailures(events, releaseMembers(release, workloads), now).filter(
+  return deletedFailures(events, releaseMembers(release, workloads), now, rolledBack).filter(
     (name) =>
       releaseIn(name, releases) === release &&
       !workloads.some(({ kind, metadata }) => kind === 'Job' && metadata.name === name)

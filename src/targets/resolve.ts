@@ -13,7 +13,7 @@ import type { Selection } from '../settings/settings.js'
 import { invalid } from '../settings/values.js'
 import { withArgoRollouts, withoutEarlierFailures } from './argo-rollouts.js'
 import { isCustom, resolveCustom } from './custom.js'
-import { deletedFailures, deletedHooks, isDeployHook, releasesOf, releaseTargets } from './helm.js'
+import { deletedFailures, deletedHooks, hasReturned, isDeployHook, releasesOf, releaseTargets } from './helm.js'
 import { nameOfFile } from './manifests/invalid.js'
 import type { ManifestObject, NamedObject } from './manifests/objects.js'
 import { CANNOT_FOLLOW, isEmpty, type Name } from './names.js'
@@ -203,11 +203,16 @@ async function byRelease(search: Search, release: string): Promise<Targets> {
   const { namespace, afterFailedDeploy } = search
   // Only its name says that a deleted Job was a hook, which is too little to fail a deploy on.
   const events = afterFailedDeploy ? await eventsIn(search, namespace) : []
-  const { followed, skipped } = releaseTargets(release, workloads, search.now())
-  const deleted = deletedHooks(release, workloads, events, search.now()).map(
-    (name): Target => ({ kind: 'Job', namespace, name })
-  )
-  if (followed.length || deleted.length) return { followed: [...followed, ...deleted], skipped }
+  const targetsIf = (rolledBack: boolean): Targets => {
+    const { followed, skipped } = releaseTargets(release, workloads, search.now(), rolledBack)
+    const deleted = deletedHooks(release, workloads, events, search.now(), rolledBack)
+    return { followed: [...followed, ...deleted.map((name): Target => ({ kind: 'Job', namespace, name }))], skipped }
+  }
+  const [plain, undone] = [targetsIf(false), targetsIf(true)]
+  const wasRolledBack = async (): Promise<boolean> =>
+    hasReturned(release, workloads, (await search.cluster.list('ReplicaSet', namespace)).items)
+  const found = undone.followed.length > plain.followed.length && (await wasRolledBack()) ? undone : plain
+  if (found.followed.length) return found
   const releases = unique(releasesOf(workloads))
   throw new InputError(
     'input/no-match',

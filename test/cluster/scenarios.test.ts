@@ -12,10 +12,12 @@ const produce =
   (scenario) =>
   async ({ expect, onTestFinished }) => {
     const space = await openSpace(onTestFinished, process.env.TEST_RECORD && scenario.namespace)
-    await space.grant('view')
+    await space.grant(scenario.command ? 'edit' : 'view')
     const target = await deploy(scenario, space)
+    const subject = scenario.command ? [`--deploy=${scenario.command}`] : (scenario.workloads ?? [target])
+    const env = { KUBECONFIG: space.kubeconfig, PATH: process.env.PATH, HOME: space.folder, NS: space.namespace }
     const [{ report, stderr }] = await Promise.all([
-      space.doctor([...(scenario.workloads ?? [target]), '--record=recording.json', ...asFlags(scenario.inputs)]),
+      space.doctor([...subject, '--record=recording.json', ...asFlags(scenario.inputs)], scenario.command && { env }),
       scenario.during?.(space)
     ])
     if (process.env.TEST_RECORD) await keepRecording(scenario, space)

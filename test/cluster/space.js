@@ -2,9 +2,12 @@ import { randomBytes } from 'node:crypto'
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
+import { writeFiles } from '../deploy/stage.js'
 import { editor, workload } from '../scenarios/build.js'
 import { ROOT, run, runCli, scratch } from '../support/process.js'
 import { playArgoController } from './argo-controller.js'
+
+const CHART = 'apiVersion: v2\nname: shop\nversion: 1.0.0\n'
 
 /** A namespace of its own for one test, deleted afterwards. */
 export async function openSpace(onFinished, name) {
@@ -76,20 +79,32 @@ export async function rolledOut(space, target) {
 }
 
 /** Takes a scenario up to the moment at which the step starts. */
-export async function deploy({ kind, base, before, change, beforeStep, first, sameImage, measurements }, space) {
-  if (kind === 'Rollout') await playArgoController(space, measurements)
+export async function deploy(scenario, space) {
+  const { kind, base, before, change, beforeStep, first, sameImage, command, earlierStep, helm, files } = scenario
+  if (kind === 'Rollout') await playArgoController(space, scenario.measurements)
   const subject = workload(kind)
   const edit = editor(subject)
   const target = `${subject.kind.toLowerCase()}/web`
   await base?.(edit, space)
-  if (!first) {
+  const write = (more) => {
+    const all = { 'web.json': subject, 'chart/templates/web.yaml': subject, ...more }
+    const texts = Object.entries(all).map(([name, value]) => [name, JSON.stringify(value, undefined, 2)])
+    writeFiles(space.folder, { ...Object.fromEntries(texts), 'chart/Chart.yaml': CHART })
+  }
+  const script = (text) => space.paste(`cd ${space.folder}; NS=${space.namespace}; ${text}`)
+  if (helm && !first) {
+    write()
+    await script('helm install shop ./chart -n $NS --wait')
+  } else if (!first) {
     await space.apply(subject)
     await rolledOut(space, target)
   }
   await before?.(space)
   if (!sameImage) edit.app({ image: 'registry.test/app:v2' })
   await change?.(edit, space)
-  await space.apply(subject)
+  if (command || earlierStep) write(files)
+  else await space.apply(subject)
+  if (earlierStep) await script(earlierStep)
   await beforeStep?.(space)
   return target
 }

@@ -6,9 +6,12 @@
 // `within` and `atLeast` bound the seconds that its replay waits.
 // `cured`: the first fix, pasted as printed, makes the rollout succeed. `alone`: it disturbs the node.
 // `workloads` is what the step is given in place of the workload's name. `note` goes into the recording.
+// `command` is a deploy command for the step, and `earlierStep` one that runs before it. Both find v2 in web.json, and
+// with `helm` in ./chart, of which v1 is installed. `files` are written beside them.
 // `mustBeSeen`: the fault leaves no trace for a step that starts later.
 // `short`: part of the quick set, which needs only the two images and so runs on kind too.
 import argo from './argo.js'
+import command from './command.js'
 import crash from './crash.js'
 import creation from './creation.js'
 import custom from './custom.js'
@@ -30,6 +33,7 @@ const failing = [
   ...rollout,
   ...interrupted,
   ...kinds,
+  ...command,
   ...custom,
   ...argo
 ].map((scenario) => ({

@@ -6,6 +6,7 @@ import { resourceName } from '../../kube/kubectl.js'
 import { keyOf } from '../../kube/objects.js'
 import { unique } from '../../lists.js'
 import { type Prose, say } from '../../prose.js'
+import { hookOf } from '../../targets/helm.js'
 import { labelOf, type Target } from '../../targets/target.js'
 import type { CommandSummary, Outcome, RunVerdict } from '../outcome.js'
 import { appImages, servingOf, stillRunning } from '../rollout/serving.js'
@@ -89,7 +90,9 @@ function afterUndo(outcome: Outcome, state: WorkloadState | undefined): Outcome 
       ({ purpose, steps }) => purpose === 'fix' && !steps.flat().includes(resourceName(target))
     )
   })
-  const serving = current.workload?.goal === 'rollout' ? stillRunning(current.workload) : undefined
+  const gone = { state: 'down', text: say`the deploy command deleted it again.` } as const
+  const now = current.workload?.goal === 'rollout' ? stillRunning(current.workload) : gone
+  const serving = state.undone.revision.workload.goal === 'rollout' ? now : undefined
   return { ...outcome, faults: outcome.faults.map(stillApplies), serving, notes: [], warnings: [] }
 }
 
@@ -103,7 +106,10 @@ function summaryOf(
   const printed = (wanted: string): string[] =>
     output.objects.flatMap(({ kind, name, action }) => (action === wanted ? `${kind}/${name}` : []))
   const nameOf = ({ kind, name }: Target): string => `${kind.toLowerCase()}/${name}`
-  const changed = states.filter(({ target, undone, current }) => target.changed && current.workload && !undone)
+  const changed = states.filter(
+    ({ target, current: { workload } }) => target.changed && workload && !hookOf(workload.object)
+  )
+  const takenBack = states.flatMap(({ target, undone }) => (undone ? nameOf(target) : []))
   const wasUndone = states.some(({ undone }) => undone?.revision.workload.goal === 'rollout')
   return {
     namespaces,
@@ -111,7 +117,9 @@ function summaryOf(
     signal: result.signal,
     duration: at - startedAt,
     rolledBackBy: output.rolledBack ? 'Helm' : undid || wasUndone ? 'command' : undefined,
-    applied: unique([...printed('changed'), ...changed.map(({ target }) => nameOf(target))]),
+    applied: unique([...printed('changed'), ...changed.map(({ target }) => nameOf(target))]).filter(
+      (name) => !takenBack.includes(name)
+    ),
     notApplied: printed('failed'),
     servingNow: failed ? states.flatMap(servingNow) : []
   }

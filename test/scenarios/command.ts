@@ -1,0 +1,150 @@
+// The step runs the deploy itself. `command` is its script, and finds v2 in web.json and in the chart ./chart.
+import { editor, object, SERVE, workload } from './build.js'
+
+const APPLY = 'kubectl apply -n $NS -f web.json'
+const UPGRADE = 'helm upgrade --install shop ./chart -n $NS'
+const CRASH = 'echo "Error: WORKERS must be at least $((0 + 1))"; exit 1'
+
+function hook(when, script, policy = 'before-hook-creation') {
+  const job = workload('Job', 'shop-migrate')
+  job.metadata.annotations = { 'helm.sh/hook': when, 'helm.sh/hook-delete-policy': policy }
+  job.spec.backoffLimit = 0
+  editor(job).run(script)
+  return job
+}
+
+function broken(name) {
+  const other = workload('Deployment', name)
+  editor(other).app({ image: 'registry.test/app:gone' })
+  return other
+}
+
+const failingHook = (when, policy) => hook(when, 'sleep 2; echo "ERROR: column total already exists"; exit 1', policy)
+
+export default [
+  {
+    name: 'command-rolls-out',
+    status: 'succeeded',
+    command: APPLY,
+    says: [/✅.*rolled out/, /exit code 0/],
+    short: true
+  },
+  {
+    name: 'command-beside-another-deploy',
+    status: 'succeeded',
+    command: `sleep 6; ${APPLY}`,
+    during: (k) => k.sleep(4).then(() => k.apply(broken('reports'))),
+    says: [/Deployment\/reports.*the command did not name it/]
+  },
+  {
+    name: 'command-changes-no-workload',
+    status: 'succeeded',
+    command: 'echo done',
+    says: [/⚠️ The deploy command succeeded, but it changed no workload/],
+    never: [/✅/]
+  },
+  {
+    name: 'command-passes-through-a-placeholder',
+    status: 'succeeded',
+    change: ({ app }) => app({ image: 'IMAGE' }),
+    command: `${APPLY}; sleep 2; kubectl -n $NS set image deployment/web app=registry.test/app:v1`,
+    never: [/IMAGE/]
+  },
+  {
+    name: 'command-says-nothing',
+    cause: 'image/not-found',
+    command: 'kubectl -n $NS set image deployment/web app=registry.test/app:v22 >/dev/null',
+    says: [/app:v22/, /rollout undo/]
+  },
+  {
+    name: 'command-undoes-its-deploy',
+    cause: 'rollout/rolled-back',
+    change: ({ run }) => run(CRASH),
+    command: `${APPLY}; kubectl -n $NS rollout status deployment/web --timeout=20s || kubectl -n $NS rollout undo deployment/web`,
+    says: [/must be at least 1/, /Rolled back/, /Still serving.*app:v1/],
+    never: [/```sh/]
+  },
+  {
+    name: 'command-applies-half',
+    cause: 'deploy/unknown-kind',
+    files: { 'monitor.json': object('ServiceMonitor', 'web', {}, 'monitoring.coreos.com/v1') },
+    command: `${APPLY} -f monitor.json`,
+    says: [/Applied:.*deployment\/web/, /Not applied:.*servicemonitor\/web/, /Serving now:.*app:v2/],
+    short: true
+  },
+  {
+    name: 'command-changes-a-selector',
+    cause: 'deploy/immutable-field',
+    change: ({ spec, template }) => {
+      template.metadata.labels.tier = 'front'
+      spec({ selector: { matchLabels: template.metadata.labels } })
+    },
+    command: APPLY,
+    says: [/web\.json:\d+/, /Serving now:.*app:v1/]
+  },
+  {
+    name: 'command-fails-its-own-check',
+    cause: 'deploy/failed',
+    command: `${APPLY}; kubectl -n $NS rollout status deployment/web; echo "error: the smoke test failed"; exit 3`,
+    says: [/smoke test failed/, /Serving now:.*app:v2/]
+  },
+  {
+    name: 'helm-rolls-back-a-crash',
+    cause: 'crash/app-error',
+    helm: true,
+    change: ({ run }) => run(CRASH),
+    command: `${UPGRADE} --rollback-on-failure --timeout 40s`,
+    says: [/must be at least 1/, /Helm rolled the release back/, /Still serving.*app:v1/],
+    never: [/rollout undo|helm .*rollback shop/]
+  },
+  {
+    name: 'helm-gives-up-on-a-slow-start',
+    cause: 'deploy/failed',
+    helm: true,
+    change: ({ run }) => run(`sleep 40; ${SERVE}`),
+    command: `${UPGRADE} --rollback-on-failure --timeout 15s`,
+    says: [/raise the command's `--timeout`/, /Helm rolled the release back/]
+  },
+  {
+    name: 'helm-uninstalls-a-first-install',
+    cause: 'crash/app-error',
+    helm: true,
+    first: true,
+    change: ({ run }) => run(CRASH),
+    command: `${UPGRADE} --rollback-on-failure --timeout 25s`,
+    says: [/must be at least 1/]
+  },
+  {
+    name: 'helm-deletes-a-failed-hook',
+    cause: 'crash/app-error',
+    helm: true,
+    files: { 'chart/templates/hook.yaml': failingHook('pre-upgrade', 'hook-failed') },
+    command: UPGRADE,
+    says: [/### .*shop-migrate/, /total already exists/, /Serving now:.*app:v1/]
+  },
+  {
+    name: 'helm-rolls-back-after-a-hook',
+    cause: 'crash/app-error',
+    helm: true,
+    files: { 'chart/templates/hook.yaml': failingHook('post-upgrade') },
+    command: `${UPGRADE} --rollback-on-failure`,
+    says: [/^### .*shop-migrate/, /total already exists/, /Helm rolled the release back/]
+  },
+  {
+    name: 'helm-deletes-a-good-hook',
+    status: 'succeeded',
+    helm: true,
+    files: { 'chart/templates/hook.yaml': hook('pre-upgrade', 'sleep 2', 'hook-succeeded') },
+    command: UPGRADE,
+    says: [/✅/]
+  },
+  {
+    name: 'helm-rolled-back-before-the-step',
+    cause: 'crash/app-error',
+    helm: true,
+    files: { 'chart/templates/hook.yaml': failingHook('post-upgrade') },
+    earlierStep: `${UPGRADE} --rollback-on-failure || true`,
+    workloads: ['--helm-release=shop'],
+    says: [/^### .*shop-migrate/, /total already exists/]
+  }
+]
