@@ -1,9 +1,9 @@
 // Times redaction on hostile text at two sizes, and fails if the time grows much faster than the text.
 // Then times the short, ordinary strings that make up most of a report.
-// Run `npx tsc` first.
+// Run `npx tsc` first. An argument sets the smaller size, in characters.
 import { Redactor } from '../lib/redact/redactor.js'
 
-const SIZE = 50_000
+const SIZE = Number(process.argv[2] ?? 50_000)
 /** Ten times the text takes 10 times as long if linear and 100 times if quadratic. */
 const WORST_GROWTH = 30
 /** Below this, timer noise would decide the ratio. */
@@ -46,6 +46,38 @@ const REPEATED = [
     'echo a '
   ],
   ...['#0 a(1): a("', 'password=>\n', '"password=a b" ', 'kind: Secret data: { ', 'password "', "name:'auth',args:[ "],
+  ...[
+    'a token:\n',
+    'a token:\nb token:\n',
+    'a key: [\n',
+    'token="\n',
+    'token="a\n\n',
+    '--token\n',
+    'a,',
+    'token,',
+    "['a', "
+  ],
+  ...[
+    '%22token%22%3A',
+    '&quot;token&quot;:',
+    'token""',
+    'header value "',
+    '"a',
+    'http://a/a/',
+    'a:5432:',
+    'a/a@',
+    '{a '
+  ],
+  ...[
+    'sed s/KEY/',
+    'token hunter22 ',
+    "token\n'hunter22'",
+    '+ aB3aB3 ',
+    'a(aB3aB3,',
+    ', ..."',
+    'ENOTFOUND ',
+    'login a '
+  ],
   ...['\u001b[', '\u001b]', '\u001b];', '\u001b]a', pem('BEGIN'), pem('END'), 'GET /health 200 took=3ms\n']
 ]
 const OPENINGS = [

@@ -67,4 +67,6 @@ export interface ConnectOptions {
   context?: string
   env: NodeJS.ProcessEnv
   signal: AbortSignal
+  /** Told each credential before it is used, also one that a plugin or an OIDC issuer renews later. */
+  onSecret?: (secret: string) => void
 }

@@ -21,7 +21,7 @@ export async function connect(options: ConnectOptions, timingOverrides: Partial<
   const { cluster, server: url } = context
   const proxy = chooseProxy(url, cluster.proxyUrl, env)
 
-  const secrets = new Secrets()
+  const secrets = new Secrets(options.onSecret)
   if (context.user) secrets.addUser(context.user)
   secrets.addUrl(proxy)
 

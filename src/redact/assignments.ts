@@ -1,18 +1,21 @@
 import { type Assignment, isComplaint, isOrdinaryText, isVariableName } from './messages.js'
 import { describesCredential, isCredentialName, isShowableEnv, kindOfName, type NameKind } from './names.js'
 import { inBlock, inBrackets, type Nested } from './nested.js'
-import { closingQuote } from './quotes.js'
+import { closingQuote, closingQuoteBelow } from './quotes.js'
 import { matchesOf, type Span } from './spans.js'
 import { endsOfUnquoted, firstWord } from './unquoted.js'
 import { hasLetterAndDigit, isPlainlyHarmless, isSecretUnder } from './values.js'
 
 /** Between name and separator there may be an index, or the visibility that PHP prints. */
 const NAME_THEN_SEPARATOR =
-  /(?<![\w.-])(?<name>[\w.-]+)(?:\[\d{1,3}\]|:\d{1,3}(?==|":))?(?<quote>["'])?(?:(?::"?[\w\\]{1,100}"?)?:(?:private|protected)(?=\]))?\]?(?<separator>(?: \.{2,60})?[ \t]{0,40}(?:=>(?:\s{1,80}(?=\[?["'{]))?|:=|=(?!=+[ >])|:(?!:|\/\/)|(?<= )(?:-{1,2}>|==>|→)(?= ))[ \t]*)/g
+  /(?<![\w.-])(?<name>[\w.-]+)(?:\[\d{1,3}\]|:\d{1,3}(?==|":))?(?<quote>["'])?(?:`|\*\*| \(str(?:ing)?\))?(?:(?::"?[\w\\]{1,100}"?)?:(?:private|protected)(?=\]))?\]?(?<separator>(?: \.{2,60})?[ \t]{0,40}(?:=>(?:\s{1,80}(?=\[?["'{]))?|:=|=(?!=+[ >]|=\d+\.\d)|:(?!:|\/\/)|(?<= )(?:-{1,2}>|==>|→)(?= ))[ \t]*)/g
 const FLAG_THEN_SPACE = /(?<![\w.-])(?<name>--?[a-z][\w.-]*)(?<quote>["'])?(?<separator>,?[ \t]+|,\s{0,40})(?![\s-])/gi
+/** As `kubectl describe` and YAML list arguments. */
+const FLAG_THEN_LINE =
+  /^[ \t]{0,40}(?:- )?(?<name>--[a-z][\w.-]{0,100})(?<separator>\r?\n[ \t]{0,40}(?:- )?)(?=[^\s-]\S*\r?$)/gim
 /** As Kubernetes writes env and headers, in JSON or YAML, and as XML and Spring Boot write settings. */
 const NAME_THEN_VALUE_FIELD =
-  /(?<![a-z])(?:parameter)?(?<field>name|key|property)["']? ?(?:=>|[:=]) ?["']?(?<name>[\w.:-]{1,100})["',\s]{1,60}(?:(?:type|description)["']? ?[:=] ?["']?[\w ]{1,100}["',\s]{1,60})?:?(?:parameter)?value(?<quote>["'])?(?<separator> ?(?:=>|[:=]) ?)/gi
+  /(?<![a-z])(?:parameter)?(?<field>name|key|property|field|path|variable|setting)["']? ?(?:=>|[:=]) ?["']?(?<name>[\w.:-]{1,100})["',\s]{1,60}(?:(?:type|description)["']? ?[:=] ?["']?[\w ]{1,100}["',\s]{1,60})?:?(?:parameter|rejected)?val(?:ue)?(?<quote>["'])?(?<separator> ?(?:=>|[:=]) ?)/gi
 const VALUE_THEN_NAME_FIELD =
   /\bvalue(?<quote>["'])?(?<separator> ?(?:=>|[:=]) ?)(?=(?:"(?:[^"\\\n]|\\.){0,2000}"|'[^'\n]{0,2000}'|[|>][+-]?(?:\r?\n .{0,200}){1,20}?|[^\n]{1,200}(?=\n)|(?:(?!value\b)[^\n"'{}[\]]){1,200}?),?(?:\r?\n)?[ \t]{0,60}["':]?\b(?<field>name|key)["']? ?(?:=>|[:=]) ?["']?(?<name>[\w.:-]{1,100}))/gi
 /** Neighbours in a list, as programs print the entries of a map. */
@@ -24,6 +27,7 @@ const FIELD_THEN_INPUT = /^(?<name>[\w.-]{1,100})\r?\n {2}.{0,300}?input_value(?
 const ASSIGNMENTS = [
   NAME_THEN_SEPARATOR,
   FLAG_THEN_SPACE,
+  FLAG_THEN_LINE,
   NAME_THEN_VALUE_FIELD,
   VALUE_THEN_NAME_FIELD,
   PAIR,
@@ -34,6 +38,7 @@ const ASSIGNMENTS = [
 const OPENING_QUOTE =
   /^(?:\s*string\(\d+\) |\(string\) \(len=\d+\) |[bu$]|""(?="[^\s,"])|''(?='[^\s,']))?(?<quote>["'`])/
 const BLOCK = /^(?<text>[|>][+-]?)?(?=\r?\n)/
+const STATE_IN_BRACKETS = /^[([](?:not set|unset|empty|missing|hidden|masked|required)[)\]]/i
 const BUFFER = /^<Buffer (?<bytes>[\da-f ]+)/
 const KIND_OF_KEY = /\b(?:api|secret|access|private|licen[cs]e|signing|encryption|master|jwt)[ :]$/i
 const ENV_LIST = /\benv["']?\s?[:=]/i
@@ -129,6 +134,7 @@ function blockBelow(
 
 function nestedAt(text: string, start: number, assignment: Assignment): Nested | undefined {
   if (/^\[(?:redacted|Errno|Object\]|Array\])|^\{\{|^\(string\)/i.test(text.slice(start, start + 10))) return undefined
+  if (STATE_IN_BRACKETS.test(text.slice(start, start + 20))) return { spans: [], end: start }
   const nested = inBrackets(text, start, assignment)
   if (!nested) return undefined
   // A password can start with a bracket too. It has no quote or space inside, and goes on or is never closed.
@@ -147,7 +153,7 @@ function plainValueAt(text: string, start: number, ahead: string, assignment: As
     const isNextFlag = separator.startsWith(',') && value.startsWith('--')
     const isMissing = isVariableName(value) && separator !== '='
     if (!isSecretUnder(name, value, kind) || isNextFlag || isMissing || isComplaint(value)) return []
-    return [[start + skipped, closingQuote(text, start + skipped, quote)]]
+    return [[start + skipped, closingQuoteBelow(text, start + skipped, quote)]]
   }
   const bytes = BUFFER.exec(ahead)?.groups?.bytes
   if (bytes) return kind === 'hint' ? [] : [[start + 8, start + 8 + bytes.length]]

@@ -4,9 +4,10 @@ import { isPlainlyHarmless, isSecretUnder } from './values.js'
 /** Short flags that carry a password only for certain programs. */
 const SHORT_FLAGS: { program: RegExp; flag: string; attached?: true }[] = [
   { program: /mysql[a-z]{0,8}|mariadb(?:-[a-z]{1,8})?/, flag: '-p', attached: true },
-  { program: /sshpass|mongo(?:sh|dump|restore|import|export)?|login|cqlsh/, flag: '-p' },
+  { program: /sshpass|mongo(?:sh|dump|restore|import|export)?|login|cqlsh|rabbitmqadmin/, flag: '-p' },
   { program: /(?:redis|valkey)-cli/, flag: '-a' },
-  { program: /sqlcmd|mosquitto_[ps]ub/, flag: '-P' },
+  { program: /sqlcmd|bcp|zip|unzip|mosquitto_[ps]ub/, flag: '-P' },
+  { program: /openssl/, flag: '-k' },
   { program: /ldap[a-z]{3,6}/, flag: '-w' }
 ]
 
@@ -23,12 +24,13 @@ const IN_TEXT = [
   /\b(?:rabbitmqctl (?:add_user|change_password|authenticate_user) \S{1,100}|mc alias set(?: \S{1,200}){3}|htpasswd -[a-zA-Z]{0,4}b[a-zA-Z]{0,4}(?: \S{1,200}){1,2}) ["']?(?<secret>[^\s"']+)/dg,
   /\b(?:sqlplus|expdp|impdp|rman target)(?: -\w)? ["']?\w{1,64}\/(?<secret>[^\s"']+)/dg,
   /\bsmbclient [^\n]{0,200}?-U ?["']?[\w\\/.-]{1,64}%(?<secret>[^\s"']+)/dg,
+  /\bsed [^\n]{0,100}?\bs(?<mark>[/|#])[\w${}%@<>]{0,60}(?:PASS|SECRET|TOKEN|KEY)[\w}%@>]{0,60}\k<mark>(?<secret>[^\n]{1,500}?)\k<mark>g?(?![^\s"';])/dg,
   /\becho (?:-n )?["']?(?<secret>[^\s"']{1,500})["']? ?\|[^|\n]{0,200}(?:--password-stdin|chpasswd|sudo -S)/dg,
   /(?<!\S)(?:-[a-zA-Z]{0,4}u ?|--(?:proxy-)?user[ =])["']?[\w.@-]{1,100}:(?!\/\/|\d{1,5}(?![^\s"']))(?<secret>[^\s"']+)/dg
 ]
 
 export function commandSecrets(text: string): Span[] {
-  if (!/(?<!\S)-|rabbitmqctl|mc alias|sqlplus|pdp |rman|echo /.test(text)) return []
+  if (!/(?<!\S)-|rabbitmqctl|mc alias|sqlplus|pdp |rman|echo |sed /.test(text)) return []
   return IN_TEXT.flatMap((pattern) => spansOf(text, pattern, (secret) => !isPlainlyHarmless(secret)))
 }
 

@@ -1,15 +1,13 @@
-import { matchesOf, type Span } from './spans.js'
-
-const ESCAPE = /\\(?:u00[\da-fA-F]{2}|["'\\/nrt])/g
-const CONTROLS: Record<string, string> = { n: '\n', r: '\r', t: '\t' }
+import { BACKSLASHES, findDecoded } from './decodings.js'
+import { matchesOf, type Span, shifted } from './spans.js'
 
 /** Searches each string as a text of its own, with its escapes decoded: a JSON log line can hold any other format. */
 export function insideStrings(text: string, find: (decoded: string) => Span[]): Span[] {
   if (!/["\\]/.test(text)) return []
   return stringsIn(text).flatMap(([start, end]) => {
-    const { decoded, offsets } = decode(text.slice(start, end))
-    if (decoded === text) return []
-    return find(decoded).map(([from, to]): Span => [start + (offsets[from] ?? 0), start + (offsets[to] ?? 0)])
+    const string = text.slice(start, end)
+    if (string.search(BACKSLASHES.pattern) >= 0) return shifted(findDecoded(string, BACKSLASHES, find), start)
+    return string === text ? [] : shifted(find(string), start)
   })
 }
 
@@ -37,18 +35,4 @@ function stringsIn(text: string): Span[] {
     hasEscape = false
   }
   return strings
-}
-
-/** `offsets` says where each decoded character, and the end, lies in the escaped text. */
-function decode(escaped: string): { decoded: string; offsets: number[] } {
-  const offsets: number[] = []
-  let position = 0
-  const decoded = escaped.replace(ESCAPE, (sequence: string, index: number) => {
-    while (position <= index) offsets.push(position++)
-    position = index + sequence.length
-    const letter = sequence.charAt(1)
-    return letter === 'u' ? String.fromCharCode(Number.parseInt(sequence.slice(2), 16)) : (CONTROLS[letter] ?? letter)
-  })
-  while (position <= escaped.length) offsets.push(position++)
-  return { decoded, offsets }
 }

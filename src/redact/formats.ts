@@ -8,10 +8,8 @@ const isEncodedLogin = (secret: string): boolean => /^[ -~]*$/.test(decoded(secr
 const decoded = (base64: string): string => Buffer.from(base64, 'base64').toString('latin1')
 const isUnderName = (secret: string, { name = '' }: Groups): boolean => isSecretUnder(name, secret.trim())
 
-/** HTTP headers, XML, percent-encoded text, and what single libraries print. */
+/** HTTP headers, XML, and what single libraries print. */
 export const formattedSecrets = finderOf({
-  encodedUrlPassword: { pattern: /%3A%2F%2F[\w.-]{0,100}%3A(?!\d{1,5}%2F)(?<secret>[\w.%~-]{1,200}?)%40/dgi },
-  encodedAssignment: { pattern: /(?:password|secret|token|api_?key)%3D(?<secret>(?:(?!%26)[\w.%~+-]){1,4096})/dgi },
   bracedPassword: { pattern: /\b(?:pwd|password)=\{(?<secret>[^}\n]{1,200})\}/dgi },
   authorization: {
     pattern:
@@ -42,6 +40,8 @@ export const formattedSecrets = finderOf({
     pattern: /input_value=\{(?<secret>.{1,200}?)\}, input_type=/dg,
     accepts: (secret) => secret.includes('...')
   },
+  // Nothing tells what the bytes are.
+  hexDump: { pattern: /^[ \t]{0,40}[\da-f]{8} {2}(?<secret>[\da-f]{2} [\da-f ]{46,48}\|.{1,16}\|)/dgm },
   redisCommand: {
     pattern: /name["']?: ?["']auth["'],\s{0,40}["']?args["']?: ?\[\s{0,40}(?<secret>[^\]]{1,500}?)\s{0,40}\]/dgi
   },

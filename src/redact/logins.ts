@@ -1,5 +1,5 @@
 import { finderOf } from './spans.js'
-import { isIdentifier, isPlainlyHarmless, isUuid, looksLikePassword, looksRandom } from './values.js'
+import { hasLetterAndDigit, isIdentifier, isPlainlyHarmless, isUuid, looksLikePassword, looksRandom } from './values.js'
 
 const isGenerated = (secret: string): boolean => looksRandom(secret) || isUuid(secret) || looksLikePassword(secret)
 
@@ -18,16 +18,10 @@ export const loginSecrets = finderOf({
   },
   urlPasswordWithSpaces: {
     pattern:
-      /:\/\/[\w.-]{0,64}:(?!\d{1,5}\b|\$\()(?<secret>[^\s"@/]{1,64}(?: [^\s"@/:]{1,64}){1,5})@[\w.-]{1,100}[:/]/dg
+      /:\/\/[\w.-]{0,64}:(?!\d{1,5}\b|\$\()(?<secret>[^\s"@/]{1,64}(?: [^\s"@/:]{1,64}){1,5})@[\w.-]{1,100}(?:[:/"']|$)/dgm
   },
-  // A parser that stops at the # or / in a password takes its start for the port, and quotes it.
-  passwordReadAsPort: {
-    pattern: /(?:invalid port ":|Port could not be cast to integer value as ')(?<secret>[^\s"']{1,200})["']/dg,
-    accepts: (secret) => !/^tcp\b|^[A-Z_]+$|^\d+$/.test(secret)
-  },
-  urlCutAtPassword: { pattern: /:\/\/[\w.-]{1,64}:(?![A-Z_]+"|\d+")(?<secret>[^\s"@/]{1,200})": invalid port/dg },
   urlToken: { pattern: /:\/\/(?<secret>[\w.~%-]+)(?::[\w-]{0,20})?@/dg, accepts: isGenerated },
-  goDsn: { pattern: /(?<![\w.-])[\w.-]{1,64}:(?!\/\/)(?<secret>[^\s"]{1,200}?)@(?:(?:tcp[46]?|unix)\(|\/\w)/dg },
+  goDsn: { pattern: /(?<![\w.-])[\w.-]{1,64}:(?!\/\/)(?<secret>[^\s"]{1,200}?)@(?:(?:tcp[46]?|unix)?\(|\/\w)/dg },
   loginBeforeHost: {
     pattern:
       /(?<![\w./:-])[\w.-]{1,64}:(?!\/\/|\\+\/)(?<secret>[^\s"]{1,200})@(?!sha\d{3}:)[\w.-]{1,100}(?<port>:\d)?/dg,
@@ -35,6 +29,20 @@ export const loginSecrets = finderOf({
       !secret.includes('://') && (looksLikePassword(secret) || Boolean(port && !secret.includes('/')))
   },
   oracleLogin: { pattern: /jdbc:oracle:\w{3,4}:\w{1,64}\/(?<secret>[^\s@]{1,200})@/dg },
+  oracleAddress: { pattern: /(?<![^\s"'=])\w{1,64}\/(?<secret>[^\s"@/]{1,200})@(?:\/\/)?[\w.-]{1,100}:\d{2,5}[/:]/dg },
+  pgpass: {
+    pattern: /(?<![^\s"'])[\w.*-]{1,100}:(?:\d{4,5}|\*):(?:[a-z*][\w-]{0,62}:){2}(?<secret>[^\s"']{1,200})/dgi
+  },
+  loginAsValue: {
+    pattern: /(?:login|users?|account)["']?(?:=|: )["']?[a-z][\w.@-]{0,63}:(?<secret>[a-z\d]{6,200})(?![^\s"',])/dgi,
+    accepts: hasLetterAndDigit
+  },
+  // Webhooks and some APIs take their key as a part of the path.
+  urlPath: {
+    pattern:
+      /https?:\/\/[\w.:-]{1,100}\/(?:[\w.-]{1,40}\/){1,6}?(?=(?<secret>(?=[\w-]{0,40}[A-Z])[\w-]{20,200})(?![\w.-]))/dg,
+    accepts: (secret) => looksRandom(secret) && looksLikePassword(secret)
+  },
   loginInSentence: {
     pattern:
       /(?<![a-z])(?:login|credentials?|creds|auth|user(?:info|pwd|s)?|account|as|using|with|for)["']?(?:[:=] ?| )["']?[\w.@-]{1,64}[:/](?<secret>[^\s"',]{1,200})/dgi,

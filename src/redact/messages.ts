@@ -6,13 +6,13 @@ import { hasLetterAndDigit, isUuid, looksRandom } from './values.js'
 const oneOf = (list: string): Set<string> => new Set(list.split(/\s+/))
 
 const FAULTS = oneOf(`absent bad blank can't cannot corrupt corrupted couldn't denied doesn't empty eof error expected
-  expired failed failure forbidden illegal incorrect insufficient invalid malformed mandatory mismatch missing must not
+  expired failed failure forbidden illegal inappropriate incorrect insufficient invalid malformed mandatory mismatch missing must not
   refused rejected required requires revoked should timeout too unable unauthenticated unauthorized unavailable unbound
   undefined unexpected unknown unrecognized unset unsupported wrong`)
 const OTHER_PROSE =
   oneOf(`a access an and are argument at authentication be but can configured connection context converting could
-  decryption dial does environment field file flag for found from get has in input is key length loaded maximum may minimum needs no of
-  ok on open option or parameter parse parsing pem permission please post present provided read received request rpc set signature stat
+  decryption dial does environment field file flag for found from get has in input is key length loaded longer maximum may minimum needs no of
+  ok on open option or parameter parse parsing pem permission please post present provided read received request rpc set shorter signature stat
   string the this timed to valid value variable was when will with`)
 
 const bare = (word: string): string => word.replace(/^\(|[.,:;!)]$/g, '').toLowerCase()
@@ -34,7 +34,7 @@ export function isVariableName(word: string): boolean {
 }
 
 const ERROR_CODE =
-  /^(?:E(?:NO[A-Z]{2,8}|ACCES|PERM|ISDIR|INVAL|EXIST|CONN[A-Z]{4,8}|TIMEDOUT|PIPE|ROFS|IO|MFILE|[A-Z]{3,4}UNREACH|AI_[A-Z]+)|ERR?_[A-Z\d_]+|WRONGPASS|NOAUTH)$/
+  /^(?:E(?:NO[A-Z]{2,8}|ACCES|PERM|ISDIR|INVAL|EXIST|CONN[A-Z]{4,8}|TIMEDOUT|PIPE|ROFS|IO|MFILE|[A-Z]{3,4}UNREACH|AI_[A-Z]+)|ERR?_[A-Z\d_]+|WRONGPASS|NOAUTH|AADSTS\d+)$/
 const FAULT_IN_A_NAME =
   /^(?:no|non|err|errno|exception|exceeded|exhausted|throttling|disabled|unreachable|unrecognised)$/
 
@@ -72,11 +72,13 @@ export function isOrdinaryText(value: string, after: string, assignment: Assignm
   const { name, separator } = assignment
   const isEnvLine = separator === '=' && /^[A-Z_]+$/.test(name) && /\d/.test(value)
   if ((SOURCE_CODE.test(value) && !isEnvLine) || /^(?:Bearer|Basic|Digest|Negotiate)$/.test(value)) return true
-  if (separator === '=') return value === name && /^[,)]/.test(after)
+  if (separator === '=') return (value === name && /^[,)]/.test(after)) || /^(?:missing|unset)$/i.test(value)
   if (isProse(value)) return !hasLetterAndDigit(/^ (\S+)\r?(?:\n|$)/.exec(after)?.[1] ?? '') || FAULTS.has(bare(value))
   if (separator.includes('=')) return /^(?:[a-z_.]+[([]|(?:this|config|cfg|env)\.|await$|new$)/i.test(value)
   if (isVariableName(value.replace(/[.,:]$/, '')) || namesAnError(value)) return true
-  if (name.startsWith('-')) return value === name.replace(/^-+/, '').toUpperCase()
+  if (name.startsWith('-'))
+    return value === name.replace(/^-+/, '').toUpperCase() || /^(?:TEXT|STRING|VALUE)$/.test(value)
+  if (/^v?\d{1,2}\.\d{1,2}\.\d{1,2}$/.test(value)) return true
   if (isUuid(value) || (looksRandom(value) && !(separator === ':' && TAG_OR_PORT.test(value)))) return false
   if (assignment.nameIsQuoted) return /[a-z] ["']$/i.test(assignment.before)
   const isFile =
@@ -98,6 +100,7 @@ function continuesMessage(value: string, after: string, { name, kind, before }: 
   if (isLookedFor && (RESOURCE_NAME.test(value) || ADDRESS.test(value))) return true
   const isWord = /^[A-Za-z][a-z]*$/.test(value)
   const isInSentence = /[a-z] $/i.test(before)
+  if (isWord && /^ [a-z]/.test(after) && /^[A-Z]/.test(name) && namesAnError(name)) return true
   if (isInSentence && /^(?:[a-z]+(?:\/[a-z]+)?\d?|x509|pkcs\d\d):$/i.test(value)) return true
   if (isLookedFor && isWord && /^ [a-z]/i.test(after)) return true
   if (kind === 'password') return false

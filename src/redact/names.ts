@@ -8,14 +8,18 @@ const oneOf = (list: string): Set<string> => new Set(list.split(/\s+/))
 
 /** Every name that is not harmless holds one of these, so a text without any needs no closer look. */
 export const CREDENTIAL_WORD =
-  /pass|pw|psw|pin|mnemonic|secret|token|cred|auth|key|jwt|bearer|cookie|salt|pepper|psk|otp|dockerconfig|sess|sid|sig|hmac|pat|sas|code/i
+  /pass|pw|psw|pin|mnemonic|secret|token|cred|auth|key|jwt|bearer|cookie|salt|pepper|psk|otp|dockerconfig|sess|sid|sig|hmac|pat|sas|code|phrase|senha|contrasena|kennwort|licen|userinfo|community/i
 
 const PASSWORD =
-  /pass(?:word|wd|phrase|code)s?$|^(?:db|pg|ssh|user|admin|root|require|store|key|smtp|mysql|sql|mail|redis|ldap|bind|ftp|mongo|proxy)?(?:pass|pwd?)$/
-const OTHER_PASSWORDS = oneOf('psw pswd pin mnemonic masterauth')
+  /pass(?:wor[dt]|wd|phrase|code)s?$|^(?:db|pg|ssh|user|admin|root|require|store|key|smtp|mysql|sql|mail|redis|ldap|bind|ftp|mongo|proxy)?(?:pass|pwd?)$/
+const OTHER_PASSWORDS = oneOf('psw pswd pin mnemonic masterauth senha contrasena kennwort userinfo')
 const TOKEN = /(?:secrets?|token|credentials?|authorization|(?:api|access|secret|private|app|auth|license)keys?)$/
+const COMPOUND =
+  /(?:api|access|private|encryption|signing|master|session)key|keydata|authuserinfo|(?:seed|recovery)phrase|snmpcommunity/
 const OTHER_TOKENS = oneOf('creds jwt bearer cookie cookies salt pepper psk otp totp dockerconfigjson rediscliauth')
-const HINTS = oneOf('key keys auth tokens session sessionid jsessionid phpsessid sid sig signature hmac pat sas code')
+const HINTS = oneOf(
+  'key keys auth tokens session sessionid jsessionid phpsessid sid sig signature hmac pat sas code license'
+)
 
 /** A last word that makes the value a fact about a credential, as in PASSWORD_FILE or TokenError. */
 const DESCRIBES = oneOf(`file files filename path dir directory folder name names namespace ref arn id ids url uri
@@ -27,7 +31,7 @@ const DESCRIBES = oneOf(`file files filename path dir directory folder name name
 
 /** A word before `key` or `secret` that makes it a label or the name of a Secret. */
 const QUALIFIES = oneOf(`public pub cache partition sort primary foreign routing topology label annotation idempotency
-  object s3 row shard hash lock map index group message duplicate missing unknown existing pull`)
+  object s3 row shard hash lock map index group message duplicate missing unknown existing pull full config`)
 
 export function kindOfName(name: string): NameKind {
   if (!CREDENTIAL_WORD.test(name)) return 'harmless'
@@ -43,7 +47,7 @@ export function kindOfName(name: string): NameKind {
     return previous === 'proxy' && last === 'pass' ? 'harmless' : 'password'
   }
   if (words.some((word) => TOKEN.test(word) || OTHER_TOKENS.has(word))) return 'token'
-  if (/(?:api|access|private|encryption|signing|master)keys?/.test(words.join(''))) return 'token'
+  if (COMPOUND.test(words.join(''))) return 'token'
   if (last === 'tokens' && /^(?:api|access|auth|refresh|bearer)$/.test(previous)) return 'token'
   if (previous && (last === 'key' || last === 'pat' || last === 'auth')) return 'token'
   return HINTS.has(last) || words.includes('key') ? 'hint' : 'harmless'

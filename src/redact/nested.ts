@@ -14,7 +14,7 @@ export interface Parent {
 
 /** An opening bracket, after the type that Go, PHP, Node, Rust, Java or Python prints before it. */
 const OPENING =
-  /(?:(?:\[\d*\]|map\[\w+\])+[\w.]+(?: \{\})?(?=\{)|map(?=\[)|\s{0,80}[Aa]rray(?:\(\d+\))?\s{0,80}|(?:Some|Ok|Optional|Secret\w{0,20}|frozenset|set)(?=[([])|&?(?:[a-z]\w{0,40}\.)?[A-Z]\w{0,40}(?:\(\d+\))? ?(?=[({[](?:[\s"']|\w{1,40}[=:])))?[({[]/y
+  /(?:(?:\[\d*\]|map\[\w+\])+[\w.]+(?: \{\})?(?=\{)|map(?=\[)|array:\d+ |\s{0,80}[Aa]rray(?:\(\d+\))?\s{0,80}|(?:Some|Ok|Optional|Secret\w{0,20}|frozenset|set)(?=[([])|&?(?:[a-z]\w{0,40}\.)?[A-Z]\w{0,40}(?:\(\d+\))? ?(?=[({[](?:[\s"']|\w{1,40}[=:])))?[({[]/y
 const TOKEN =
   /(?<space>[ \t\r,;]+)|(?<label>\[[\w.:" -]{1,100}\] ?=>|:?[\w.@-]{1,100}(?: ?=>| ?=|:(?!\/\/)))|(?<type>string\(\d+\)|(?:\w{1,40}(?:\(\d+\))? ?|[bu])(?=[({["']))|(?<word>\d{1,3}(?:(?:, ?| )\d{1,3}){5,200}|[^\s,"'`\\()[\]{}]+)|./sy
 const AFTER_FIELD_NAME = /^ ?(?::|=>)/

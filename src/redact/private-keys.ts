@@ -1,4 +1,4 @@
-import { type Span, spansOf } from './spans.js'
+import { type Span, shifted, spansOf } from './spans.js'
 import { looksRandom } from './values.js'
 
 const MARKER = /-{4,5} ?(?:BEGIN|END) [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}/dg
@@ -33,7 +33,7 @@ function bodyWithin(text: string, start: number, end: number): Span[] {
   const stretch = text.slice(start, end)
   const isNoWord = (run: string): boolean => !/^[A-Za-z]?[a-z]*=?$|^[A-Z_]+=$/.test(run)
   const runs = [...spansOf(stretch, BASE64_RUN, isBody), ...spansOf(stretch, SHORT_RUN, isNoWord)]
-  return runs.map(([from, to]) => [start + from, start + to])
+  return shifted(runs, start)
 }
 
 function isBody(run: string): boolean {

@@ -13,3 +13,12 @@ export function closingQuote(text: string, start: number, quote: string): number
   }
   return text.length
 }
+
+const LINES_THEN_QUOTE = /(?:\n[^\n"']{0,200}){1,40}?(?=(?<quote>["'])[,;]?\r?(?:\n|$))/y
+
+/** The same for a string that may go on over several lines, as a shell prints one. */
+export function closingQuoteBelow(text: string, start: number, quote: string): number {
+  const end = closingQuote(text, start, quote)
+  LINES_THEN_QUOTE.lastIndex = end
+  return LINES_THEN_QUOTE.exec(text)?.groups?.quote === quote ? LINES_THEN_QUOTE.lastIndex : end
+}

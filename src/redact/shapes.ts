@@ -1,16 +1,19 @@
 import { assignedSecrets, mayBeManifest } from './assignments.js'
 import { argumentSecrets } from './calls.js'
 import { commandSecrets } from './commands.js'
+import { findDecoded, LIST_SEPARATORS, PERCENT_MARKS, QUOTES } from './decodings.js'
 import { insideStrings } from './escapes.js'
 import { formattedSecrets } from './formats.js'
+import { behindLinePrefixes } from './line-prefixes.js'
 import { loginSecrets } from './logins.js'
 import { CREDENTIAL_WORD } from './names.js'
 import { nearbySecrets } from './nearby.js'
 import { privateKeys } from './private-keys.js'
+import { refusedSecrets } from './refusals.js'
 import { sentenceSecrets } from './sentences.js'
 import type { Span } from './spans.js'
 import { tableSecrets } from './tables.js'
-import { looksLikePassword } from './values.js'
+import { hasLetterAndDigit } from './values.js'
 import { vendorSecrets } from './vendors.js'
 
 /** A name, a path or an id. Most strings of a report are one, and only a prefix or its alphabet can give it away. */
@@ -32,10 +35,15 @@ function findShapes(text: string, escapings: number): Span[] {
     vendorSecrets(text),
     privateKeys(text),
     commandSecrets(text),
+    text.includes('[') ? findDecoded(text, LIST_SEPARATORS, commandSecrets) : [],
+    refusedSecrets(text),
     loginSecrets(text),
     formattedSecrets(text),
     argumentSecrets(text),
     hasName || mayBeManifest(text) ? assignedSecrets(text) : [],
+    hasName ? behindLinePrefixes(text, assignedSecrets) : [],
+    hasName ? findDecoded(text, QUOTES, assignedSecrets) : [],
+    findDecoded(text, PERCENT_MARKS, (decoded) => [...loginSecrets(decoded), ...assignedSecrets(decoded)]),
     hasName ? tableSecrets(text) : [],
     nearbySecrets(text),
     hasName || /identified /i.test(text) ? sentenceSecrets(text) : [],
@@ -45,9 +53,11 @@ function findShapes(text: string, escapings: number): Span[] {
 
 /** A password that one line gives away is often printed again without its name. */
 function repeatsOf(text: string, spans: readonly Span[]): Span[] {
-  const values = spans.filter(([start, end]) => end - start <= 200).map((span) => text.slice(...span))
+  const values = spans
+    .filter(([start, end]) => end - start <= 200)
+    .map((span) => text.slice(...span).replace(/^\W+/, ''))
   return [...new Set(values)]
-    .filter(looksLikePassword)
+    .filter(hasLetterAndDigit)
     .slice(0, MOST_REPEATED)
     .flatMap((value) => {
       const repeats: Span[] = []

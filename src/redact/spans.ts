@@ -26,6 +26,10 @@ export function spansOf(text: string, pattern: RegExp, accepts?: Shape['accepts'
   return spans
 }
 
+export function shifted(spans: readonly Span[], offset: number): Span[] {
+  return spans.map(([start, end]) => [offset + start, offset + end])
+}
+
 export type Groups = Record<string, string | undefined>
 
 export interface Shape {

@@ -10,6 +10,7 @@ interface Cell {
 
 const BAR = /(?<!\S)[|│┃║](?!\S)/g
 const GAP = /[ \t]{2,}|\t| \.{3,} /g
+const CSV_ROW = /^[\w.-]{1,100}(?:,[^\s,]*)+$/
 const RULE = /^[\s+|:=─-╿-]+$/
 const NAME = /^["']?[A-Za-z][\w.:-]*(?: [A-Za-z]+){0,2}["']?$/
 const VARIABLE_THEN_VALUE = /^[ \t]*(?<name>[A-Z][A-Z\d]*_[A-Z\d_]+) (?<value>[^\s=:].*)/d
@@ -21,7 +22,8 @@ export function tableSecrets(text: string): Span[] {
   for (const { 0: line, index } of matchesOf(text, /[^\r\n]+/g)) {
     if (RULE.test(line)) continue
     const hasBars = line.search(BAR) >= 0
-    const cells = cellsOf(line, index, hasBars ? BAR : GAP)
+    const isCsv = CSV_ROW.test(line)
+    const cells = cellsOf(line, index, hasBars ? BAR : isCsv ? /,/g : GAP)
     if (cells.length < 2) {
       head = undefined
       spans.push(...afterOneSpace(line, index))
@@ -31,7 +33,7 @@ export function tableSecrets(text: string): Span[] {
     cells.forEach((cell, column) => {
       const above = column > 0 && head?.length === cells.length ? head[column]?.text : undefined
       // Without bars, wider rows are mostly lists of objects, whose names can be anything.
-      const isPair = hasBars || column === cells.length - 1 || hasLetterAndDigit(cell.text)
+      const isPair = hasBars || (column === cells.length - 1 && !isCsv) || hasLetterAndDigit(cell.text)
       const left = isPair && !(isHead && describesCredential(cell.text)) ? cells[column - 1]?.text : undefined
       if (isValueOf(above, cell.text) || isValueOf(left, cell.text)) spans.push(cell.span)
     })

@@ -1,6 +1,6 @@
 import { type Span, spansOf } from './spans.js'
 
-/** Credentials that announce themselves with a prefix. The rules of gitleaks list many of these. */
+/** Credentials that announce themselves with a prefix. The rules of gitleaks and secretlint list many of these. */
 const PREFIXED: Record<string, RegExp> = {
   jwt: /eyJ[\w-]{8,}\.[\w-]{2,}(?:\.[\w-]*){0,3}/,
   aws: /(?:AKIA|ASIA|ABIA|ACCA)[A-Z\d]{16}\b|(?:IQoJb3JpZ2lu|FwoGZXIvYXdz)[\w+/=]{40,}/,
@@ -40,6 +40,12 @@ const PREFIXED: Record<string, RegExp> = {
   brevo: /xkeysib-[\w-]{64,}/,
   sentry: /sntry[su]_[\w+/=]{40,}/,
   terraform: /\w{14}\.atlasv1\.[\w=-]{60,}/,
+  airtable: /pat[A-Za-z\d]{14}\.[\da-f]{64}/,
+  artifactory: /AKCp[A-Za-z\d]{69}|cmVmd[A-Za-z\d]{59}/,
+  bedrock: /ABSK[A-Za-z\d+/=]{100,}|bedrock-api-key-[A-Za-z\d+/=]{28,}/,
+  groq: /gsk_[A-Za-z\d]{48,}/,
+  figma: /figd_[\w-]{40,}/,
+  vercel: /vc[aikpr]_[A-Za-z\d]{20,}/,
   django: /django-insecure-[^\s"']{8,}/,
   passwordHash: /\$(?:2[aby]|argon2(?:id|i|d)|apr1|[56])\$[\w$./+=,]{20,}/,
   pemInBase64: /LS0tLS1CRUdJTi[A-Za-z\d+/=]{40,}/,

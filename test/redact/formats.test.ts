@@ -56,6 +56,8 @@ const UNQUOTED = [
   (name, value) => `serve --${name} ${value} --host db-1`,
   (name, value) => `<${name}>${value}</${name}><host>db-1</host>`,
   (name, value) => `${name} is ${value} on db-1`,
+  (name, value) => `user,${name},host\nshop,${value},db-1`,
+  (name, value) => `Args:\n  --${name}\n  ${value}\n  --host\n  db-1`,
   (_, value) => `postgres://shop:${value}@db-1/shop`
 ]
 const printed = fc.oneof(
@@ -87,6 +89,18 @@ it('keeps a plain value under a name that only describes a credential', () => {
     fc.property(name, format, logged, (name, print, log) => {
       const text = log(print(name, 'orders-2'))
       expect(new Redactor().text(text)).toBe(text)
+    }),
+    { ...RUNS, numRuns: 500 }
+  )
+})
+
+it('does the same when a logger puts its prefix before each line', () => {
+  const prefix = fc.constantFrom('2024-06-11 10:00:01 INFO app: ', '[pod/web/app] ', 'web-1  | ')
+  fc.assert(
+    fc.property(credentialName, fc.constantFrom(...QUOTING), markedValue(WORD), prefix, (name, print, value, start) => {
+      const redacted = new Redactor().text(`starting\n${print(name, value)}`.replace(/^/gm, start))
+      expect(redacted).not.toContain('xk7')
+      expect(redacted).toContain('db-1')
     }),
     { ...RUNS, numRuns: 500 }
   )

@@ -48,7 +48,23 @@ describe('hides just the value', () => {
     '{password,<<"§">>}',
     '12:00:01 INFO DB_PASSWORD    §',
     'DB_PASSWORD ...... §',
-    'DB_PASSWORD -> §'
+    'DB_PASSWORD -> §',
+    '10:00:01 INFO secrets:\n10:00:02 INFO   mail: §\n10:00:02 INFO host: db',
+    '{&quot;password&quot;:&quot;§&quot;,&quot;host&quot;:&quot;db&quot;}',
+    'config=%7B%22password%22%3A%22§%22%7D',
+    '{\\x22password\\x22:\\x22§\\x22}',
+    'user,password,host\napp,§,db',
+    '{"field":"password","rejectedValue":"§"}',
+    '  Args:\n    --db-password\n    §\n    --verbose',
+    "Command '['redis-cli', '-a', '§', 'ping']' failed",
+    'db:5432:shop:app:§',
+    'machine example.com login app password §',
+    'requirepass §',
+    'app/§@db:1521/shop',
+    'basic.auth.user.info = §',
+    'Setting DB_PASSWORD to §',
+    '`password`: §',
+    'Passwort: §'
   ])('in %j', (template) => hides(template, 'swordfish'))
 
   it.each([
@@ -74,6 +90,11 @@ describe('hides just the value', () => {
     'DB_PASSWORD=§\nthe server said no to §',
     '> AUTH default §',
     'rabbitmqctl add_user app §',
+    'config: &{db 5432 app § shop}',
+    'DbConfig(db,app,§)',
+    "+ '[' -z § ']'",
+    'initial admin password:\n\n§\n',
+    '密码: §',
     'echo § | docker login --password-stdin'
   ])('in %j', (template) => hides(template))
 
@@ -93,6 +114,10 @@ describe('hides just the value', () => {
     ["password: '§'", "it''s mine"],
     ["auth: '§',", 'app:swordfish'],
     ['the password is §', 'swordfish'],
+    ['Incorrect API key provided: §', 'hunter2024'],
+    ['ADMIN_LOGIN=admin:§', 'hunter2024'],
+    ['TOKEN="§"\nPORT=80', 'first\nsecond'],
+    ['POST https://chat.example.com/hooks/§ failed', 'Xk71aB3dE5fG7hI9jK1lM'],
     ['HEADERS=x-team=§', 'Xk71aB3dE5fG7hI9jK1lM'],
     ['Error: invalid token: §', 'abcdef'],
     ['Error: failed to load secret: §', 'Xk7hunter']
@@ -127,6 +152,16 @@ it.each([
   "required: ['password', 'host']",
   "missing keys ['api_key', 'S3_BUCKET']",
   'JWT_SECRET env var not set',
+  "Unknown column 'users.password' in 'field list'",
+  "Key: 'Config.Password' Error:Field validation for 'Password' failed on the 'required' tag",
+  'WorkloadIdentityCredential: AADSTS70021: No matching federated identity record found',
+  'InvalidPassword: password authentication failed for user "app"',
+  'read password: inappropriate ioctl for device',
+  'API_KEY: (not set)',
+  'ssl.keystore.password = [hidden]',
+  'PyJWT==2.8.0',
+  '+ exec java -Xmx512m -jar app.jar',
+  'MountVolume.SetUp failed for volume "token" : secret "regcred2024" not found',
   'API_KEY missing',
   'the password is incorrect',
   'password is deprecated',

@@ -57,6 +57,18 @@ test('concurrent requests share one run, and one more after a 401', async () => 
   expect(secrets()).toEqual(['sloe', 'token-1', 'token-2'])
 })
 
+test('tells of each token before a request carries it', async () => {
+  const told = []
+  const toldAtRequest = []
+  const refuseFirst = (response) => (toldAtRequest.push([...told]) > 1 ? page() : status(401, 'Unauthorized'))(response)
+  const { api } = await connected([refuseFirst], {
+    user: plugin('answer').user,
+    onSecret: (secret) => told.push(secret)
+  })
+  await list(api)
+  expect(toldAtRequest).toEqual([['token-1'], ['token-1', 'token-2']])
+})
+
 test('takes the token of a plugin that leaves a helper running', async () => {
   const { user, runs } = plugin('leave-helper')
   const { api, requests } = await connected([page()], { user })

@@ -6,6 +6,8 @@ import type { User } from './kubeconfig.js'
 export class Secrets {
   private readonly values = new Set<string>()
 
+  constructor(private readonly onSecret?: (secret: string) => void) {}
+
   all(): string[] {
     return [...this.values]
   }
@@ -31,6 +33,11 @@ export class Secrets {
   }
 
   add(...values: (string | undefined)[]): void {
-    for (const value of values) if (value?.trim()) this.values.add(value.trim())
+    for (const value of values) {
+      const secret = value?.trim()
+      if (!secret || this.values.has(secret)) continue
+      this.values.add(secret)
+      this.onSecret?.(secret)
+    }
   }
 }
