@@ -33,6 +33,14 @@ describe.skipIf(process.platform === 'win32').concurrent('the action with a depl
     expect(log).not.toMatch(/^INPUT_/m)
   })
 
+  test("hides the job's secrets, but not its working folder", async ({ expect, onTestFinished }) => {
+    const { outputs, published } = await step(onTestFinished, 'echo "error: /srv/shop/a refused $DB_PWD"; exit 1', {
+      env: { PWD: '/srv/shop', DB_PWD: ENV_VALUE }
+    })
+    expect(outputs.headline).toContain('/srv/shop/a refused [redacted]')
+    expect(published).not.toContain(ENV_VALUE)
+  })
+
   test('annotates the line, and publishes nothing of the manifest', async ({ expect, onTestFinished }) => {
     const { files } = cases.find(({ name }) => name === 'misspelt-field')
     const line = files['app.yaml'].split('\n').findIndex((text) => text.includes('livenesProbe')) + 1

@@ -13,6 +13,9 @@ import { redactOutput, ShownOutput } from './shown-output.js'
 /** Only such a value takes a variable's place: it is a name or a path, and it can't change how the rest is read. */
 const PLAIN_VALUE = /^[\w./-]+$/
 
+/** Named like a password, but the paths in an error start with it. */
+const WORKING_FOLDER = /^(?:OLD)?PWD$/
+
 /** One run of the deploy command. */
 export class DeployProcess {
   readonly commandLine: CommandLine
@@ -32,7 +35,7 @@ export class DeployProcess {
     this.text = 'argv' in command ? join(command.argv) : withVariables(command.script, env)
     this.commandLine = readCommandLine(this.text)
     // The runner masks the job's secrets in the log, but not in a comment.
-    const variables = Object.entries(env).map(([name, value]) => ({ name, value }))
+    const variables = Object.entries(env).flatMap(([name, value]) => (WORKING_FOLDER.test(name) ? [] : { name, value }))
     const words = 'argv' in command ? command.argv : [command.script]
     redactor.learn({ containers: [{ env: variables, command: words }] }, this.commandLine.namespaces)
   }
