@@ -18,7 +18,7 @@ export function rollbackCommand(workload: Rollout, good: LastGood | undefined): 
       steps,
       explanation:
         workload.halted?.why === 'aborted'
-          ? say`The abort sends traffic back to revision ${number}. This puts its template back too.`
+          ? say`The abort sends traffic back to revision ${number}. This command also restores its template.`
           : say`Kubernetes won't return to revision ${number} by itself.`
     }
   )

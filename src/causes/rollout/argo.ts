@@ -49,7 +49,7 @@ function inconclusiveFault(evidence: Evidence<Rollout>): Fault {
     cause: 'rollout/inconclusive',
     title: say`${check} was inconclusive${metric && say` on metric ${metric.result.name}`}, so it is paused until a person decides`,
     quotes: metric ? quoteMetric(metric) : quoteText(workload.halted?.message),
-    advice: say`Look at the measurements. Unless they are acceptable, abort it:`,
+    advice: say`Look at the measurements. If they are not acceptable, abort it:`,
     commands: [
       fixCommand(say`Returns all traffic to the stable revision.`, argoCommand(workload, 'abort', workload.name)),
       fixCommand(
@@ -92,7 +92,7 @@ function adviceFor(metric: string | undefined, unmeasured: boolean): Prose {
   if (!metric)
     return say`No failed metric or pod was seen. A person may have aborted it, so ask first. To try the same revision again:`
   return unmeasured
-    ? say`Check the metric's query, and that the controller can reach its provider. The new revision may be fine, so then try it again:`
+    ? say`Check the metric's query, and that the controller can reach its provider. The new revision may be fine. Once the metric works, retry:`
     : say`Find what in this revision made ${metric} worse, and deploy a fix. A retry would send traffic to the same revision again, so use one only if the cause was elsewhere.`
 }
 
@@ -139,7 +139,7 @@ export function promotionAdvice(workload: Rollout): Fault | undefined {
   return {
     cause: 'advice/awaits-promotion',
     title: say`The rollout is not finished: it stays paused until a person promotes it.${!workload.desired && say` No new pod runs yet, so nothing was tested.`}`,
-    commands: [fixCommand(say`To let ${workload.name} go on:`, promote)]
+    commands: [fixCommand(say`To promote ${workload.name}:`, promote)]
   }
 }
 
