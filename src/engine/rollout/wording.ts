@@ -22,7 +22,7 @@ export const ROLLOUT_WORDING: Wording<Rollout> = {
   },
 
   progress({ workload: { complete, newPods, oldPods, desired }, analysis }, now) {
-    if (complete) return say`all pods are ready; making sure that they stay up`
+    if (complete) return desired ? say`all pods are ready; making sure that they stay up` : say`no new pod runs`
     const others = newPods.map(podState).filter((state) => state !== 'Ready')
     const reason = analysis.waits.find(({ until }) => until - now > LONG_WAIT)?.reason
     return say`${readyCount(newPods)} of ${desired} new pods ready${others.length > 0 && say` (${tally(others)})`}, ${readyCount(oldPods)} old${reason && say`; waiting for ${reason}`}`
