@@ -12,6 +12,7 @@ import { READINESS } from './readiness/ids.js'
 import { RESOURCE } from './resource/ids.js'
 import { ROLLOUT } from './rollout/ids.js'
 import { SCHEDULING } from './scheduling/ids.js'
+import { TRAFFIC } from './traffic/ids.js'
 import { VOLUME } from './volume/ids.js'
 
 export const CAUSES = {
@@ -23,6 +24,7 @@ export const CAUSES = {
   ...CREATE,
   ...VOLUME,
   ...NODE,
+  ...TRAFFIC,
   ...ROLLOUT,
   ...RESOURCE,
   ...DEPLOY,

@@ -7,6 +7,7 @@ import type { LookupKind } from '../kube/resources.js'
 import type { FieldPath } from '../kube/template.js'
 import type { Log } from '../logs/log.js'
 import { type Prose, say, words } from '../prose.js'
+import type { Target } from '../targets/target.js'
 
 /** What earlier polls saw of one container of one pod, and the cluster no longer shows. */
 export interface ContainerHistory {
@@ -26,7 +27,11 @@ export interface ContainerHistory {
 export interface Evidence<Subject extends Workload = Workload> {
   workload: Subject
   /** The last good revision. */
-  good?: { template: Template; timeToReady: number }
+  good?: { template: Template; timeToReady: number; proven?: boolean }
+  /** What is known of the deploy that the workload is part of. */
+  deploy(): Pick<Target, 'services' | 'before'>
+  /** The other followed workloads of its namespace. */
+  peers(): { name: string; template: Template }[]
   events: Events
   historyOf(pod: Pod, container: string): ContainerHistory
   /** The namespace's objects of that kind. Undefined if they were not read, which is not the same as none. */

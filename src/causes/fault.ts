@@ -1,3 +1,4 @@
+import type { KeyChange } from '../kube/config-maps.js'
 import { firstSeen, lastSeen, messageOf, timesSeen, withoutAppOutput } from '../kube/events.js'
 import type { Invocation } from '../kube/kubectl.js'
 import type { Event } from '../kube/objects.js'
@@ -39,6 +40,15 @@ export type Hold =
   /** It may clear once an old pod has stopped. */
   | { type: 'old-pod' }
 
+/** What is behind a generated name or a checksum that changed in the pod template. */
+export interface ConfigChange {
+  field: FieldPath
+  /** Of the ConfigMap, without a generated suffix. */
+  name: string
+  /** Empty if they are not known. */
+  keys: KeyChange[]
+}
+
 /** What a rule finds. Rules never cut foreign text, since it is redacted later. */
 export interface Fault {
   cause: CauseId
@@ -57,6 +67,11 @@ export interface Fault {
   frames?: AppError['frames']
   /** The fault lies with the cluster, not with this change. */
   outside?: boolean
+  configChanges?: ConfigChange[]
+  /** Whether users are affected, where the count of ready pods would mislead. */
+  serving?: { state: 'degraded' | 'down'; text: Prose }
+  /** Why an earlier pod template would not cure it. Completes "Not rolled back: …". */
+  noUndo?: Prose
   container?: string
   /** Names of the pods that have it. */
   pods?: string[]
@@ -85,6 +100,10 @@ export function canEndEarly(fault: Fault): boolean {
 
 export function isHeldBy({ holds }: Fault, type: Hold['type']): boolean {
   return holds?.some((hold) => hold.type === type) ?? false
+}
+
+export function hasFix({ commands }: Fault): boolean {
+  return commands?.some(({ purpose }) => purpose === 'fix') ?? false
 }
 
 export function holdUntil(time: number | undefined): Hold[] {

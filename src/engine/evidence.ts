@@ -4,7 +4,7 @@ import type { LastGood } from '../kinds/last-good.js'
 import type { Workload } from '../kinds/workload.js'
 import { type CustomQuery, queryKey } from '../kube/custom.js'
 import { EventIndex, type Events } from '../kube/events.js'
-import type { Event } from '../kube/objects.js'
+import { type Event, keyOf } from '../kube/objects.js'
 import { revisionKey } from '../kube/pods.js'
 import type { LookupKind, WorkloadRef } from '../kube/resources.js'
 import { type History, historyOf } from './history.js'
@@ -45,10 +45,23 @@ export function evidenceOf<Subject extends Workload>(
   asked: Asked = { lookups: new Set(), custom: new Map(), logs: new Map() }
 ): Evidence<Subject> {
   const { namespace } = workload
+  const isItself = (each: WorkloadRef): boolean => each.name === workload.name && keyOf(each) === keyOf(workload)
+  let target: ReturnType<Evidence['deploy']> | undefined
   const about = new Map<string | undefined, readonly Event[]>()
   return {
     workload,
-    good: good && { template: good.revision.template, timeToReady: good.timeToReady },
+    good: good && { template: good.revision.template, timeToReady: good.timeToReady, proven: good.proven },
+    deploy: () => {
+      target ??= read(({ targets }) => targets).find(isItself) ?? {}
+      return target
+    },
+    peers: () =>
+      read(({ targets }) => targets)
+        .filter((peer) => peer.namespace === namespace && !isItself(peer))
+        .flatMap((peer) => {
+          const template = read((each) => each.namespace(namespace).workload(peer)?.spec.template)
+          return template ? [{ name: peer.name, template }] : []
+        }),
     events: {
       about: (uid) => {
         const events = about.get(uid) ?? read((each) => eventsIn(each, namespace).about(uid))

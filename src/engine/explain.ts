@@ -1,5 +1,5 @@
 import type { CauseId } from '../causes/catalogue.js'
-import { type Command, type Fault, isSuspected } from '../causes/fault.js'
+import { type Command, type Fault, familyOf, hasFix, isSuspected } from '../causes/fault.js'
 import { mergeFaults } from '../causes/ranking.js'
 import { followedInstead } from '../causes/rollout/replaced.js'
 import { managerOf } from '../kube/manager.js'
@@ -39,7 +39,9 @@ export function outcomeOf(
   const passed = verdict.status === 'succeeded'
   const gone = verdict.status === 'superseded' || lead?.cause === 'rollout/deleted'
   const offersRollback = !gone && !NOTHING_TO_UNDO.has(lead?.cause) && /^(failed|timed-out)$/.test(verdict.status)
-  const rollback = offersRollback && explanation?.rollback ? [explanation.rollback] : []
+  // Helm and Git take back the other objects of the deploy too.
+  const helps = !lead?.noUndo || Boolean(workload && managerOf(workload.object))
+  const rollback = offersRollback && helps && explanation?.rollback ? [explanation.rollback] : []
   const good = explanation?.good
   return {
     target,
@@ -51,7 +53,7 @@ export function outcomeOf(
     replaced: replaced && passed,
     faults: faults.map((fault, index) => ({
       ...fault,
-      outside: fault.outside || explanation?.unchanged?.sure,
+      outside: fault.outside || (fault.noUndo ? undefined : explanation?.unchanged?.sure),
       commands: [...(fault.commands ?? []), ...(index ? [] : rollback)].sort(
         (one, other) => PURPOSES.indexOf(one.purpose) - PURPOSES.indexOf(other.purpose)
       )
@@ -59,7 +61,7 @@ export function outcomeOf(
     warnings: [
       ...(replaced && workload ? [followedInstead(workload, replaced.fault)] : []),
       ...(revision && !gone ? [...(explanation?.warnings ?? []), ...revision.analysis.warnings] : [])
-    ],
+    ].sort((one, other) => Number(hasFix(other)) - Number(hasFix(one))),
     template: workload?.template,
     revision: explanation?.revision,
     lastGood: good && { number: good.revision.number, proven: good.proven, template: good.revision.template },
@@ -67,7 +69,7 @@ export function outcomeOf(
     halfway: explanation?.halfway,
     readyPods: readyCount(workload?.newPods ?? []),
     desiredPods: workload?.desired ?? 0,
-    serving: passed || gone ? undefined : explanation?.serving,
+    serving: passed || gone ? undefined : (lead?.serving ?? explanation?.serving),
     managedBy: workload && managerOf(workload.object)?.tool,
     notes: explanation?.notes ?? [],
     details: revision && explanation && !passed ? detailsOf(revision, verdict, explanation, observation) : undefined
@@ -94,6 +96,7 @@ function headlineOf(
     case 'succeeded':
       return say`${name} ${passed ?? say`completed`}`
     case 'failed':
+      if (lead && familyOf(lead) === 'traffic') return say`${name} is ready, but ${lead.title}`
       return say`${name} ${wording.failed}: ${lead?.title}`
     case 'timed-out':
       return say`${name} ${policy.wait ? say`timed out after ${duration(verdict.at - startedAt)}` : say`has not finished`}: ${lead?.title}`

@@ -47,6 +47,7 @@ export interface AnalysisContext {
   history: History
   policy: Policy
   startedAt: number
+  runStartedAt?: number
   /** From the steps before. */
   known?: Pick<RevisionState, 'unproven' | 'lastSuspected'>
 }

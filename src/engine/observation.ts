@@ -44,6 +44,8 @@ export interface Reads {
   logs: LogRead[]
   /** A verdict is due, and waits for a fresh observation. These are the objects whose events it rests on. */
   confirm?: { namespace: string; uid: string }[]
+  /** That verdict is a pass. */
+  passing?: boolean
 }
 
 export interface LogRead {

@@ -33,7 +33,7 @@ export function observeRevision(
 ): RevisionState {
   const { policy, observation, previousAt } = context
   if (known?.workload === workload && isUnchanged(known.analysis.inputs, observation)) return known
-  const { now, startedAt } = observation
+  const { now, startedAt, runStartedAt } = observation
   const goal = goalOf(workload)
   const first = known?.first ?? { workload, at: now }
   const history = notePods(known?.history ?? new Map(), [...workload.newPods, ...workload.oldPods])
@@ -45,7 +45,7 @@ export function observeRevision(
   )
   const evidence = evidenceOf({ workload, history, good: baseline?.good }, reader, asked)
   const progress = noteProgress(known?.progress, evidence, goal.advancing(workload), { now, previous: previousAt })
-  const findings = goal.analyse(evidence, { history, policy, startedAt, known })
+  const findings = goal.analyse(evidence, { history, policy, startedAt, runStartedAt, known })
   const faults = dated(findings.faults, known, now)
   const suspected = faults.filter(isSuspected)
   return {

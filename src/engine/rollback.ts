@@ -25,6 +25,8 @@ export function planRollback(state: State, target: Target, observation: Observat
     return { refused: say`a ${words(rollout.kind)} has no earlier revision` }
   const manager = managerOf(rollout.object)
   if (manager) return { refused: say`${words(manager.tool)} manages this workload, and would not know of it` }
+  const { noUndo } = verdict.faults[0] ?? {}
+  if (noUndo) return { refused: noUndo }
   if (!good && rollout.older.length) return { refused: say`no earlier revision is known to have worked` }
   if (!good) return { refused: say`this is the first deploy, so there is nothing to roll back to` }
   if (rollout.noRollback) return { refused: rollout.noRollback }

@@ -70,6 +70,8 @@ export function step(state: State, observation: Observation): Step {
   }
   const observed = current.map(([key, each]): Entry => [key, observe(each)])
   const open = observed.filter(([, each]) => isOpen(each))
+  // A pass can come before its Services have been read, and what they show can call for more.
+  const passing = observed.filter(([, { verdict }]) => verdict?.status === 'succeeded' && !verdict.confirmed)
   const lastStarts = noteStarts(state.lastStarts, open, observation.now)
   const resources = stepResources(state.resources, hasArrived(arrival, policy), context)
   const resourcesStartingAt = resources.some(isStarting) ? observation.now : 0
@@ -79,7 +81,7 @@ export function step(state: State, observation: Observation): Step {
     return [key, command ? judgeAfterCommand(own, command, observation.now) : run ? withholdVerdict(own) : own]
   })
   const next = { policy, at: observation.now, arrival, command, lastStarts, resources, workloads: new Map(judged) }
-  const asked = readsOf([...open, ...resources.flatMap(({ owned }) => [...owned])])
+  const asked = readsOf([...open, ...passing, ...resources.flatMap(({ owned }) => [...owned])])
   const forResources = resourceReads(resources, observation)
   return settle(state, next, observation, {
     ...asked,
@@ -124,7 +126,8 @@ function settle(previous: State, next: State, observation: Observation, reads: R
   const confirm = [...next.workloads.values()].flatMap((each) =>
     each.verdict && !each.verdict.confirmed ? eventSubjects(each) : []
   )
-  return { state: withVerdicts(next, decided, () => undefined), reads: { ...reads, confirm } }
+  const passing = [...next.workloads.values()].every(({ verdict }) => !verdict || verdict.status === 'succeeded')
+  return { state: withVerdicts(next, decided, () => undefined), reads: { ...reads, confirm, passing } }
 }
 
 function withVerdicts(

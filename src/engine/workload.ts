@@ -60,13 +60,13 @@ export function observeWorkload(
   return { ...present, revision, verdict: passStands(state.verdict, revision, context) ? state.verdict : undefined }
 }
 
-/** So that scaling can't keep the step waiting for others, only a crash or a fresh look takes a pass back. */
+/** So that scaling can't keep the step waiting for others, only a crash, a broken Service or a fresh look takes a pass back. */
 function passStands(
   pass: Verdict | undefined,
   { analysis, workload }: RevisionState,
   { observation }: StepContext
 ): boolean {
-  if (!pass || analysis.faults.some((fault) => familyOf(fault) === 'crash')) return false
+  if (!pass || analysis.faults.some((fault) => /^(crash|traffic)$/.test(familyOf(fault)))) return false
   return Boolean(pass.confirmed) || !observation.fresh || !workload.complete
 }
 

@@ -58,6 +58,7 @@ export function rolloutCommands(
     resume: kubectl(rollout, 'rollout', 'resume', name),
     patchTemplate: (operations) => [kubectl(rollout, 'patch', name, '--type=json', '-p', operations), ...after],
     withoutSurge: rollout.needsSurge ? kubectl(rollout, 'patch', name, '-p', { spec }) : undefined,
+    restart: [kubectl(rollout, 'rollout', 'restart', name), ...after],
     undo: (revision) => [kubectl(rollout, 'rollout', 'undo', name, `--to-revision=${revision}`), ...after],
     listRevisions: kubectl(rollout, 'rollout', 'history', name)
   }

@@ -110,6 +110,8 @@ export interface Commands {
   withoutSurge?: Invocation
   /** Makes the controller try at once to create pods that were refused. */
   retryCreation?: Invocation
+  /** Replaces the pods with others of the same template. */
+  restart?: Invocation[]
   undo?(revision: number): Invocation[]
   listRevisions?: Invocation
 }

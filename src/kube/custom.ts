@@ -28,17 +28,26 @@ export interface CustomCondition {
   observedGeneration?: number
 }
 
+/** A Service of its own namespace that an HTTPRoute names. `at` is the JSON Pointer to that reference. */
+export interface RouteBackend {
+  at: string
+  name: string
+  port?: number
+}
+
 /** All custom kinds share one `kind` here, since their own can be that of a built-in one, as Knative's Service is. */
 export interface CustomResource {
   kind: 'CustomResource'
   /** Its `fullName`. */
   resource: string
   metadata: Metadata
-  spec?: { suspend?: boolean; secretName?: string; target?: { name?: string } }
+  spec?: { suspend?: boolean; secretName?: string; target?: { name?: string }; backends?: RouteBackend[] }
   /** Absent until something is written there. */
   status?: {
     observedGeneration?: number
     conditions: CustomCondition[]
+    /** Of an HTTPRoute: the conditions that each Gateway gives it. */
+    parents?: CustomCondition[][]
     phase?: string
     message?: string
     sync?: { status?: string }
@@ -77,7 +86,7 @@ export function customFields(item: { metadata: Metadata }, type: CustomType, nam
   const { ownerReferences, managedFields } = mostFields(item as CustomResource).metadata
   const release = item.metadata.annotations?.[RELEASE_ANNOTATION]
   const { spec, status } = fieldsOf(item)
-  const { suspend, secretName, target } = fieldsOf(spec)
+  const { suspend, secretName, target, rules } = fieldsOf(spec)
   const targetName = type.kind === 'ExternalSecret' ? textOf(fieldsOf(target).name) : undefined
   return {
     kind: 'CustomResource',
@@ -90,23 +99,41 @@ export function customFields(item: { metadata: Metadata }, type: CustomType, nam
     spec: {
       suspend: suspend === true || undefined,
       secretName: type.kind === 'Certificate' ? textOf(secretName) : undefined,
-      target: targetName ? { name: targetName } : undefined
+      target: targetName ? { name: targetName } : undefined,
+      backends: type.kind === 'HTTPRoute' ? backendsOf(rules, namespace) : undefined
     },
     status: Object.keys(fieldsOf(status)).length ? statusFields(fieldsOf(status)) : undefined
   }
 }
 
 function statusFields(status: Record<string, unknown>): CustomResource['status'] {
-  const { observedGeneration, conditions, phase, message, sync, operationState } = status
+  const { observedGeneration, conditions, phase, message, sync, operationState, parents } = status
   const operation = fieldsOf(operationState)
   return {
     observedGeneration: generationOf(observedGeneration),
-    conditions: (Array.isArray(conditions) ? conditions : []).map(fieldsOf).flatMap(conditionFields),
+    conditions: itemsOf(conditions).flatMap(conditionFields),
+    parents: parents
+      ? itemsOf(parents).map((parent) => itemsOf(parent.conditions).flatMap(conditionFields))
+      : undefined,
     phase: textOf(phase),
     message: textOf(message),
     sync: sync ? { status: textOf(fieldsOf(sync).status) } : undefined,
     operationState: operationState ? { phase: textOf(operation.phase), message: textOf(operation.message) } : undefined
   }
+}
+
+function backendsOf(rules: unknown, own: string): RouteBackend[] {
+  return itemsOf(rules).flatMap(({ backendRefs }, rule) =>
+    itemsOf(backendRefs).flatMap(({ group, kind = 'Service', namespace = own, name, port }, index) =>
+      !group && kind === 'Service' && namespace === own && typeof name === 'string'
+        ? [{ at: `/spec/rules/${rule}/backendRefs/${index}`, name, port: Number(port) || undefined }]
+        : []
+    )
+  )
+}
+
+function itemsOf(value: unknown): Record<string, unknown>[] {
+  return Array.isArray(value) ? value.map(fieldsOf) : []
 }
 
 function conditionFields(condition: Record<string, unknown>): CustomCondition[] {

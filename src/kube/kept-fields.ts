@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto'
 import { AUTOSCALER_KEY } from './autoscaler-keys.js'
 import type { Event, KubeObject, Metadata, Objects, Pod } from './objects.js'
 
@@ -40,8 +41,29 @@ export function eventFields(event: Event): Event {
   }
 }
 
-/** The values may be private, so only the keys are kept. */
+/**
+ * The values may be private, so each becomes a hash, which says whether it changed. A recording hides the hashes too.
+ * `managedFields` holds names and times, and no value.
+ */
 export function configMapFields({ kind, metadata, data, binaryData }: Objects['ConfigMap']): Objects['ConfigMap'] {
-  const keys = Object.keys({ ...data, ...binaryData })
-  return { kind, metadata: identityOf(metadata), data: Object.fromEntries(keys.map((key) => [key, ''])) }
+  const hashes = Object.entries({ ...data, ...binaryData }).map(([key, value]) => [
+    key,
+    createHash('sha256').update(value).digest('base64')
+  ])
+  const managedFields = metadata.managedFields
+    ?.filter(({ fieldsV1 = {} }) => 'f:data' in fieldsV1 || 'f:binaryData' in fieldsV1)
+    .map(({ manager, time, fieldsV1 }) => ({ manager, time, fieldsV1 }))
+  return {
+    kind,
+    metadata: { ...identityOf(metadata), labels: metadata.labels, managedFields },
+    data: Object.fromEntries(hashes)
+  }
+}
+
+/** Its annotations can hold a proxy's configuration, credentials included. */
+export function ingressFields({ kind, metadata, spec }: Objects['Ingress']): Objects['Ingress'] {
+  const rules = spec?.rules?.map(({ http }) => ({
+    http: http && { paths: http.paths.map(({ backend, pathType }) => ({ backend, pathType })) }
+  }))
+  return { kind, metadata: identityOf(metadata), spec: { defaultBackend: spec?.defaultBackend, rules } }
 }

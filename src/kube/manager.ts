@@ -1,4 +1,5 @@
 import { RELEASE_ANNOTATION } from './custom.js'
+import type { Metadata } from './objects.js'
 import type { WorkloadObject } from './resources.js'
 
 /** The tool that will write the workload again, whatever is patched by hand. */
@@ -7,7 +8,7 @@ export type Manager =
   | { tool: 'Argo CD'; name?: string }
   | { tool: 'Flux'; name: string; namespace: string; source: 'kustomization' | 'helmrelease' }
 
-export function helmReleaseOf({ metadata }: WorkloadObject): string | undefined {
+export function helmReleaseOf({ metadata }: { metadata: Metadata }): string | undefined {
   return metadata.annotations?.[RELEASE_ANNOTATION]
 }
 

@@ -56,6 +56,7 @@ export interface Objects {
   LimitRange: LimitRange
   ConfigMap: Stored<k8s.V1ConfigMap, 'ConfigMap'>
   Service: Stored<k8s.V1Service, 'Service'>
+  Ingress: Stored<k8s.V1Ingress, 'Ingress'>
   EndpointSlice: Stored<k8s.V1EndpointSlice, 'EndpointSlice'>
   NetworkPolicy: Stored<k8s.V1NetworkPolicy, 'NetworkPolicy'>
 }

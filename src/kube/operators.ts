@@ -10,6 +10,7 @@ export const OPERATOR_TYPES = {
   },
   SealedSecret: { group: 'bitnami.com', versions: ['v1alpha1'], kind: 'SealedSecret', plural: 'sealedsecrets' },
   Certificate: { group: 'cert-manager.io', versions: ['v1'], kind: 'Certificate', plural: 'certificates' },
+  HTTPRoute: { group: 'gateway.networking.k8s.io', versions: ['v1'], kind: 'HTTPRoute', plural: 'httproutes' },
   Application: { group: 'argoproj.io', versions: ['v1alpha1'], kind: 'Application', plural: 'applications' },
   Kustomization: {
     group: 'kustomize.toolkit.fluxcd.io',

@@ -1,5 +1,5 @@
 import { analysisRunFields, argoRolloutFields } from './argo.js'
-import { configMapFields, eventFields, mostFields, podFields } from './kept-fields.js'
+import { configMapFields, eventFields, ingressFields, mostFields, podFields } from './kept-fields.js'
 import type { Kind, KubeObject, Objects } from './objects.js'
 
 /** A custom resource has no row here: its `CustomType` is found at run time. */
@@ -35,6 +35,7 @@ export const RESOURCES = {
   Event: { group: '', plural: 'events', use: 'events', keep: eventFields },
   Service: { group: '', plural: 'services', use: 'lookup' },
   EndpointSlice: { group: 'discovery.k8s.io', plural: 'endpointslices', use: 'lookup' },
+  Ingress: { group: 'networking.k8s.io', plural: 'ingresses', use: 'lookup', keep: ingressFields },
   NetworkPolicy: { group: 'networking.k8s.io', plural: 'networkpolicies', use: 'lookup' },
   ConfigMap: { group: '', plural: 'configmaps', use: 'lookup', keep: configMapFields },
   PersistentVolumeClaim: { group: '', plural: 'persistentvolumeclaims', use: 'lookup' },

@@ -21,6 +21,7 @@ export const RECORDED_INPUTS: readonly InputName[] = [
   'expect-image',
   'expect-annotation',
   'on-superseded',
+  'on-unreachable',
   'log-lines',
   'job-status'
 ]

@@ -117,6 +117,8 @@ class Scrubber {
   private conceals(holderKey: string, holder: { name?: unknown }, key: string, value: unknown): boolean {
     if (typeof value !== 'string') return false
     if (holderKey === 'env') return key === 'value' && !isShowableEnv(String(holder.name), value)
+    // The hash of a short value in a ConfigMap could be guessed.
+    if (holderKey === 'data') return true
     if (holderKey === 'httpHeaders') return key === 'value'
     if (holderKey === 'terminated') return key === 'message' && !this.policy.logLines
     if (holderKey === 'annotations') return !ANNOTATIONS_READ.test(key) && key !== this.policy.expectAnnotation?.key

@@ -11,6 +11,8 @@ import { withoutLog } from './without-log.js'
 import { reportWorkload } from './workload.js'
 
 const MOST_GROUPS_NAMED = 3
+/** Without these a pass says less. Other reads only explain a failure. */
+const CHECKED_ON_A_PASS = /^(services|endpointslices|ingresses|httproutes|configmaps)\b/
 
 export interface RunFacts {
   /** Optional reads that failed. */
@@ -44,7 +46,7 @@ export function buildReport(
     workloads: outcomes.map((outcome) => reportWorkload(outcome, publishing)),
     skipped,
     missing: [
-      ...(status === 'succeeded' ? [] : missing).map(
+      ...missing.filter(({ subject }) => status !== 'succeeded' || CHECKED_ON_A_PASS.test(subject)).map(
         ({ subject, reason }) => say`The ${words(subject)} could not be read (${reason}).`
       ),
       // It matters on a pass too: an object that was not found gets no warning.

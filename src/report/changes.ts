@@ -1,23 +1,50 @@
+import type { ConfigChange, Fault } from '../causes/fault.js'
 import type { Template } from '../kube/objects.js'
-import { type Difference, differences, type FieldPath } from '../kube/template.js'
+import { type Difference, differences, type FieldPath, sameValue } from '../kube/template.js'
+import { groupBy } from '../lists.js'
 import { isCredentialName, isShowableEnv } from '../redact/names.js'
 import { HIDDEN, type Redactor } from '../redact/redactor.js'
 import type { Change } from './model.js'
 
+const MOST_KEYS = 20
+
 export function describeChanges(
   good: Template,
   current: Template,
-  suspects: readonly FieldPath[],
+  lead: Fault | undefined,
   redactor: Redactor
 ): Change[] {
-  return differences(good, current)
+  const { fields: suspects = [], configChanges = [] } = lead ?? {}
+  const changes = differences(good, current)
     .filter(({ path }) => path.join('.') !== 'spec.serviceAccount')
-    .map((difference) => ({
-      field: fieldName(difference.path),
-      before: show(difference, difference.before, redactor),
-      after: show(difference, difference.after, redactor),
-      relevant: suspects.some((suspect) => suspect.every((step, index) => step === difference.path[index]))
-    }))
+    .flatMap((difference): Change[] => {
+      const { path, before, after } = difference
+      const relevant = suspects.some((suspect) => suspect.every((step, index) => step === path[index]))
+      const behind = configChanges.filter(({ field }) => sameValue(field, path))
+      if (behind.length) return behind.flatMap(keyRows).map((row) => ({ ...row, relevant }))
+      return [
+        {
+          field: fieldName(path),
+          before: show(difference, before, redactor),
+          after: show(difference, after, redactor),
+          relevant
+        }
+      ]
+    })
+  // A template can name one ConfigMap in many places.
+  return [...groupBy(changes, (change) => JSON.stringify(change)).values()].map(([first]) => first)
+}
+
+/** In place of two hashes. Words stand where the values would. */
+function keyRows({ name, keys }: ConfigChange): Omit<Change, 'relevant'>[] {
+  const field = `ConfigMap ${name}`
+  if (!keys.length) return [{ field, before: '(old content)', after: '(new content)' }]
+  const rows = keys.slice(0, MOST_KEYS).map(({ key, change }) => ({
+    field: `${field}, ${key}`,
+    before: { added: undefined, removed: '(removed)', changed: '(old value)' }[change],
+    after: { added: '(added)', removed: undefined, changed: '(new value)' }[change]
+  }))
+  return keys.length > MOST_KEYS ? [...rows, { field, after: `(${keys.length - MOST_KEYS} more keys differ)` }] : rows
 }
 
 /** `app.image` for the image of container `app`. */

@@ -1,5 +1,5 @@
 import type { WorkloadStatus } from '../engine/outcome.js'
-import { groupBy } from '../lists.js'
+import { groupBy, unique } from '../lists.js'
 import { count, join, type Prose, say, words } from '../prose.js'
 import type { Block, Tone } from './blocks.js'
 import { commandFailure, deployFooter, deployLead } from './layout-deploy.js'
@@ -16,6 +16,8 @@ export interface Detail {
   explained: number
   rows: number
 }
+
+const MOST_WARNINGS_WITH_A_FIX = 3
 
 export const TONES: Record<WorkloadStatus, Tone> = {
   succeeded: 'good',
@@ -140,12 +142,23 @@ function remarks(workloads: readonly WorkloadReport[], most: number): Block[] {
   const lines = workloads.flatMap(({ name, status, findings, notes }) => [
     ...findings
       .filter(({ severity, cause }) => severity === 'warning' && (!idle(cause) || allIdle || status !== 'succeeded'))
-      .map(({ title, cause }) => ({ name, text: title, key: idle(cause) ? cause : String(title) })),
-    ...(status === 'succeeded' ? notes.map((text) => ({ name, text, key: String(text) })) : [])
+      .map(({ title, cause, advice, commands }) => {
+        const fix = commands.find(({ purpose }) => purpose === 'fix')?.run
+        return { name, text: say`${title}${advice && say` ${advice}`}`, key: idle(cause) ? cause : String(title), fix }
+      }),
+    ...(status === 'succeeded' ? notes.map((text) => ({ name, text, key: String(text), fix: undefined })) : [])
   ])
-  const items = [...groupBy(lines, ({ key }) => key).values()].map(
-    ([first, ...others]) =>
-      say`⚠️ ${workloads.length > 1 && say`${first.name}${others.length > 0 && say` and ${others.length} more`}: `}${first.text}`
-  )
-  return items.length ? [list(items, most)] : []
+  const groups = [...groupBy(lines, ({ key }) => key).values()].map(([first, ...others]) => ({
+    text: say`⚠️ ${workloads.length > 1 && say`${first.name}${others.length > 0 && say` and ${others.length} more`}: `}${first.text}`,
+    fixes: unique([first, ...others].flatMap(({ fix }) => fix ?? []))
+  }))
+  const withFix = groups.filter(({ fixes }) => fixes.length).slice(0, MOST_WARNINGS_WITH_A_FIX)
+  const items = groups.filter((group) => !withFix.includes(group)).map(({ text }) => text)
+  return [
+    ...withFix.flatMap(({ text, fixes }): Block[] => [
+      paragraph(text),
+      { type: 'code', language: 'sh', lines: fixes.slice(0, most) }
+    ]),
+    ...(items.length ? [list(items, most)] : [])
+  ]
 }

@@ -27,7 +27,7 @@ export function reportWorkload(outcome: Outcome, publishing: Publishing): Worklo
       ...faults.map((fault) => toFinding(fault, 'error', target.source, publishing)),
       ...warnings.map((warning) => toFinding(warning, 'warning', target.source, publishing))
     ],
-    changes: compared ? describeChanges(lastGood.template, template, faults[0]?.fields ?? [], publishing.redactor) : [],
+    changes: compared ? describeChanges(lastGood.template, template, faults[0], publishing.redactor) : [],
     notes: outcome.notes,
     rollback: rollback && {
       written: rollback.written,

@@ -1,3 +1,4 @@
+import { ApiError } from '../cluster/api.js'
 import type { Feed } from '../cluster/store/feed.js'
 import type { Store } from '../cluster/store/store.js'
 import type { Reads } from '../engine/observation.js'
@@ -55,7 +56,7 @@ export class Reader {
       this.events(reads),
       this.readsLogs && this.logs.read(reads.logs, now),
       ...custom.map(([, query]) => this.attemptCustom(query, true)),
-      ...lookups.map((feed) => this.attempt(feed, () => feed.list(true)))
+      ...lookups.map((feed) => this.attempt(feed, () => lookUp(feed, true)))
     ])
     return events || logs || lookups.length > 0 || custom.length > 0
   }
@@ -63,11 +64,13 @@ export class Reader {
   /** Lists again whatever a verdict rests on. */
   async confirm(reads: Reads): Promise<void> {
     const events = this.eventFeeds(reads).filter((feed) => feed.needsConfirming)
+    // Of the look-ups, only a Service can undo a pass, and the others can be large.
+    const lookups = this.lookupFeeds(reads).filter(({ kind }) => !reads.passing || kind === 'Service')
     await Promise.all([
       this.readsLogs && this.logs.read(reads.logs, this.dependencies.clock.now(), true),
       ...events.map((feed) => this.attempt(feed, () => confirmEvents(feed, reads))),
       ...[...this.customFeeds(reads)].map(([feed, query]) => feed.needsConfirming && this.attemptCustom(query, false)),
-      ...this.lookupFeeds(reads).map((feed) => !feed.wasJustListed && this.attempt(feed, () => feed.list(false)))
+      ...lookups.map((feed) => !feed.wasJustListed && this.attempt(feed, () => lookUp(feed, false)))
     ])
   }
 
@@ -101,6 +104,13 @@ export class Reader {
   private attempt({ namespace, kind }: Feed<KnownKind>, read: () => Promise<void>): Promise<void> {
     return this.dependencies.optional.attempt(`${namespace}/${kind}`, resourceOf(kind).plural, read)
   }
+}
+
+/** A kind that the server doesn't have, or that an earlier release did not record, is no failed read to report. */
+async function lookUp(feed: Feed<KnownKind>, checking: boolean): Promise<void> {
+  await feed.list(checking).catch((error: unknown) => {
+    if (!(error instanceof ApiError && error.failure === 'not-found')) throw error
+  })
 }
 
 async function confirmEvents(feed: Feed<KnownKind>, { confirm = [] }: Reads): Promise<void> {

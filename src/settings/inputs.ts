@@ -76,6 +76,11 @@ export const INPUTS = {
     default: 'fail',
     description: 'When another deploy replaces this one: `fail`, `pass`, or `follow` the newer one'
   },
+  'on-unreachable': {
+    form: 'CHOICE',
+    default: 'fail',
+    description: 'When the pods are ready, but a Service that led to them no longer does: `fail` or `warn`'
+  },
   rollback: {
     default: 'false',
     description:

@@ -12,6 +12,7 @@ export interface Policy extends Expected {
   failFast: boolean
   stableFor?: number
   onSuperseded: 'fail' | 'pass' | 'follow'
+  onUnreachable: 'fail' | 'warn'
   rollback: boolean
   logLines: number
   earlierStepFailed?: boolean
@@ -73,6 +74,7 @@ export function readSettings(given: InputValues, argv?: string[]): Settings {
       expectImage: values.text('expect-image'),
       expectAnnotation: annotationOf(values),
       onSuperseded: values.choice('on-superseded', ['fail', 'pass', 'follow']),
+      onUnreachable: values.choice('on-unreachable', ['fail', 'warn']),
       rollback: values.boolean('rollback'),
       logLines: values.wholeNumber('log-lines', 0) ?? 0,
       earlierStepFailed:

@@ -144,14 +144,30 @@ function whyNotFollowed({ apiVersion, kind, name }: Pick<NamedObject, 'apiVersio
   return isCustomGroup(groupOf(apiVersion)) ? say`the manifest does not give its whole name` : CANNOT_FOLLOW
 }
 
+/** The names of the manifests' Services, by namespace. */
+function servicesIn({ others = [], namespace }: Search): Map<string, string[]> {
+  const services = others.filter(({ apiVersion, kind }) => apiVersion === 'v1' && kind === 'Service')
+  const groups = groupBy(services, (service) => service.namespace ?? namespace)
+  return new Map([...groups].map(([key, same]) => [key, same.map(({ name }) => name)]))
+}
+
 async function fromManifests(search: Search): Promise<Targets> {
   const skipped: Skipped[] = []
   const stated: (Target & { hook?: string })[] = []
+  const services = servicesIn(search)
   const builtIn = search.manifests.filter((object) => object.followable || !isCustom(object))
   for (const { apiVersion, kind, name, namespace = search.namespace, followable, helmHook, source } of builtIn) {
     if (!followable) skipped.push({ kind, name, reason: whyNotFollowed({ apiVersion, kind, name }) })
     else if (helmHook && !isDeployHook(helmHook)) skipped.push({ kind, name, reason: say`it is a ${helmHook} hook` })
-    else stated.push({ kind: kind as WorkloadKind, namespace, name, source, hook: helmHook })
+    else
+      stated.push({
+        kind: kind as WorkloadKind,
+        namespace,
+        name,
+        source,
+        services: services.get(namespace),
+        hook: helmHook
+      })
   }
   const lists = await Promise.all(
     listingsOf(stated).map(({ kind, namespace, filter }) => search.cluster.list(kind, namespace, filter))

@@ -22,6 +22,8 @@ export interface Target extends WorkloadRef {
   /** Whether the deploy command created it or changed its template. Absent where that is not known. */
   changed?: boolean
   before?: Before
+  /** The Services in the manifests, in its namespace. */
+  services?: readonly string[]
 }
 
 /** As it was before the deploy command started. */

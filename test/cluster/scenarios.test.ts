@@ -28,7 +28,7 @@ const produce =
       cause: scenario.cause
     })
     if (scenario.warning) expect(findings.map(({ cause }) => cause)).toContain(scenario.warning)
-    if (!scenario.cured) return
+    if (!scenario.cured && !scenario.reached) return
     await space.paste(findings[0].commands.find(({ purpose }) => purpose === 'fix').run)
     // kubectl is the judge here, and it would believe a deadline that expired before the fix.
     await space.sleep(4)
@@ -40,7 +40,29 @@ const produce =
     expect(pods.length).toBeGreaterThan(0)
     for (const { spec, status } of pods)
       expect(status.containerStatuses).toMatchObject(spec.containers.map(() => ({ ready: true, restartCount: 0 })))
+    if (scenario.reached) await expectReached(space, pods[0], expect)
+    if (!scenario.warning) return
+    const again = await space.doctor(scenario.workloads ?? [target])
+    expect(again.report.workloads[0].findings.map(({ cause }) => cause)).not.toContain(scenario.warning)
   }
+
+/** Goes by the EndpointSlices, as kube-proxy does, and asks from inside a pod. */
+async function expectReached(space, from, expect) {
+  for (const { metadata, spec } of (await space.get('services')).items) {
+    const { items } = await space.get('endpointslices', '-l', `kubernetes.io/service-name=${metadata.name}`)
+    for (const { name = '' } of spec.ports) {
+      const addresses = items.flatMap(({ ports, endpoints }) => {
+        const port = ports?.find((each) => each.name === name)?.port
+        return (endpoints ?? []).flatMap((each) =>
+          port && each.conditions.ready ? `${each.addresses[0]}:${port}` : []
+        )
+      })
+      expect(addresses, `Service ${metadata.name}`).not.toEqual([])
+      for (const address of addresses)
+        await space.kubectl('exec', from.metadata.name, '-c', 'app', '--', 'wget', '-qO-', `http://${address}/healthz`)
+    }
+  }
+}
 
 async function keepRecording({ name, note: more }, space) {
   const { serverVersion } = JSON.parse(await space.kubectl('version', '-o', 'json'))

@@ -5,6 +5,7 @@
 // The report must have `status` (failed by default), `cause`, `warning`, and match `says` and not `never`.
 // `within` and `atLeast` bound the seconds that its replay waits.
 // `cured`: the first fix, pasted as printed, makes the rollout succeed. `alone`: it disturbs the node.
+// `reached`: after that fix, or after the fix of the warning, each port of each Service leads to a pod that answers.
 // `workloads` is what the step is given in place of the workload's name. `note` goes into the recording.
 // `command` is a deploy command for the step, and `earlierStep` one that runs before it. Both find v2 in web.json, and
 // with `helm` in ./chart, of which v1 is installed. `files` are written beside them.
@@ -12,6 +13,7 @@
 // `short`: part of the quick set, which needs only the two images and so runs on kind too.
 import argo from './argo.js'
 import command from './command.js'
+import configuration from './configuration.js'
 import crash from './crash.js'
 import creation from './creation.js'
 import custom from './custom.js'
@@ -22,6 +24,7 @@ import placement from './placement.js'
 import preparation from './preparation.js'
 import readiness from './readiness.js'
 import rollout from './rollout.js'
+import traffic from './traffic.js'
 
 // A short grace saves time where the wait is not the point.
 const failing = [
@@ -34,6 +37,8 @@ const failing = [
   ...interrupted,
   ...kinds,
   ...command,
+  ...traffic,
+  ...configuration,
   ...custom,
   ...argo
 ].map((scenario) => ({

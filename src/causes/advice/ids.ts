@@ -23,8 +23,16 @@ export const ADVICE = {
   },
   'advice/mutable-tag': { sign: 'An image has no tag, or one such as `latest`', fix: 'Tag images with the commit' },
   'advice/no-readiness-probe': { sign: 'No container has a readiness probe', fix: 'Add one' },
+  'advice/config-not-loaded': {
+    sign: 'A ConfigMap that the pods read through env or `subPath` changed after they started',
+    fix: 'Restart the pods. For good: a generated name, or a checksum annotation'
+  },
   'advice/no-service-match': {
-    sign: 'A Service selected the old pods and selects none of the new',
+    sign: 'A Service of this deploy selects no pod, or one that selected the old pods selects none of the new, short of `traffic/selector`',
     fix: 'Restore the label, or change the Service'
+  },
+  'advice/broken-route': {
+    sign: "A Service's port may lead to no port of the pods, or an Ingress or HTTPRoute names a Service or port that is not there",
+    fix: 'The port or the name that exists'
   }
 } as const satisfies Causes

@@ -1,16 +1,15 @@
 import type { Rollout } from '../../kinds/workload.js'
 import { hasMutableTag, shortImage } from '../../kube/image.js'
 import { imagesOf, lacksReadinessProbe } from '../../kube/pods.js'
-import { selects } from '../../kube/selector.js'
-import { sameValue } from '../../kube/template.js'
 import { duration, join, say } from '../../prose.js'
+import { configNotLoaded } from '../config/not-loaded.js'
 import type { Evidence } from '../evidence.js'
 import type { Fault } from '../fault.js'
 import { listRevisions } from '../fixes.js'
 
 /** Warnings. Each title is a whole sentence, and none fails the step. */
 export function rolloutAdvice(evidence: Evidence<Rollout>): Fault[] {
-  return [zeroReplicas(evidence), serviceMismatch(evidence), mutableTag(evidence), noReadinessProbe(evidence)].filter(
+  return [configNotLoaded(evidence), zeroReplicas(evidence), mutableTag(evidence), noReadinessProbe(evidence)].filter(
     (fault) => fault !== undefined
   )
 }
@@ -54,22 +53,5 @@ function noReadinessProbe({ workload }: Evidence<Rollout>): Fault | undefined {
   return {
     cause: 'advice/no-readiness-probe',
     title: say`No container has a ${'readinessProbe'}, so Kubernetes counts a pod as ready as soon as it starts, working or not.`
-  }
-}
-
-function serviceMismatch({ workload, good, lookUp }: Evidence<Rollout>): Fault | undefined {
-  if (!good || sameValue(good.template.metadata?.labels, workload.template.metadata?.labels)) return undefined
-  const lost = (lookUp('Service') ?? []).filter(({ spec }) => {
-    const selector = { matchLabels: spec?.selector }
-    return (
-      spec?.selector &&
-      selects(selector, good.template.metadata?.labels) &&
-      !selects(selector, workload.template.metadata?.labels)
-    )
-  })
-  if (!lost.length) return undefined
-  return {
-    cause: 'advice/no-service-match',
-    title: say`Service ${join(lost.map(({ metadata }) => metadata.name))} selected the old pods and selects none of the new, so they get no traffic from it. Restore the label, or change its selector.`
   }
 }

@@ -19,10 +19,17 @@ function surelyPredates(moment: number, { startedAt, runStartedAt }: Times): boo
 
 /** A reused revision has no start time of its own, but its pods have. */
 export function revisionPredatesRun(rollout: Rollout, verdict: Verdict, times: Times): boolean {
-  const pods = rollout.newPods.filter(isLive)
-  return (
-    Boolean(unchangedDeploy(rollout, verdict, times)?.sure) || pods.some((pod) => surelyPredates(createdAt(pod), times))
-  )
+  return Boolean(unchangedDeploy(rollout, verdict, times)?.sure) || podsPredateRun(rollout, times)
+}
+
+function podsPredateRun({ newPods }: Rollout, times: Times): boolean {
+  return newPods.some((pod) => isLive(pod) && surelyPredates(createdAt(pod), times))
+}
+
+/** The same before any verdict. What such a revision broke, an earlier deploy broke. */
+export function predatesDeploy(rollout: Rollout, times: Times): boolean {
+  const { startedAt } = rollout
+  return (startedAt !== undefined && surelyPredates(startedAt, times)) || podsPredateRun(rollout, times)
 }
 
 /** If the revision, as first seen, is older than this run. A deploy that changes nothing leaves no trace, so this goes by time. */

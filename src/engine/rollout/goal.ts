@@ -1,9 +1,11 @@
 import { rolloutAdvice } from '../../causes/advice/rules.js'
+import { withConfigChanges } from '../../causes/config/after-change.js'
 import { diagnoseRollout } from '../../causes/diagnose-rollout.js'
 import { type Fault, isSuspected } from '../../causes/fault.js'
 import { abortedFault } from '../../causes/rollout/argo.js'
 import { notDeployed, replacedImage, rolledBackEarlier } from '../../causes/rollout/arrival.js'
 import { scaledToZero } from '../../causes/rollout/replaced.js'
+import { checkTraffic } from '../../causes/traffic/rules.js'
 import { rulesOf } from '../../kinds/kinds.js'
 import { findLastGood } from '../../kinds/last-good.js'
 import type { Rollout } from '../../kinds/workload.js'
@@ -16,6 +18,7 @@ import type { Goal } from '../goal.js'
 import { firstReadyAt, type History } from '../history.js'
 import { oldPodsGoneBy, startingWaits } from '../waits.js'
 import { abortFaults } from './aborted.js'
+import { predatesDeploy } from './age.js'
 import { explainRollout } from './explain.js'
 import { stableAt, stablePeriod, untriedLiveness } from './stability.js'
 import { autoTimeout, statedWaits } from './timeout.js'
@@ -43,7 +46,7 @@ export const ROLLOUT_GOAL: Goal<Rollout> = {
     }
   },
 
-  analyse(evidence, { history, policy, known }) {
+  analyse(evidence, { history, policy, known, startedAt, runStartedAt }) {
     const { workload } = evidence
     const available = availableBy(workload, history)
     const waits = [
@@ -52,7 +55,9 @@ export const ROLLOUT_GOAL: Goal<Rollout> = {
       { reason: say`${'minReadySeconds'}`, until: available }
     ]
     if (workload.waitsForOldPods) waits.push({ reason: say`an old pod's grace period`, until: oldPodsGoneBy(workload) })
-    const own = diagnoseRollout(evidence)
+    const own = withConfigChanges(evidence, diagnoseRollout(evidence), startedAt)
+    const unchanged = predatesDeploy(workload, { startedAt, runStartedAt })
+    const traffic = checkTraffic(evidence, { unchanged, startedAt, onUnreachable: policy.onUnreachable })
     const unproven = unprovenPods(workload, own, known?.unproven)
     const seen = known?.lastSuspected.filter(({ cause }) => cause !== 'rollout/scaled-to-zero') ?? []
     const failed = workload.halted?.why === 'aborted'
@@ -60,9 +65,12 @@ export const ROLLOUT_GOAL: Goal<Rollout> = {
     if (failed) abortedFault(evidence)
     return {
       failed,
-      faults: unproven && !workload.replicas && !own.length ? scaledToZero(workload, unproven, seen) : own,
+      faults:
+        unproven && !workload.replicas && !own.length
+          ? scaledToZero(workload, unproven, seen)
+          : [...own, ...traffic.faults],
       unproven,
-      warnings: rolloutAdvice(evidence),
+      warnings: [...traffic.warnings, ...rolloutAdvice(evidence)],
       waits,
       unfinished: workload.newPods.filter((pod) => isLive(pod) && !isReady(pod)),
       availableBy: available,

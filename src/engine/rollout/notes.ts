@@ -1,4 +1,4 @@
-import type { Fault } from '../../causes/fault.js'
+import { type Fault, familyOf } from '../../causes/fault.js'
 import type { Rollout } from '../../kinds/workload.js'
 import { createdAt } from '../../kube/objects.js'
 import { isLive, lacksReadinessProbe, readyCount, restartsOf } from '../../kube/pods.js'
@@ -10,6 +10,7 @@ import { firstReadyAt } from '../history.js'
 import type { RevisionState, Verdict } from '../state.js'
 
 const BARELY_ENOUGH = 0.8
+const TRAFFIC_NOTE = say`If a later step changes the Service, set ${'on-unreachable: warn'}.`
 
 /** Why the wait ended when it did, and what Kubernetes' own deadline had to say. */
 export function clockNotes(rollout: Rollout, { ending, at, faults }: Verdict, policy: Policy): Prose[] {
@@ -25,7 +26,8 @@ export function clockNotes(rollout: Rollout, { ending, at, faults }: Verdict, po
         ? undefined
         : say`The step's ${'timeout'} (${duration(policy.timeout)}) ran out, not the rollout's own deadline of ${allowed}. It may still finish, if the fault goes away.`
   }[ending]
-  return [why, controllerNote(rollout, at)].filter((note) => note !== undefined)
+  const aboutTraffic = faults.slice(0, 1).some((fault) => familyOf(fault) === 'traffic')
+  return [why, aboutTraffic ? TRAFFIC_NOTE : controllerNote(rollout, at)].filter((note) => note !== undefined)
 }
 
 function controllerNote(rollout: Rollout, now: number): Prose | undefined {

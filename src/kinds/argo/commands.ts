@@ -26,6 +26,7 @@ export function argoCommands({ spec, status }: ArgoRollout, rollout: Rollout): C
     withoutSurge: rollout.needsSurge
       ? merge({ spec: { strategy: { canary: { maxSurge: 0, maxUnavailable: 1 } } } })
       : undefined,
+    restart: [argoCommand(rollout, 'restart', name)],
     undo: (revision) => [argoCommand(rollout, 'undo', name, `--to-revision=${revision}`)],
     listRevisions: argoCommand(rollout, 'get', 'rollout', name)
   }

@@ -1,0 +1,63 @@
+import { commandsOf } from '../../kinds/kinds.js'
+import type { Rollout } from '../../kinds/workload.js'
+import { configMapUses } from '../../kube/config-maps.js'
+import { managerOf } from '../../kube/manager.js'
+import { timeOf } from '../../kube/objects.js'
+import { containersWithStatus, isLive } from '../../kube/pods.js'
+import { groupBy, unique } from '../../lists.js'
+import { count, join, type Prose, say } from '../../prose.js'
+import type { Evidence } from '../evidence.js'
+import type { Fault } from '../fault.js'
+import { fixCommand } from '../fixes.js'
+import { type ConfigMapChange, changedSince, describeConfigMap, mergedUse, templateUses } from './changed-since.js'
+
+/** A warning for pods that still run with what a ConfigMap held when their containers started. */
+export function configNotLoaded(evidence: Evidence<Rollout>): Fault | undefined {
+  const { workload } = evidence
+  if (!workload.desired || templateUses(workload.template).every(({ through }) => through === 'volume'))
+    return undefined
+  // Asked for while the rollout runs, so that a pass need not wait for them.
+  if (!evidence.lookUp('ConfigMap') || !workload.complete) return undefined
+  const stale = staleReads(evidence)
+  if (!stale.length) return undefined
+  const pods = unique(stale.map(({ pod }) => pod))
+  const changes = [...groupBy(stale, ({ name }) => name).values()].map((same) => ({
+    name: same[0].name,
+    keys: unique(same.flatMap(({ keys }) => keys))
+  }))
+  const sure = stale.some((change) => change.sure)
+  const which =
+    pods.length < workload.desired ? say`${pods.length} of ${count(workload.desired, 'pod')}` : say`the pods`
+  const restart = commandsOf(workload).restart
+  return {
+    cause: 'advice/config-not-loaded',
+    confidence: sure ? 'high' : 'medium',
+    pods,
+    title: say`${join(changes.map(describeConfigMap), ' and ')} changed after ${which} started. A container reads ${join(unique(stale.map(({ through }) => through)), ' and ')} only when it starts, so ${sure ? say`the old values are still in use` : say`if a key that it reads changed, the old value is still in use`}.`,
+    advice: say`${lastingCure(workload)}${restart && say` To load it now:`}`,
+    commands: restart ? [fixCommand(say`Replaces the pods, as a rollout does.`, ...restart)] : []
+  }
+}
+
+function staleReads(evidence: Evidence<Rollout>): (ConfigMapChange & { pod: string; through: string })[] {
+  const own = new Set(templateUses(evidence.workload.template).map(({ name }) => name))
+  return evidence.workload.newPods.filter(isLive).flatMap((pod) =>
+    containersWithStatus(pod).flatMap(({ container, status: { state } }) => {
+      const startedAt = timeOf((state?.running ?? state?.terminated)?.startedAt)
+      const uses = configMapUses(container, pod.spec).filter(
+        ({ name, through }) => through !== 'volume' && own.has(name)
+      )
+      return [...groupBy(startedAt ? uses : [], ({ name }) => name).values()].map(mergedUse).flatMap((use) => {
+        const change = changedSince(evidence, use, startedAt, pod.metadata.labels)
+        return change && !change.mayBeMetadata ? [{ ...change, pod: pod.metadata.name, through: use.through }] : []
+      })
+    })
+  )
+}
+
+function lastingCure({ object }: Rollout): Prose {
+  const checksum = say`put a checksum of the ConfigMap in an annotation of the pod template`
+  return managerOf(object)?.tool === 'Helm'
+    ? say`So that each change starts a rollout, ${checksum}, with ${'sha256sum'} in the chart.`
+    : say`So that each change starts a rollout, use kustomize's ${'configMapGenerator'}, or ${checksum}.`
+}

@@ -1,0 +1,123 @@
+import type { CustomCondition, CustomResource } from '../../kube/custom.js'
+import { kubectl } from '../../kube/kubectl.js'
+import type { Objects } from '../../kube/objects.js'
+import { OPERATOR_TYPES } from '../../kube/operators.js'
+import { type Service, targetOf } from '../../kube/services.js'
+import { groupBy } from '../../lists.js'
+import { join, type Prose, say, words } from '../../prose.js'
+import type { Fault } from '../fault.js'
+import { fixCommand } from '../fixes.js'
+import { isMisspelling } from '../misspelling.js'
+import type { TrafficEvidence } from './evidence.js'
+
+/** One place where an Ingress or an HTTPRoute names a Service. */
+interface Backend {
+  kind: 'Ingress' | 'HTTPRoute'
+  route: string
+  service: string
+  port?: number | string
+  /** JSON Pointers to its name and its port. */
+  paths: { name: string; port: string }
+}
+
+/** The AWS Load Balancer Controller's way to name an action in place of a Service. */
+const NO_PORT = 'use-annotation'
+
+/** Warnings about the routes that lead to these Services, or are meant to. */
+export function brokenRoutes(evidence: TrafficEvidence, own: readonly Service[]): Fault[] {
+  if (!own.length) return []
+  const httpRoutes = evidence.custom({ type: OPERATOR_TYPES.HTTPRoute, namespace: evidence.workload.namespace }) ?? []
+  const backends = [
+    ...(evidence.lookUp('Ingress') ?? []).flatMap(ingressBackends).filter(({ port }) => port !== NO_PORT),
+    ...httpRoutes.flatMap(httpRouteBackends)
+  ]
+  const existing = new Set(evidence.lookUp('Service')?.map(({ metadata }) => metadata.name))
+  const byTarget = groupBy(backends, ({ kind, route, service, port }) => `${kind}/${route}/${service}/${port}`)
+  const misdirected = [...byTarget.values()].flatMap((same) => {
+    const [{ service: name }] = same
+    const service = own.find(({ metadata }) => metadata.name === name)
+    if (service) return wrongPort(same, service) ?? []
+    const meant = existing.has(name) ? undefined : own.find(({ metadata }) => isMisspelling(name, metadata.name))
+    return meant ? [wrongName(same, meant)] : []
+  })
+  return [...misdirected, ...httpRoutes.flatMap((route) => notAccepted(route, own) ?? [])]
+}
+
+function httpRouteBackends({ metadata, spec }: CustomResource): Backend[] {
+  return (spec?.backends ?? []).map(({ at, name, port }) => ({
+    kind: 'HTTPRoute',
+    route: metadata.name,
+    service: name,
+    port,
+    paths: { name: `${at}/name`, port: `${at}/port` }
+  }))
+}
+
+/** A route with no status yet may only be new, and one Gateway that accepts it is enough. */
+function notAccepted({ metadata, spec, status }: CustomResource, own: readonly Service[]): Fault | undefined {
+  const service = spec?.backends?.find(({ name }) => own.some((each) => each.metadata.name === name))
+  const isRefusal = ({ type, status, reason, observedGeneration = metadata.generation }: CustomCondition): boolean =>
+    type === 'Accepted' && status === 'False' && reason !== 'Pending' && observedGeneration === metadata.generation
+  const refusals = (status?.parents ?? []).map((conditions) => conditions.find(isRefusal))
+  const [first] = refusals
+  if (!service || !first || !refusals.every(Boolean)) return undefined
+  return {
+    cause: 'advice/broken-route',
+    title: say`No Gateway accepts HTTPRoute ${metadata.name}, which leads to Service ${service.name}: ${first.message || first.reason}. Check its ${'parentRefs'} and ${'hostnames'}.`
+  }
+}
+
+function ingressBackends({ metadata, spec }: Objects['Ingress']): Backend[] {
+  const places = [
+    { at: '/spec/defaultBackend', backend: spec?.defaultBackend },
+    ...(spec?.rules ?? []).flatMap(({ http }, rule) =>
+      (http?.paths ?? []).map(({ backend }, path) => ({
+        at: `/spec/rules/${rule}/http/paths/${path}/backend`,
+        backend
+      }))
+    )
+  ]
+  return places.flatMap(({ at, backend }): Backend[] => {
+    const { name, port } = backend?.service ?? {}
+    const paths = { name: `${at}/service/name`, port: `${at}/service/port` }
+    return name
+      ? [{ kind: 'Ingress', route: metadata.name, service: name, port: port?.name || port?.number, paths }]
+      : []
+  })
+}
+
+function wrongPort(same: readonly [Backend, ...Backend[]], service: Service): Fault | undefined {
+  const [{ kind, route, port: wanted }] = same
+  const ports = service.spec?.ports ?? []
+  if (!wanted || !ports.length || ports.some(({ name, port }) => wanted === name || wanted === port)) return undefined
+  const meant = ports.length === 1 ? ports[0] : ports.find((port) => targetOf(port) === wanted)
+  const value = kind === 'Ingress' ? { number: meant?.port } : meant?.port
+  return {
+    cause: 'advice/broken-route',
+    title: say`${words(kind)} ${route} sends traffic to port ${String(wanted)} of Service ${service.metadata.name}, which has only ${join(ports.map(({ name, port }) => say`${String(port)}${name && say` (${name})`}`))}.`,
+    ...(meant && edit(same, service, 'port', value, say`Use port ${meant.port} in ${words(kind)} ${route}.`))
+  }
+}
+
+function wrongName(same: readonly [Backend, ...Backend[]], meant: Service): Fault {
+  const [{ kind, route, service }] = same
+  const { name } = meant.metadata
+  return {
+    cause: 'advice/broken-route',
+    title: say`${words(kind)} ${route} sends traffic to Service ${service}, which does not exist.`,
+    ...edit(same, meant, 'name', name, say`Use Service ${name} in ${words(kind)} ${route}.`)
+  }
+}
+
+function edit(
+  same: readonly [Backend, ...Backend[]],
+  { metadata }: Service,
+  field: keyof Backend['paths'],
+  value: unknown,
+  advice: Prose
+): Pick<Fault, 'advice' | 'commands'> {
+  const [{ kind, route }] = same
+  const operations = same.map(({ paths }) => ({ op: 'replace', path: paths[field], value }))
+  const step = kubectl(metadata, 'patch', `${kind.toLowerCase()}/${route}`, '--type=json', '-p', operations)
+  return { advice, commands: [fixCommand(advice, step)] }
+}

@@ -1,0 +1,83 @@
+import { unique } from '../lists.js'
+import { type Container, type Labels, type Objects, type PodSpec, timeOf } from './objects.js'
+
+export type ConfigMap = Objects['ConfigMap']
+
+/** One way in which a container reads a ConfigMap. */
+export interface ConfigMapUse {
+  name: string
+  /** Absent where it reads all of them. */
+  keys?: string[]
+  /** Only the files of a plain `volume` follow a change. The others are read when the container starts. */
+  through: 'env' | 'subPath' | 'volume'
+}
+
+export interface KeyChange {
+  key: string
+  change: 'added' | 'removed' | 'changed'
+}
+
+/** The last write of one field manager that holds some of the data. */
+export interface DataWrite {
+  at: number
+  keys: string[]
+  /** The labels and annotations that it holds too. A write of only those has the same trace. */
+  labels: string[]
+  annotations: string[]
+}
+
+export function configMapUses(
+  { env = [], envFrom = [], volumeMounts = [] }: Container,
+  { volumes = [] }: PodSpec
+): ConfigMapUse[] {
+  const fromEnv = [
+    ...envFrom.map(({ configMapRef }) => ({ name: configMapRef?.name })),
+    ...env.flatMap(({ valueFrom: { configMapKeyRef: ref } = {} }) => (ref ? [{ name: ref.name, keys: [ref.key] }] : []))
+  ].map((use) => ({ ...use, through: 'env' as const }))
+  const fromFiles = volumeMounts.flatMap(({ name, subPath, subPathExpr }) => {
+    const volume = volumes.find((each) => each.name === name)
+    const sources = [volume?.configMap, ...(volume?.projected?.sources ?? []).map(({ configMap }) => configMap)]
+    return sources.map((source) => {
+      const mounted = source?.items?.filter(({ path }) => !subPath || `${path}/`.startsWith(`${subPath}/`))
+      const keys = mounted?.map(({ key }) => key) ?? (subPath ? [subPath] : undefined)
+      return { name: source?.name, keys, through: subPath || subPathExpr ? ('subPath' as const) : ('volume' as const) }
+    })
+  })
+  return [...fromEnv, ...fromFiles].flatMap(({ name, ...use }) => (name ? [{ name, ...use }] : []))
+}
+
+export function keyChanges({ data: before = {} }: ConfigMap, { data: after = {} }: ConfigMap): KeyChange[] {
+  const kindOf = (key: string): KeyChange['change'] =>
+    !Object.hasOwn(before, key) ? 'added' : Object.hasOwn(after, key) ? 'changed' : 'removed'
+  return unique([...Object.keys(before), ...Object.keys(after)])
+    .filter((key) => before[key] !== after[key])
+    .sort()
+    .map((key) => ({ key, change: kindOf(key) }))
+}
+
+export function dataWrites({ metadata }: ConfigMap): DataWrite[] {
+  return (metadata.managedFields ?? []).map(({ time, fieldsV1 }) => ({
+    at: timeOf(time),
+    keys: [...namesAt(fieldsV1, 'data'), ...namesAt(fieldsV1, 'binaryData')],
+    labels: namesAt(fieldsV1, 'metadata', 'labels'),
+    annotations: namesAt(fieldsV1, 'metadata', 'annotations')
+  }))
+}
+
+function namesAt(fields: object | undefined, ...path: string[]): string[] {
+  const held = path.reduce((parent, step) => (parent as Record<string, object> | undefined)?.[`f:${step}`], fields)
+  return Object.keys(held ?? {}).flatMap((name) => (name.startsWith('f:') ? [name.slice(2)] : []))
+}
+
+const UNCHANGING_METADATA =
+  /^(kubectl\.kubernetes\.io\/last-applied-configuration|meta\.helm\.sh\/.*|app\.kubernetes\.io\/managed-by|argocd\.argoproj\.io\/tracking-id|(kustomize|helm)\.toolkit\.fluxcd\.io\/name(space)?)$/
+
+/** Whether its metadata can't be what was written: it is a tool's own, or labels that an older pod has just the same. */
+export function wroteData(
+  { labels, annotations }: DataWrite,
+  { metadata }: ConfigMap,
+  olderLabels: Labels = {}
+): boolean {
+  const changeable = [...annotations, ...labels.filter((key) => metadata.labels?.[key] !== olderLabels[key])]
+  return changeable.every((key) => UNCHANGING_METADATA.test(key))
+}

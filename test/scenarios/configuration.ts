@@ -1,0 +1,108 @@
+import { fromKey, object, SERVE } from './build.js'
+
+// The values are marked, so that a test can look for them in recordings and reports.
+const OLD = { MODE: 'private-old', QUEUE: 'private-queue' }
+const NEW = { ...OLD, MODE: 'private-new' }
+
+const settings = (data, labels, name = 'settings') => ({
+  ...object('ConfigMap', name, { data }),
+  metadata: { name, labels }
+})
+const fromEnv = (edit, name = 'settings') => edit.app({ envFrom: [{ configMapRef: { name } }] })
+const asVolume = (edit) => edit.mount({ name: 'settings', configMap: { name: 'settings' } }, '/conf')
+const reading =
+  (how, initial = settings(OLD)) =>
+  (edit, k) => {
+    how(edit)
+    return k.apply(initial)
+  }
+const later = (work) => (k) => k.sleep(4).then(() => work(k))
+const changed = later((k) => k.apply(settings(NEW)))
+const patched = (data) => later((k) => k.kubectl('patch', 'configmap/settings', '-p', JSON.stringify({ data })))
+
+const needsOldMode = (edit, name) => {
+  fromEnv(edit, name)
+  edit.run(`case $MODE in *old) ${SERVE};; esac; echo "Error: the mode is not supported"; exit 1`)
+}
+const annotate = (annotations) => (edit) => Object.assign(edit.template.metadata, { annotations })
+
+const notLoaded = [
+  {
+    name: 'config-in-env-changed',
+    base: reading(fromEnv),
+    before: changed,
+    says: [/ConfigMap `settings` changed after the pods started/, /old values are still/]
+  },
+  {
+    name: 'config-in-a-subpath-changed',
+    kind: 'StatefulSet',
+    base: reading((edit) => {
+      asVolume(edit)
+      edit.app({ volumeMounts: [{ name: 'settings', mountPath: '/conf/mode', subPath: 'MODE' }] })
+    }),
+    before: patched({ MODE: NEW.MODE }),
+    says: [/\(key `MODE`\)/, /`subPath`/, /rollout restart statefulset\/web/]
+  }
+].map((scenario) => ({ sameImage: true, warning: 'advice/config-not-loaded', cured: true, ...scenario }))
+
+const loaded = [
+  { name: 'config-changed-with-the-image', base: reading(fromEnv), before: changed, sameImage: false },
+  { name: 'config-in-a-volume-changed', base: reading(asVolume), before: changed },
+  {
+    name: 'config-labelled',
+    base: reading(fromEnv),
+    before: later((k) => k.kubectl('label', 'configmap/settings', 'team=shop'))
+  },
+  {
+    name: 'config-applied-with-another-label',
+    base: reading(fromEnv, settings(OLD, { version: '1' })),
+    before: later((k) => k.apply(settings(OLD, { version: '2' })))
+  },
+  {
+    name: 'config-key-that-is-not-read-changed',
+    base: reading((edit) => edit.app({ env: [fromKey('QUEUE', 'configMap', 'settings', 'QUEUE')] })),
+    before: patched({ MODE: NEW.MODE })
+  }
+].map((scenario) => ({ sameImage: true, never: [/`settings`/], ...scenario }))
+
+const failing = [
+  {
+    name: 'config-change-breaks-restarted-pods',
+    base: reading(needsOldMode),
+    before: changed,
+    change: annotate({ 'kubectl.kubernetes.io/restartedAt': '2026-01-01T00:00:00Z' }),
+    says: [/^### .*after a change to ConfigMap `settings`/],
+    never: [/rollout undo/]
+  },
+  {
+    name: 'config-change-breaks-a-replaced-pod',
+    base: reading(needsOldMode),
+    before: async (k) => {
+      await changed(k)
+      await k.kubectl('delete', 'pods', '-l', 'app=web')
+    },
+    says: [/after a change to ConfigMap `settings`/, /The pod template did not change/],
+    never: [/rollout undo/, /probably not the cause/]
+  },
+  {
+    name: 'config-behind-a-checksum-changed',
+    base: reading((edit) => {
+      needsOldMode(edit)
+      annotate({ 'checksum/config': 'aaaa1111' })(edit)
+    }),
+    before: patched({ MODE: NEW.MODE }),
+    change: annotate({ 'checksum/config': 'bbbb2222' }),
+    says: [/\+ ConfigMap settings, MODE: \(new value\)/],
+    never: [/rollout undo/, /checksum\/config/]
+  },
+  {
+    name: 'config-behind-a-generated-name-changed',
+    base: reading((edit) => needsOldMode(edit, 'settings-7g2k9hb4mt'), settings(OLD, undefined, 'settings-7g2k9hb4mt')),
+    before: (k) => k.apply(settings({ MODE: NEW.MODE, QUEUE_URL: OLD.QUEUE }, undefined, 'settings-b84fd65c2h')),
+    change: (edit) => fromEnv(edit, 'settings-b84fd65c2h'),
+    says: [/MODE: \(new value\)/, /- ConfigMap settings, QUEUE: \(removed\)/, /QUEUE_URL: \(added\)/, /rollout undo/],
+    never: [/b84fd65c2h/]
+  }
+].map((scenario) => ({ sameImage: true, cause: 'crash/app-error', ...scenario }))
+
+export default [...[...notLoaded, ...loaded].map((scenario) => ({ status: 'succeeded', ...scenario })), ...failing]
