@@ -43,6 +43,9 @@ inputs:
   on-superseded:
     description: "When another deploy replaces this one: `fail`, `pass`, or `follow` the newer one"
     default: fail
+  on-unreachable:
+    description: "When the pods are ready, but a Service that led to them no longer does: `fail` or `warn`"
+    default: fail
   rollback:
     description: On `failed`, roll back to the last good revision and follow that too. The only write to the cluster. Refused where Helm, Argo CD or Flux manages the workload
     default: "false"

@@ -1,7 +1,7 @@
 // No operator runs in these: each scenario installs a kind with no schema, and writes its status as a controller would.
 import { define, editor, fromKey, workload } from './build.js'
 
-const PLAYED = 'A script played the controller of the custom resources.'
+export const PLAYED = 'A script played the controller of the custom resources.'
 
 const setCondition = (k, what, type, status, reason, message) => {
   const conditions = [{ type, status, reason, message, observedGeneration: 1 }]

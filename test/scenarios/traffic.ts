@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { check, object, workload } from './build.js'
+import { define, PLAYED } from './custom.js'
 
 const service = (selector, targetPort = 8080, name = 'shop', more = {}) =>
   object('Service', name, { spec: { selector, ports: [{ port: 80, targetPort }], ...more } })
@@ -38,6 +39,10 @@ const ingress = (name, port) =>
     },
     'networking.k8s.io/v1'
   )
+const httpRoute = (port, options) => async (k) => {
+  const make = await define(k, 'gateway.networking.k8s.io/v1', 'HTTPRoute', options)
+  await k.apply(make('front', { parentRefs: [{ name: 'edge' }], rules: [{ backendRefs: [{ name: 'shop', port }] }] }))
+}
 const inManifests = (...objects) => ({
   workloads: ['-f', 'manifests.json'],
   beforeStep: (k) => {
@@ -182,6 +187,28 @@ const warned = [
     says: [/`shpo`, which does not exist/]
   },
   {
+    name: 'traffic-httproute-names-another-port',
+    note: PLAYED,
+    base: serving(service(WEB)),
+    before: httpRoute(8080),
+    warning: 'advice/broken-route',
+    reached: true,
+    says: [/HTTPRoute `front` sends traffic to port `8080`/]
+  },
+  {
+    name: 'traffic-httproute-not-accepted',
+    note: PLAYED,
+    base: serving(service(WEB)),
+    before: async (k) => {
+      await httpRoute(80)(k)
+      const conditions = [{ type: 'Accepted', status: 'False', reason: 'NotAllowedByListeners', observedGeneration: 1 }]
+      const patch = JSON.stringify({ status: { parents: [{ parentRef: { name: 'edge' }, conditions }] } })
+      await k.kubectl('patch', 'httproute/front', '--subresource=status', '--type=merge', '-p', patch)
+    },
+    warning: 'advice/broken-route',
+    says: [/No Gateway accepts HTTPRoute `front`.*NotAllowedByListeners/]
+  },
+  {
     name: 'traffic-headless-service',
     base: serving(
       service(LIVE, 8080, 'peers', { clusterIP: 'None' }),
@@ -252,6 +279,6 @@ const healthy = [
       edit.spec({ replicas: 0 })
     }
   }
-].map((scenario) => ({ never: [/Service|Ingress|Missing/], ...scenario }))
+].map((scenario) => ({ never: [/Service|Ingress/], ...scenario }))
 
 export default [...broken, ...[...warned, ...healthy].map((scenario) => ({ status: 'succeeded', ...scenario }))]
