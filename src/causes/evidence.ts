@@ -29,7 +29,7 @@ export interface Evidence<Subject extends Workload = Workload> {
   /** The last good revision. */
   good?: { template: Template; timeToReady: number; proven?: boolean }
   /** What is known of the deploy that the workload is part of. */
-  deploy(): Pick<Target, 'services' | 'before'>
+  deploy(): Pick<Target, 'services' | 'before' | 'changed'> & { commandStartedAt?: number }
   /** The other followed workloads of its namespace. */
   peers(): { name: string; template: Template }[]
   events: Events

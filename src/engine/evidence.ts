@@ -46,14 +46,17 @@ export function evidenceOf<Subject extends Workload>(
 ): Evidence<Subject> {
   const { namespace } = workload
   const isItself = (each: WorkloadRef): boolean => each.name === workload.name && keyOf(each) === keyOf(workload)
-  let target: ReturnType<Evidence['deploy']> | undefined
+  let deploy: ReturnType<Evidence['deploy']> | undefined
   const about = new Map<string | undefined, readonly Event[]>()
   return {
     workload,
     good: good && { template: good.revision.template, timeToReady: good.timeToReady, proven: good.proven },
     deploy: () => {
-      target ??= read(({ targets }) => targets).find(isItself) ?? {}
-      return target
+      deploy ??= {
+        ...read(({ targets }) => targets).find(isItself),
+        commandStartedAt: read(({ command }) => command?.startedAt)
+      }
+      return deploy
     },
     peers: () =>
       read(({ targets }) => targets)

@@ -46,9 +46,9 @@ export function buildReport(
     workloads: outcomes.map((outcome) => reportWorkload(outcome, publishing)),
     skipped,
     missing: [
-      ...missing.filter(({ subject }) => status !== 'succeeded' || CHECKED_ON_A_PASS.test(subject)).map(
-        ({ subject, reason }) => say`The ${words(subject)} could not be read (${reason}).`
-      ),
+      ...missing
+        .filter(({ subject }) => status !== 'succeeded' || CHECKED_ON_A_PASS.test(subject))
+        .map(({ subject, reason }) => say`The ${words(subject)} could not be read (${reason}).`),
       // It matters on a pass too: an object that was not found gets no warning.
       ...unsearched.map(notSearched)
     ],

@@ -3,7 +3,7 @@ import { groupBy, unique } from '../lists.js'
 import { count, join, type Prose, say, words } from '../prose.js'
 import type { Block, Tone } from './blocks.js'
 import { commandFailure, deployFooter, deployLead } from './layout-deploy.js'
-import { commands, explanation, withEachRollbackOnce } from './layout-explanation.js'
+import { explanation, withEachRollbackOnce } from './layout-explanation.js'
 import { folds } from './layout-folds.js'
 import type { Report, WorkloadReport } from './model.js'
 
@@ -66,12 +66,6 @@ export function layOut(report: Report, detail: Detail): Block[] {
       ? [paragraph(say`${count(shared.length - detail.explained, 'more cause')}: see the report file.`)]
       : []),
     ...remarks(workloads, detail.rows),
-    ...workloads
-      .flatMap(({ status, findings }) => (status === 'succeeded' ? findings : []))
-      .map((finding) => commands(finding, 'fix'))
-      .filter((blocks) => blocks.length)
-      .slice(0, detail.explained)
-      .flat(),
     ...(warnings.length
       ? [
           list(
@@ -143,8 +137,14 @@ function remarks(workloads: readonly WorkloadReport[], most: number): Block[] {
     ...findings
       .filter(({ severity, cause }) => severity === 'warning' && (!idle(cause) || allIdle || status !== 'succeeded'))
       .map(({ title, cause, advice, commands }) => {
-        const fix = commands.find(({ purpose }) => purpose === 'fix')?.run
-        return { name, text: say`${title}${advice && say` ${advice}`}`, key: idle(cause) ? cause : String(title), fix }
+        const fix = commands.find(({ purpose }) => purpose === 'fix')
+        const how = advice ?? fix?.explanation
+        return {
+          name,
+          text: say`${title}${how && say` ${how}`}`,
+          key: idle(cause) ? cause : String(title),
+          fix: fix?.run
+        }
       }),
     ...(status === 'succeeded' ? notes.map((text) => ({ name, text, key: String(text), fix: undefined })) : [])
   ])

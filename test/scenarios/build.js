@@ -72,7 +72,8 @@ export async function define(k, apiVersion, kind, { view = true, status = true, 
   const versions = [{ name: version, served: true, storage: true, schema, subresources: status ? { status: {} } : {} }]
   const spec = { group, scope: 'Namespaced', names: { kind, plural, shortNames }, versions }
   const definition = object('CustomResourceDefinition', `${plural}.${group}`, { spec }, 'apiextensions.k8s.io/v1')
-  if (group.endsWith('.k8s.io')) definition.metadata.annotations = { 'api-approved.kubernetes.io': 'unapproved, a test' }
+  if (group.endsWith('.k8s.io'))
+    definition.metadata.annotations = { 'api-approved.kubernetes.io': 'unapproved, a test' }
   await k.must('kubectl', ['apply', '--server-side', '-f', '-'], JSON.stringify(definition))
   await k.sleep(1)
   await k.kubectl('wait', '--for=condition=Established', `crd/${plural}.${group}`)
@@ -82,3 +83,6 @@ export async function define(k, apiVersion, kind, { view = true, status = true, 
   }
   return (name, spec = {}) => object(kind, name, { spec }, apiVersion)
 }
+
+/** For a scenario whose deploy command applies just this object. */
+export const applying = (item) => ({ command: 'kubectl -n $NS apply -f applied.json', files: { 'applied.json': item } })

@@ -1,4 +1,4 @@
-import { fromKey, object, SERVE } from './build.js'
+import { applying, fromKey, object, SERVE } from './build.js'
 
 // The values are marked, so that a test can look for them in recordings and reports.
 const OLD = { MODE: 'private-old', QUEUE: 'private-queue' }
@@ -34,6 +34,13 @@ const notLoaded = [
     says: [/ConfigMap `settings` changed after the pods started/, /old values are still/]
   },
   {
+    name: 'config-changed-by-the-command',
+    base: reading(fromEnv, settings(OLD, { version: '1' })),
+    before: (k) => k.sleep(4),
+    ...applying(settings(NEW, { version: '2' })),
+    says: [/ConfigMap `settings` \(key `MODE`\) changed/]
+  },
+  {
     name: 'config-in-a-subpath-changed',
     kind: 'StatefulSet',
     base: reading((edit) => {
@@ -59,6 +66,12 @@ const loaded = [
     before: later((k) => k.apply(settings(OLD, { version: '2' })))
   },
   {
+    name: 'config-label-removed-by-the-command',
+    base: reading(fromEnv, settings(OLD, { version: '1' })),
+    before: (k) => k.sleep(4),
+    ...applying(settings(OLD))
+  },
+  {
     name: 'config-key-that-is-not-read-changed',
     base: reading((edit) => edit.app({ env: [fromKey('QUEUE', 'configMap', 'settings', 'QUEUE')] })),
     before: patched({ MODE: NEW.MODE })
@@ -81,7 +94,7 @@ const failing = [
       await changed(k)
       await k.kubectl('delete', 'pods', '-l', 'app=web')
     },
-    says: [/after a change to ConfigMap `settings`/, /The pod template did not change/],
+    says: [/after a change to ConfigMap `settings`/, /changed, and the pod template did not/],
     never: [/rollout undo/, /probably not the cause/]
   },
   {

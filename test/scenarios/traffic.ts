@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { check, object, workload } from './build.js'
-import { define, PLAYED } from './custom.js'
+import { applying, check, define, object, workload } from './build.js'
+import { PLAYED } from './custom.js'
 
 const service = (selector, targetPort = 8080, name = 'shop', more = {}) =>
   object('Service', name, { spec: { selector, ports: [{ port: 80, targetPort }], ...more } })
@@ -90,6 +90,24 @@ const broken = [
     says: [/no such label/]
   },
   {
+    name: 'traffic-command-breaks-the-selector',
+    base: serving(service(LIVE)),
+    sameImage: true,
+    ...applying(service({ ...WEB, track: 'lvie' })),
+    cause: 'traffic/selector',
+    says: [/patch service\/shop/],
+    never: [/rollout undo/, /probably not the cause/]
+  },
+  {
+    name: 'traffic-command-names-a-missing-port',
+    base: serving(service(WEB, 'http')),
+    sameImage: true,
+    ...applying(service(WEB, 'web')),
+    cause: 'traffic/target-port',
+    says: [/targetPort: http/],
+    never: [/rollout undo/, /now call/]
+  },
+  {
     name: 'traffic-port-renamed',
     base: serving(service(WEB, 'http')),
     change: renamePort,
@@ -110,7 +128,7 @@ const broken = [
     cause: 'traffic/target-port',
     says: [/port 8080, and the app moved to port 9090/, /patch service\/shop.*patch service\/admin/]
   }
-].map((scenario) => ({ cured: true, reached: true, atLeast: 9, ...scenario }))
+].map((scenario) => ({ cured: true, reached: true, ...scenario }))
 
 const warned = [
   {
@@ -270,6 +288,12 @@ const healthy = [
       await k.kubectl('rollout', 'status', 'deployment/web', '--timeout=120s')
     },
     change: track('stable')
+  },
+  {
+    name: 'traffic-command-switches-to-blue',
+    base: besideBlue(service(WEB)),
+    sameImage: true,
+    ...applying(service({ app: 'blue' }))
   },
   {
     name: 'traffic-scaled-to-zero',

@@ -84,8 +84,9 @@ function changesSinceRevision(evidence: Evidence<Rollout>, startedAt: number): C
   const hasRolledOut = controller ? controller.deadline === 'stopped' : !oldPods.length
   if (!hasRolledOut || !target) return []
   const began = target.startedAt ?? earliest(newPods.map(createdAt)) ?? startedAt
+  const workedAt = controller?.since ?? (evidence.deploy().changed === false ? began : began + SAME_DEPLOY)
   const steady = newPods.filter((pod) => statusesOf(pod).every(({ restartCount }) => !restartCount))
-  const time = lastGoodStart(steady) ?? Math.max(controller?.since ?? began + SAME_DEPLOY, startedAt - RECENT)
+  const time = lastGoodStart(steady) ?? Math.max(workedAt, startedAt - RECENT)
   return changesSince(evidence, time, template.metadata?.labels).filter(({ mayBeMetadata }) => !mayBeMetadata)
 }
 
@@ -98,13 +99,13 @@ function blamingConfig(
   const names = changes.map(({ name }) => name)
   const which = join(changes.map(describeConfigMap), ' and ')
   const template = isSameRevision
-    ? say`The pod template did not change`
-    : say`The pod template changed only to restart the pods`
+    ? say`the pod template did not`
+    : say`the pod template changed only to restart the pods`
   const look = inspect(say`Shows what it holds now.`, kubectl(workload, 'get', 'configmap', ...names, '-o', 'yaml'))
   return {
     ...fault,
     title: say`${fault.title}, after a change to ConfigMap ${join(names)}`,
-    advice: say`${template}, but ${which} did. Correct it or put back its earlier content, since the pods of any revision would read it.${fault.advice && (hasFix(fault) || fault.reason) && say` ${fault.advice}`}`,
+    advice: say`${which} changed, and ${template}. Correct the ConfigMap, or put back its earlier content: the pods of any revision would read it.${fault.advice && (hasFix(fault) || fault.reason) && say` ${fault.advice}`}`,
     commands: [...(fault.commands ?? []), look],
     noUndo: say`the pods of an earlier revision would read the same changed ConfigMap`
   }

@@ -34,14 +34,16 @@ export function changedSince(
   if (!current) return undefined
   const isRead = (key: string): boolean => !use.keys || use.keys.includes(key)
   const isLater = ({ at }: { at: number }): boolean => at > time + CLOCK_ALLOWANCE
-  const earlier = evidence.deploy().before?.configMaps?.find(({ metadata }) => metadata.name === name)
+  const { before, commandStartedAt = 0 } = evidence.deploy()
+  const earlier = before?.configMaps.find(({ metadata }) => metadata.name === name)
   const changed = earlier
     ? keyChanges(earlier, current)
         .map(({ key }) => key)
         .filter(isRead)
     : []
   if (changed.length) {
-    const at = greatest(dataWrites(current).map((write) => write.at))
+    // Removing a key can leave no time behind.
+    const at = greatest([commandStartedAt, ...dataWrites(current).map((write) => write.at)])
     return isLater({ at }) ? { name, at, keys: changed, sure: true, mayBeMetadata: false } : undefined
   }
   // Whatever this deploy wrote, it was none of these keys.

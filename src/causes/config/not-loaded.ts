@@ -33,7 +33,7 @@ export function configNotLoaded(evidence: Evidence<Rollout>): Fault | undefined 
     cause: 'advice/config-not-loaded',
     confidence: sure ? 'high' : 'medium',
     pods,
-    title: say`${join(changes.map(describeConfigMap), ' and ')} changed after ${which} started. A container reads ${join(unique(stale.map(({ through }) => through)), ' and ')} only when it starts, so ${sure ? say`the old values are still in use` : say`if a key that it reads changed, the old value is still in use`}.`,
+    title: say`${join(changes.map(describeConfigMap), ' and ')} changed after ${which} started. They read it only when they start (through ${join(unique(stale.map(({ through }) => through)), ' and ')}), so ${sure ? say`the old values are still in use` : say`if a key that they read changed, the old value is still in use`}.`,
     advice: say`${lastingCure(workload)}${restart && say` To load it now:`}`,
     commands: restart ? [fixCommand(say`Replaces the pods, as a rollout does.`, ...restart)] : []
   }

@@ -53,10 +53,7 @@ export function checksummedConfigMaps(
       metadata.name === name
   return checksums.flatMap(({ path }) =>
     changes.map(({ name, keys }): ConfigChange => {
-      const [earlier, current] = [
-        deploy().before?.configMaps?.find(named(name)),
-        lookUp('ConfigMap')?.find(named(name))
-      ]
+      const [earlier, current] = [deploy().before?.configMaps.find(named(name)), lookUp('ConfigMap')?.find(named(name))]
       const exact = earlier && current && !sameValue(earlier.data, current.data) && keyChanges(earlier, current)
       return { field: path, name, keys: exact || keys.map((key) => ({ key, change: 'changed' })) }
     })

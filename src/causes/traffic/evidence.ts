@@ -51,19 +51,21 @@ export function selectsTemplate(service: Service, template: Template | undefined
 }
 
 /** A last good revision whose pods were never seen may not be the one that ran last. */
-function templateBefore({ workload, good, unchanged }: TrafficEvidence): Template | undefined {
+function templateBefore({ workload, good, unchanged, deploy }: TrafficEvidence): Template | undefined {
   if (unchanged) return workload.template
+  const { before } = deploy()
+  if (before?.healthy) return before.template
   const [previous] = workload.older
   return good && (good.proven || (previous && sameTemplate(previous.template, good.template)))
     ? good.template
     : undefined
 }
 
-/** Without a look before the deploy, one that is older than the revision is taken to be as it was. */
+/** Unless the deploy command was seen to write it, one that is older than this deploy is taken to be as it was. */
 function serviceBefore({ workload, deploy }: TrafficEvidence, service: Service): Service | undefined {
-  const { services } = deploy().before ?? {}
-  if (services) return services.find(({ metadata }) => metadata.name === service.metadata.name)
-  return workload.startedAt && createdAt(service) > workload.startedAt ? undefined : service
+  const { before, commandStartedAt: began = workload.startedAt } = deploy()
+  const earlier = before?.services.find(({ metadata }) => metadata.name === service.metadata.name)
+  return earlier ?? (began && createdAt(service) > began ? undefined : service)
 }
 
 /**

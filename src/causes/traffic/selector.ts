@@ -14,7 +14,8 @@ const SAME_APPLY = 2 * SECOND
 export function lostSelector(evidence: ServiceEvidence): Fault | undefined {
   const { workload, service, name, served, selectsRevision, good } = evidence
   if (selectsRevision || !(served || selectsTemplate(service, good?.template))) return undefined
-  const others = otherEndpoints(evidence)
+  // Another workload of this deploy may have no pod yet, and gets a verdict of its own.
+  const others = evidence.peers().some(({ template }) => selectsTemplate(service, template)) || otherEndpoints(evidence)
   // A switch of the Service to other pods, as in a blue-green deploy.
   if (others && !selectsTemplate(service, good?.template)) return undefined
   const mismatch = describeMismatch(templateSelectorOf(service), workload.template.metadata?.labels)

@@ -88,7 +88,7 @@ function missingName(evidence: PortEvidence): Fault | undefined {
   const [only] = declared.length === 1 && evidence.service.spec?.ports?.length === 1 ? declared : []
   const to = was ? moved : only
   const lack = to?.name
-    ? say`the pods${was && say` now`} call theirs ${to.name}`
+    ? say`the pods${was?.port.name === target && say` now`} call theirs ${to.name}`
     : say`the pods have no port of that name`
   const title = say`Service ${name} sends traffic to the port named ${String(target)}, and ${lack}`
   const fix = to ? retarget(evidence, to.name ?? to.containerPort) : was && withoutSuccessor(evidence, was)

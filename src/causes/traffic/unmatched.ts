@@ -1,9 +1,10 @@
 import { distance } from 'fastest-levenshtein'
 import { helmReleaseOf } from '../../kube/manager.js'
-import type { Labels, Template } from '../../kube/objects.js'
+import { createdAt, type Labels, type Template } from '../../kube/objects.js'
 import { isPinned, type Service, selectorOf } from '../../kube/services.js'
 import { sameValue } from '../../kube/template.js'
 import { say } from '../../prose.js'
+import { SECOND } from '../../time.js'
 import type { Fault } from '../fault.js'
 import { otherEndpoints, type ServiceEvidence, selectsTemplate, type TrafficEvidence } from './evidence.js'
 import { describeMismatch, followPods, unmatchedKeys } from './selector.js'
@@ -12,12 +13,14 @@ const MOST_TYPING_ERRORS = 2
 
 /** It is in the manifests or the Helm release, or the deploy command wrote it. */
 export function belongsToDeploy({ workload, deploy }: TrafficEvidence, service: Service): boolean {
-  const { services, before } = deploy()
+  const { services, before, commandStartedAt } = deploy()
   const release = helmReleaseOf(workload.object)
   if (services?.includes(service.metadata.name) || (release && release === helmReleaseOf(service))) return true
-  const isSame = ({ metadata, spec }: Service): boolean =>
-    metadata.name === service.metadata.name && sameValue(spec, service.spec)
-  return before?.services?.some(isSame) === false
+  const earlier = before?.services.find(({ metadata }) => metadata.name === service.metadata.name)
+  // The cluster's times are whole seconds.
+  return earlier
+    ? !sameValue(earlier.spec, service.spec)
+    : createdAt(service) + SECOND > (commandStartedAt ?? Number.POSITIVE_INFINITY)
 }
 
 /** For a Service of this deploy that selects nothing. Of the workloads, the one with the closest labels reports it. */

@@ -56,8 +56,8 @@ export const ROLLOUT_GOAL: Goal<Rollout> = {
     ]
     if (workload.waitsForOldPods) waits.push({ reason: say`an old pod's grace period`, until: oldPodsGoneBy(workload) })
     const own = withConfigChanges(evidence, diagnoseRollout(evidence), startedAt)
-    const unchanged = predatesDeploy(workload, { startedAt, runStartedAt })
-    const traffic = checkTraffic(evidence, { unchanged, startedAt, onUnreachable: policy.onUnreachable })
+    const { changed = !predatesDeploy(workload, { startedAt, runStartedAt }) } = evidence.deploy()
+    const traffic = checkTraffic(evidence, { unchanged: !changed, startedAt, onUnreachable: policy.onUnreachable })
     const unproven = unprovenPods(workload, own, known?.unproven)
     const seen = known?.lastSuspected.filter(({ cause }) => cause !== 'rollout/scaled-to-zero') ?? []
     const failed = workload.halted?.why === 'aborted'
