@@ -7,7 +7,13 @@ import { count, join, say } from '../../prose.js'
 import type { Evidence } from '../evidence.js'
 import { type Fault, familyOf } from '../fault.js'
 import { fixCommand } from '../fixes.js'
-import { type ServiceEvidence, selectsTemplate, serviceEvidence, type TrafficEvidence } from './evidence.js'
+import {
+  otherEndpoints,
+  type ServiceEvidence,
+  selectsTemplate,
+  serviceEvidence,
+  type TrafficEvidence
+} from './evidence.js'
 import { brokenRoutes } from './routes.js'
 import { lostSelector } from './selector.js'
 import { targetPorts } from './target-port.js'
@@ -102,7 +108,7 @@ function brokenSince({ newPods, oldPods, minReady }: Rollout, affected: readonly
 
 /** `affected` has a Service once for each of its ports that is broken, or once if its selector is. */
 function servingOf(
-  { desired }: Rollout,
+  { desired, oldPods }: Rollout,
   checked: readonly ServiceEvidence[],
   affected: readonly ServiceEvidence[]
 ): Fault['serving'] {
@@ -114,8 +120,10 @@ function servingOf(
     unique(affected).map((each) => say`${worksInPart(each) && say`a port of `}Service ${each.name}`),
     ' or '
   )
+  const othersServe = oldPods.some(isReady) || affected.some((each) => each.pods.length > 0 && otherEndpoints(each))
+  const [are, them] = desired === 1 ? [say`is`, say`it`] : [say`are`, say`them`]
   return {
-    state: checked.some(worksInPart) ? 'degraded' : 'down',
-    text: say`${count(desired, 'pod')} ${desired === 1 ? say`is` : say`are`} ready, but no request through ${through} reaches the app.`
+    state: othersServe || checked.some(worksInPart) ? 'degraded' : 'down',
+    text: say`${count(desired, 'pod')} ${are} ready, but no request through ${through} reaches ${them}.`
   }
 }
