@@ -15,6 +15,7 @@ describe('recorded rollouts', () => {
       status: scenario.status,
       cause: scenario.cause
     })
+    if (scenario.name.startsWith('why-')) expect(report.reason).toBe(scenario.reason)
     if (scenario.warning)
       expect(findings).toContainEqual(expect.objectContaining({ cause: scenario.warning, severity: 'warning' }))
     if (scenario.cured) expect(fix).toMatch(/^kubectl -n \S+ (?!rollout undo)/)

@@ -3,6 +3,7 @@ import { comment } from '../channels/comment.js'
 import type { CommentOutcome } from '../channels/github/comment.js'
 import { readRun } from '../channels/github/run.js'
 import { publish, setOutput } from '../channels/publish.js'
+import { withSources } from '../channels/source.js'
 import { renderLine } from '../report/text.js'
 import { examineLive, passes } from '../run/doctor.js'
 import { INPUT_LIST } from '../settings/inputs.js'
@@ -24,6 +25,7 @@ export async function runAction(signal: AbortSignal): Promise<number> {
     },
     listener: { line: (text) => core.info(renderLine(text)), warning: (text) => core.warning(renderLine(text)) }
   })
+  result.report = await withSources(result.report, run.checkout)
   const passed = passes(result)
   await publish(result.report, passed)
   const { url = '', warning, note } = await comment(result, run, signal, Boolean((await suspicion)?.url))

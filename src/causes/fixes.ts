@@ -5,7 +5,7 @@ import type { Pod, Template } from '../kube/objects.js'
 import { isLive } from '../kube/pods.js'
 import { type FieldPath, locate, sameValue, valueAt } from '../kube/template.js'
 import { type Prose, say } from '../prose.js'
-import type { Evidence } from './evidence.js'
+import type { ContainerEvidence, Evidence } from './evidence.js'
 import type { Command, Fault } from './fault.js'
 
 export interface Edit {
@@ -57,6 +57,21 @@ function patchTemplate(workload: Workload, edits: readonly Edit[], explanation: 
   const injected = edits.some((edit) => inContainer(edit) && !valueAt(workload.template, edit.path.slice(0, 3)))
   const operations = injected ? [] : operationsFor(workload.written ?? workload.template, edits)
   const steps = operations.length ? commandsOf(workload).patchTemplate?.(operations) : undefined
+  return steps ? [fixCommand(explanation, ...steps)] : []
+}
+
+/** For operations that move or copy a value, and so don't show it. `pointer` is empty for a field that is not there. */
+export function patchInPlace(
+  { workload, injected }: ContainerEvidence,
+  explanation: Prose,
+  operations: (pointer: (path: FieldPath) => string) => object[]
+): Command[] {
+  const template = workload.written ?? workload.template
+  const pointer = (path: FieldPath): string => {
+    const keys = path.map((step, depth) => locate(valueAt(template, path.slice(0, depth)), step))
+    return keys.includes(undefined) ? '' : ['/spec/template', ...keys].join('/')
+  }
+  const steps = injected ? undefined : commandsOf(workload).patchTemplate?.(operations(pointer))
   return steps ? [fixCommand(explanation, ...steps)] : []
 }
 

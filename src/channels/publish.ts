@@ -62,10 +62,11 @@ function annotate({ status, cause, headline, workloads, findings: general }: Rep
   } else if (!passed && !troubled.length) core.error(message(headline), { title: 'Rollout Doctor' })
   for (const workload of troubled.slice(0, MOST_ANNOTATIONS)) {
     const [finding] = workload.findings
+    const place = finding?.source ?? finding?.location
     const properties = {
       title: finding?.cause ?? 'Rollout Doctor',
-      file: finding?.location && withoutCommands(finding.location.file),
-      startLine: finding?.location?.line
+      file: place && withoutCommands(place.file),
+      startLine: place?.line
     }
     const quoted =
       finding?.evidence[0]?.text

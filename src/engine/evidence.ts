@@ -72,6 +72,7 @@ export function evidenceOf<Subject extends Workload>(
         return events
       },
       aboutNamed: (kind, name) => read((each) => eventsIn(each, namespace).aboutNamed(kind, name)),
+      aboutJobs: () => read((each) => eventsIn(each, namespace).aboutJobs()),
       aboutPodsOf: (owner) => read((each) => eventsIn(each, namespace).aboutPodsOf(owner)),
       hasReason: (reason) => read((each) => eventsIn(each, namespace).hasReason(reason))
     },

@@ -59,3 +59,9 @@ export function jobEnding(events: readonly Event[]): Event | undefined {
   // A Job of the same name may have run before this one.
   return last?.involvedObject.uid === events.at(-1)?.involvedObject.uid ? last : undefined
 }
+
+export function looksLikeMigration(jobName: string): boolean {
+  return /migrat|schema|flyway|liquibase|alembic|db-?(setup|init|upgrade|prepare)|(setup|init|upgrade)-?db/.test(
+    jobName
+  )
+}

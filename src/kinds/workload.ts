@@ -108,6 +108,8 @@ export interface Commands {
   patchTemplate?(operations: object[]): Invocation[]
   /** Makes an old pod stop before its replacement starts. */
   withoutSurge?: Invocation
+  /** Makes all old pods stop before any new one starts. */
+  recreate?: Invocation
   /** Makes the controller try at once to create pods that were refused. */
   retryCreation?: Invocation
   /** Replaces the pods with others of the same template. */

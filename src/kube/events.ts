@@ -40,6 +40,7 @@ export interface Events {
   about(uid: string | undefined): readonly Event[]
   /** For anything but a pod. */
   aboutNamed(kind: string, name: string): readonly Event[]
+  aboutJobs(): readonly Event[]
   /** Events outlive their pods, and then only the name tells whose they were. */
   aboutPodsOf(ownerName: string): readonly Event[]
   hasReason(reason: string): boolean
@@ -51,6 +52,10 @@ export class EventIndex implements Events {
     ({ involvedObject: { kind, name = '' } }) => `${kind}/${kind === 'Pod' ? prefixOf(name) : name}`,
     byTime
   )
+  private readonly ofJobs = new Index<Event>(
+    ({ involvedObject: { kind } }) => (kind === 'Job' ? kind : undefined),
+    byTime
+  )
   private readonly reasons = new Set<string | undefined>()
 
   constructor(events: readonly Event[] = []) {
@@ -60,6 +65,7 @@ export class EventIndex implements Events {
   put(event: Event, previous?: Event): void {
     this.byUid.put(event, previous)
     this.byName.put(event, previous)
+    this.ofJobs.put(event, previous)
     this.reasons.add(event.reason)
   }
 
@@ -69,6 +75,10 @@ export class EventIndex implements Events {
 
   aboutNamed(kind: string, name: string): readonly Event[] {
     return this.byName.get(`${kind}/${name}`)
+  }
+
+  aboutJobs(): readonly Event[] {
+    return this.ofJobs.get('Job')
   }
 
   aboutPodsOf(ownerName: string): readonly Event[] {

@@ -1,5 +1,7 @@
+import { looksLikeMigration } from '../kinds/job.js'
 import { rulesOf } from '../kinds/kinds.js'
 import { type CustomResource, fullName } from '../kube/custom.js'
+import { type EnvVar, plainAddress, referencesIn } from '../kube/env.js'
 import { EventIndex, withoutAppOutput } from '../kube/events.js'
 import { controllerUid, type KubeObject, keyOf, type PodSpec } from '../kube/objects.js'
 import { OPERATOR_TYPES } from '../kube/operators.js'
@@ -7,7 +9,7 @@ import { containersOf } from '../kube/pods.js'
 import { refOf, resourceOf } from '../kube/resources.js'
 import { unique } from '../lists.js'
 import { learnSpecs } from '../redact/learn.js'
-import { isShowableEnv } from '../redact/names.js'
+import { isCredentialName, isShowableEnv } from '../redact/names.js'
 import type { Redactor } from '../redact/redactor.js'
 import { HIDDEN } from '../redact/spans.js'
 import type { Policy } from '../settings/settings.js'
@@ -25,7 +27,23 @@ export function scrubRecording(recording: Recording, redactor: Redactor, policy:
   learnSpecs(redactor, specs, recording.targets)
   // A replay needs what the kubelet says of a probe; what an exec probe or a hook prints is the app's own.
   const runsCommands = specs.some((spec) => JSON.stringify(containersOf(spec)).includes('"exec":'))
-  return new Scrubber(redactor, policy, runsCommands && !policy.logLines).walk({ ...recording, frames }) as Recording
+  const scrubber = new Scrubber(redactor, policy, runsCommands && !policy.logLines, shownElsewhere(frames, specs))
+  return scrubber.walk({ ...recording, frames }) as Recording
+}
+
+/** What the recording holds anyway, and a replay must find again in a variable's value. */
+interface Shown {
+  variables: Set<string>
+  hosts: Set<string>
+}
+
+function shownElsewhere(frames: readonly Frame[], specs: readonly PodSpec[]): Shown {
+  const logs = unique(frames.flatMap(({ logs = {} }) => Object.values(logs)))
+  const services = frames.flatMap(({ put = [] }) => put).filter(({ kind }) => kind === 'Service')
+  return {
+    variables: new Set(specs.flatMap(containersOf).flatMap(({ env = [] }) => env.map(({ name }) => name))),
+    hosts: new Set([...logs.flatMap((log) => log.split(/[^\w.-]+/)), ...services.map(({ metadata }) => metadata.name)])
+  }
 }
 
 function podSpecOf(object: KubeObject): PodSpec | undefined {
@@ -74,7 +92,8 @@ function aboutTargets(recording: Recording): Frame[] {
   const wanted = [
     ...[...kept].flatMap((uid) => events.about(uid)),
     ...unique([...sets, ...others]).flatMap((name) => events.aboutPodsOf(name)),
-    ...others.flatMap((name) => events.aboutNamed('Job', name))
+    ...others.flatMap((name) => events.aboutNamed('Job', name)),
+    ...events.aboutJobs().filter(({ involvedObject }) => looksLikeMigration(involvedObject.name ?? ''))
   ]
   for (const { metadata } of wanted) kept.add(metadata.uid)
   const unlessEmpty = <Item>(items: Item[] | undefined): Item[] | undefined => (items?.length ? items : undefined)
@@ -98,7 +117,8 @@ class Scrubber {
   constructor(
     private readonly redactor: Redactor,
     private readonly policy: Policy,
-    private readonly dropsAppOutput: boolean
+    private readonly dropsAppOutput: boolean,
+    private readonly shown: Shown
   ) {}
 
   walk(value: unknown, key = ''): unknown {
@@ -109,20 +129,32 @@ class Scrubber {
       return key === 'command' || key === 'args' ? this.argv(value) : value.map((item) => this.walk(item, key))
     const entries = Object.entries(value).map(([name, each]) => [
       this.text(name),
-      this.conceals(key, value, name, each) ? this.standIn(each) : this.walk(each, name)
+      this.conceals(key, value, name, each) ? this.standIn(each) + this.references(key, each) : this.walk(each, name)
     ])
     return Object.fromEntries(entries)
   }
 
   private conceals(holderKey: string, holder: { name?: unknown }, key: string, value: unknown): boolean {
     if (typeof value !== 'string') return false
-    if (holderKey === 'env') return key === 'value' && !isShowableEnv(String(holder.name), value)
+    if (holderKey === 'env') return key === 'value' && !this.showsVariable({ name: String(holder.name), value })
     // The hash of a short value in a ConfigMap could be guessed.
     if (holderKey === 'data') return true
     if (holderKey === 'httpHeaders') return key === 'value'
     if (holderKey === 'terminated') return key === 'message' && !this.policy.logLines
     if (holderKey === 'annotations') return !ANNOTATIONS_READ.test(key) && key !== this.policy.expectAnnotation?.key
     return holderKey === 'options' || holderKey === 'volumeAttributes'
+  }
+
+  private showsVariable(variable: Required<Pick<EnvVar, 'name' | 'value'>>): boolean {
+    if (isShowableEnv(variable.name, variable.value)) return true
+    const address = !isCredentialName(variable.name) && plainAddress(variable)
+    return address ? this.shown.hosts.has(address.host) : false
+  }
+
+  /** The order of variables matters where one uses another. */
+  private references(holderKey: string, value: string): string {
+    const used = holderKey === 'env' ? referencesIn(value).filter((name) => this.shown.variables.has(name)) : []
+    return used.map((name) => ` $(${name})`).join('')
   }
 
   private argv(args: string[]): string[] {

@@ -4,6 +4,7 @@ import type { Prose } from '../prose.js'
 export type Block =
   | { type: 'heading'; text: Prose; tone: Tone; minor?: boolean }
   | { type: 'paragraph'; label?: string; text?: Prose }
+  | { type: 'source'; label: string; place: string; url?: string }
   | { type: 'quote'; lines: string[] }
   | { type: 'code'; language: 'sh' | 'diff' | 'yaml' | 'text'; lines: string[] }
   | { type: 'list'; items: Prose[] }

@@ -1,5 +1,7 @@
 import type { ConfigChange, Fault } from '../causes/fault.js'
+import { newlyUsedTooEarly } from '../kube/env.js'
 import type { Template } from '../kube/objects.js'
+import { containersOf } from '../kube/pods.js'
 import { type Difference, differences, type FieldPath, sameValue } from '../kube/template.js'
 import { groupBy } from '../lists.js'
 import { isCredentialName, isShowableEnv } from '../redact/names.js'
@@ -32,7 +34,8 @@ export function describeChanges(
       ]
     })
   // A template can name one ConfigMap in many places.
-  return [...groupBy(changes, (change) => JSON.stringify(change)).values()].map(([first]) => first)
+  const distinct = [...groupBy(changes, (change) => JSON.stringify(change)).values()].map(([first]) => first)
+  return [...distinct, ...envOrderChanges(good, current)]
 }
 
 /** In place of two hashes. Words stand where the values would. */
@@ -45,6 +48,22 @@ function keyRows({ name, keys }: ConfigChange): Omit<Change, 'relevant'>[] {
     after: { added: '(added)', removed: undefined, changed: '(new value)' }[change]
   }))
   return keys.length > MOST_KEYS ? [...rows, { field, after: `(${keys.length - MOST_KEYS} more keys differ)` }] : rows
+}
+
+/** The order of `env` counts only where it leaves a `$(NAME)` unfilled. */
+function envOrderChanges(good: Template, current: Template): Change[] {
+  return containersOf(current.spec).flatMap((container) => {
+    const earlier = containersOf(good.spec).find(({ name }) => name === container.name)
+    const had = (name: string): boolean => earlier?.env?.some((each) => each.name === name) ?? false
+    return (earlier ? newlyUsedTooEarly(container, earlier) : [])
+      .filter(({ user, used }) => had(user) && had(used))
+      .map(({ user, used }) => ({
+        field: `${container.name}.env (order)`,
+        before: `${used}, ${user}`,
+        after: `${user}, ${used}`,
+        relevant: true
+      }))
+  })
 }
 
 /** `app.image` for the image of container `app`. */

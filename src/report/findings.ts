@@ -11,6 +11,7 @@ import { clipLines } from './clean.js'
 import type { Finding } from './model.js'
 
 const LONGEST_COMMAND = 6000
+const MOST_FRAMES = 10
 const CONTEXT_FLAGS: Record<string, string> = { kubectl: '--context', flux: '--context', helm: '--kube-context' }
 
 export interface Publishing {
@@ -45,6 +46,7 @@ export function toFinding(
     outside: fault.outside,
     pods: pods.length,
     location: source && source.file !== '-' ? locationOf(source, fields) : undefined,
+    frames: fault.frames?.length ? fault.frames.slice(0, MOST_FRAMES) : undefined,
     evidence: (fault.quotes ?? [])
       .filter(({ fromApp }) => !fromApp || publishing.logLines > 0)
       .map(({ text, fromApp = false, times, span }) => ({

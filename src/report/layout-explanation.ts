@@ -33,6 +33,7 @@ export function explanation(workload: WorkloadReport, others: readonly WorkloadR
   if (rollback && !rollback.written) blocks.push({ type: 'paragraph', label: 'Not rolled back:', text: rollback.text })
   if (lead)
     blocks.push(
+      ...source(lead),
       ...changes(workload, lead),
       ...fixAndEvidence(lead, workload.managedBy, detail),
       ...commands(lead, 'rollback')
@@ -77,6 +78,10 @@ export function diffBlock(shown: readonly Change[]): Block {
       ...(after === undefined ? [] : [`+ ${field}: ${after}`])
     ])
   return { type: 'code', language: 'diff', lines }
+}
+
+function source({ source: at }: Finding): Block[] {
+  return at ? [{ type: 'source', label: 'In the code:', place: `${at.file}:${at.line}`, url: at.url }] : []
 }
 
 function changes(workload: WorkloadReport, { location, outside }: Finding): Block[] {

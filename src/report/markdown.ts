@@ -109,6 +109,11 @@ function toNodes(block: Block): BlockContent[] {
         : []
       return [paragraph([...label, ...(block.text ? inline(block.text) : [])])]
     }
+    case 'source': {
+      const place = span(phraseText(block.place))
+      const label: PhrasingContent = { type: 'strong', children: [text(block.label)] }
+      return [paragraph([label, text(' '), block.url ? { type: 'link', url: block.url, children: [place] } : place])]
+    }
     case 'quote': {
       // Spans wrap on a phone, where a fence would hide the end of a line, and the end is what matters.
       const lines = block.lines.flatMap((line, index): PhrasingContent[] => [

@@ -81,6 +81,8 @@ export interface Finding {
   container?: string
   pods: number
   location?: { file: string; line: number }
+  /** The error's stack frames in the app's own code, deepest first, with the image's paths. */
+  frames?: { file: string; line: number }[]
   /** The line of the checkout at which the app failed. */
   source?: { file: string; line: number; url?: string }
   evidence: { text: string; fromLog: boolean; times?: number; seconds?: number }[]

@@ -17,7 +17,7 @@ const UNTOUCHED = new Set([
 
 export function redactProse({ phrases }: Prose, redactor: Redactor): Prose {
   return new Prose(
-    phrases.map((phrase) => ('code' in phrase ? { code: boundLines(redactor.text(phrase.code)) } : phrase))
+    phrases.map((phrase) => ('code' in phrase ? { ...phrase, code: boundLines(redactor.text(phrase.code)) } : phrase))
   )
 }
 

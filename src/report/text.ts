@@ -56,6 +56,8 @@ function blockText(block: Block, paint: Paint): string {
       return `\n${paint(COLOURS[block.tone], plain(block.text))}`
     case 'paragraph':
       return `\n${[block.label && paint('bold', block.label), block.text && inline(block.text, paint)].filter(Boolean).join(' ').trimEnd()}`
+    case 'source':
+      return `\n${paint('bold', block.label)} ${phraseText(block.place)}`
     case 'quote':
       return block.lines.map((line) => `  > ${clip(oneLine(line), LONGEST_LINE)}`).join('\n')
     case 'code':

@@ -18,5 +18,5 @@ function withoutLogParts(finding: Finding): Finding {
     commands.length < finding.commands.length
       ? say`${finding.advice} A command is left out, since it would show text from the log.`
       : finding.advice
-  return { ...finding, advice, commands, source: undefined }
+  return { ...finding, advice, commands, frames: undefined, source: undefined }
 }

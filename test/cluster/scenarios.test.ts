@@ -30,6 +30,7 @@ const produce =
     if (scenario.warning) expect(findings.map(({ cause }) => cause)).toContain(scenario.warning)
     if (!scenario.cured && !scenario.reached) return
     await space.paste(findings[0].commands.find(({ purpose }) => purpose === 'fix').run)
+    await scenario.afterFix?.(space)
     // kubectl is the judge here, and it would believe a deadline that expired before the fix.
     await space.sleep(4)
     await rolledOut(space, target)

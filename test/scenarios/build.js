@@ -47,9 +47,9 @@ export function editor(subject) {
     pod: (fields) => Object.assign(template.spec, fields),
     spec: (fields) => Object.assign(subject.spec, fields),
     run: (script) => Object.assign(app, { command: shell(script) }),
-    mount: (volume, mountPath) => {
+    mount: (volume, mountPath, rest) => {
       template.spec.volumes = [volume]
-      app.volumeMounts = [{ name: volume.name, mountPath }]
+      app.volumeMounts = [{ name: volume.name, mountPath, ...rest }]
     }
   }
 }

@@ -2,14 +2,15 @@
 //
 // A healthy v1 is rolled out with `base` applied, `before` runs, and then v2 is deployed with `change` applied too.
 // `beforeStep` runs next, and `during` beside the step. `first` skips v1, and `sameImage` keeps its image.
-// The report must have `status` (failed by default), `cause`, `warning`, and match `says` and not `never`.
+// The report must have `status` (failed by default), `cause`, `reason`, `warning`, and match `says` and not `never`.
 // `within` and `atLeast` bound the seconds that its replay waits.
-// `cured`: the first fix, pasted as printed, makes the rollout succeed. `alone`: it disturbs the node.
-// `reached`: after that fix, or after the fix of the warning, each port of each Service leads to a pod that answers.
+// `reached`: after the first fix, or after the fix of the warning, each port of each Service leads to a pod that answers.
 // `workloads` is what the step is given in place of the workload's name. `note` goes into the recording.
 // `command` is a deploy command for the step, and `earlierStep` one that runs before it. Both find v2 in web.json, and
 // with `helm` in ./chart, of which v1 is installed. `files` are written beside them.
 // `mustBeSeen`: the fault leaves no trace for a step that starts later.
+// `cured`: the first fix, pasted as printed, makes the rollout succeed. `afterFix` runs in between.
+// `alone`: it disturbs the node.
 // `short`: part of the quick set, which needs only the two images and so runs on kind too.
 import argo from './argo.js'
 import command from './command.js'
@@ -23,6 +24,7 @@ import kinds from './kinds.js'
 import placement from './placement.js'
 import preparation from './preparation.js'
 import readiness from './readiness.js'
+import reasons from './reasons.js'
 import rollout from './rollout.js'
 import traffic from './traffic.js'
 
@@ -30,6 +32,7 @@ import traffic from './traffic.js'
 const failing = [
   ...preparation,
   ...crash,
+  ...reasons,
   ...readiness,
   ...placement,
   ...creation,

@@ -21,6 +21,8 @@ export interface Check extends Fix {
   problem?: Prose
   /** The cluster only suggests it. */
   unsure?: boolean
+  /** Its commands hold text that only the log has. */
+  usesLog?: boolean
 }
 
 /** The log's error, unless the last good revision's pods log it too. */

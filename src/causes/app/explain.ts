@@ -3,14 +3,14 @@ import type { ContainerEvidence } from '../evidence.js'
 import type { Fault } from '../fault.js'
 import { checkError } from './checks.js'
 import type { AppEvidence } from './evidence.js'
-import { adviceOf, isWorded, problemOf, quotedError, quotedProblemOf } from './wording.js'
+import { adviceOf, checkedProblemOf, isWorded, quotedError, quotedProblemOf } from './wording.js'
 
 /** It has nothing that bears on the wait, which a guess from log text must not shorten. */
 export interface AppExplanation extends Pick<Fault, 'reason' | 'advice' | 'commands' | 'fields' | 'frames'> {
   /** Completes "the app …". */
   problem: Prose
-  /** It is more than a reading of the log. */
-  sure: boolean
+  /** `cluster`: the cluster or the change agrees with the log. `quote`: the error is only quoted. */
+  basis: 'cluster' | 'guess' | 'quote'
 }
 
 /** "the app", unless the pod has several containers. */
@@ -24,18 +24,18 @@ export function explainError(evidence: AppEvidence, verb: Prose): AppExplanation
   const { reason, frames } = error
   const check = checkError(evidence)
   const quoted = say`${verb} ${quotedError(error)}`
-  if (check) {
-    const { detail, problem = isWorded(error) ? problemOf(error) : quoted, unsure, ...fix } = check
-    const advice = fix.advice ?? (isWorded(error) ? adviceOf(error) : undefined)
-    return { ...fix, advice, reason, sure: !unsure, problem: say`${unsure && say`probably `}${problem}${detail}` }
-  }
-  if (isWorded(error))
-    return { reason, sure: false, problem: say`probably ${quotedProblemOf(error)}`, advice: adviceOf(error) }
+  const advice = isWorded(error) ? adviceOf(error) : say`Fix the error that the log shows, and deploy again.`
+  if (!check)
+    return isWorded(error)
+      ? { reason, advice, basis: 'guess', problem: say`probably ${quotedProblemOf(error)}` }
+      : { reason, advice, frames, basis: 'quote', problem: quoted }
+  const { detail, problem = isWorded(error) ? checkedProblemOf(error) : quoted, unsure, usesLog, fields } = check
   return {
     reason,
-    frames,
-    sure: true,
-    problem: quoted,
-    advice: say`Fix the error that the log shows, and deploy again.`
+    advice: check.advice ?? advice,
+    commands: check.commands?.map((command) => ({ ...command, fromLog: usesLog })) ?? [],
+    ...(fields && { fields }),
+    basis: unsure ? 'guess' : 'cluster',
+    problem: say`${unsure && say`probably `}${problem}${detail}`
   }
 }

@@ -2,7 +2,7 @@ import { differences } from '../../kube/template.js'
 import { say } from '../../prose.js'
 import { changed } from '../fixes.js'
 import type { AppEvidence, Check } from './evidence.js'
-import { adviceOf, isWorded, problemOf, quotedProblemOf, subjectOf } from './wording.js'
+import { adviceOf, isWorded } from './wording.js'
 
 export function onlyImageChanged(evidence: AppEvidence): Check | undefined {
   const { good, workload, error } = evidence
@@ -10,9 +10,7 @@ export function onlyImageChanged(evidence: AppEvidence): Check | undefined {
   if (!good || !changed(evidence, image) || !isWorded(error)) return undefined
   const inSpec = differences(good.template, workload.template).filter(({ path }) => path[0] === 'spec')
   if (inSpec.some(({ path }) => path.at(-1) !== 'image')) return undefined
-  const named = error.reason === 'missing-module' && subjectOf(error)
   return {
-    problem: named ? problemOf(error) : quotedProblemOf(error),
     detail: say`, and only the image changed`,
     advice: say`The fault is in the build, not in the manifest. ${adviceOf(error)}`,
     fields: [image]

@@ -2,24 +2,27 @@ import type { Log } from '../../logs/log.js'
 import { type Prose, say } from '../../prose.js'
 import type { ContainerEvidence } from '../evidence.js'
 import { type Fault, type Quote, quoteApp } from '../fault.js'
+import type { Fix } from '../fixes.js'
 import { appEvidence } from './evidence.js'
 import { appName, explainError } from './explain.js'
 
-type Wording = Pick<Fault, 'title' | 'reason' | 'advice' | 'commands' | 'fields' | 'frames' | 'quotes'>
-
-/** For an app that runs and does not get on. `state` completes "the app …", and `quotes` are those known so far. */
+/**
+ * For an app that runs and does not get on. `state` completes "the app …". `known` is what the rule found without the
+ * log: its fix stands, unless the cluster bears the log out.
+ */
 export function whyWaiting(
   evidence: ContainerEvidence,
   log: Log | undefined,
   state: Prose,
-  quotes: readonly Quote[]
-): Wording | undefined {
+  known: { quotes?: readonly Quote[]; fix?: Fix }
+): Partial<Omit<Fault, 'cause' | 'certainty' | 'since' | 'holds'>> | undefined {
   const app = appEvidence(evidence, log, true)
   if (!app) return undefined
-  const { problem, sure: _, ...rest } = explainError(app, say`logs`)
-  const others = quotes.filter(({ text }) => text !== log?.explaining.join('\n'))
+  const { problem, basis, ...rest } = explainError(app, say`logs`)
+  const others = known.quotes?.filter(({ text }) => text !== log?.explaining.join('\n')) ?? []
   return {
     ...rest,
+    ...(basis === 'cluster' ? { confidence: 'high' } : known.fix && { commands: [], ...known.fix }),
     title: say`${appName(evidence)} ${state}: it ${problem}`,
     quotes: [...quoteApp(app.error.lines), ...others]
   }

@@ -129,6 +129,12 @@ export function problemOf(error: Worded): Prose {
   return problem(fromLog(say`${/^\d+$/.test(subject) && say`port `}${subject}`, something))
 }
 
+/** Before what the cluster adds. Without a subject, only the error's own words say what it is about. */
+export function checkedProblemOf(error: Worded): Prose {
+  const isNamed = subjectOf(error) && WORDINGS[error.reason].something
+  return isNamed ? problemOf(error) : say`${problemOf(error)}${fromLog(say` (${error.message})`)}`
+}
+
 /** Where only the log speaks, the reader gets its own words too. */
 export function quotedProblemOf(error: Worded): Prose {
   const subject = subjectOf(error)

@@ -1,5 +1,8 @@
 import { posix } from 'node:path'
+import { errorOf } from '../../logs/log.js'
 import { fromLog, say } from '../../prose.js'
+import { mountAt } from '../app/mounts.js'
+import { subjectOf } from '../app/wording.js'
 import type { Fault } from '../fault.js'
 import { append, type Fix, patch } from '../fixes.js'
 import type { CrashEvidence } from './rules.js'
@@ -10,14 +13,17 @@ const UNPARSED =
 
 export function readOnlyFilesystem(evidence: CrashEvidence): Fault | undefined {
   const { log, container, subject } = evidence
-  const line = log?.explaining.findLast(
+  const error = log && errorOf(log, { running: false })
+  const isReadOnly = error?.reason === 'read-only-filesystem'
+  const line = (isReadOnly ? error.lines : log?.explaining)?.findLast(
     (each) => /read-only file ?system|\bEROFS\b/i.test(each) && !/\bwarn(ing)?\b|\binfo\b/i.test(each)
   )
   if (!line) return undefined
-  const path = [...line.matchAll(/(?<![\w/.:])\/[\w.@+/-]{1,200}/g)]
+  const inLine = [...line.matchAll(/(?<![\w/.:])\/[\w.@+/-]{1,200}/g)]
     .map(([found]) => found)
     .findLast((found) => !/\.(sh|js|py|rb|go)$/.test(found))
-  const mount = container.volumeMounts?.find(({ mountPath }) => `${path}/`.startsWith(posix.join(mountPath, '/')))
+  const path = isReadOnly && subjectOf(error)?.startsWith('/') ? error.subject : inLine
+  const mount = mountAt(container, path)
   if (!mount && !container.securityContext?.readOnlyRootFilesystem) return undefined
   return {
     cause: 'crash/read-only-filesystem',

@@ -1,5 +1,6 @@
 import { amountOf, formatAmount } from '../../kube/quantity.js'
 import { say } from '../../prose.js'
+import { HEAP_SHARE, heapFlag } from '../app/heap.js'
 import type { Fault } from '../fault.js'
 import { changed, patch } from '../fixes.js'
 import type { CrashEvidence } from './rules.js'
@@ -42,15 +43,20 @@ export function outOfMemory(evidence: CrashEvidence, proof: 'certain' | 'likely'
       advice: say`Set a memory request that covers what the app uses, so that it is scheduled on a node with room.`
     }
   }
-  const raised = lowered ? earlier : formatAmount('memory', 2 * amountOf(limit))
+  const flag = heapFlag(container)
+  const tooLarge = flag && flag.bytes >= amountOf(limit)
+  const guess = Math.max(2 * amountOf(limit), tooLarge ? flag.bytes / HEAP_SHARE : 0)
+  const raised = lowered ? earlier : formatAmount('memory', guess)
   const source =
     raised === earlier
       ? say`as in the last good revision`
-      : say`twice as much, which is a guess, or find what now uses more`
+      : tooLarge
+        ? say`which leaves room beside the heap, or lower the heap`
+        : say`twice as much, which is a guess, or find what now uses more`
   return {
     ...fault,
     title: killed
-      ? say`${subject} is OOM-killed at its memory limit of ${limit}`
+      ? say`${subject} is OOM-killed at its memory limit of ${limit}${tooLarge && say`, which is less than ${flag.text} needs`}`
       : say`${subject} probably runs out of memory (OOM) under its lowered limit of ${limit}`,
     ...patch(
       evidence,

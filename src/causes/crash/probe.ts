@@ -5,7 +5,7 @@ import { looksLikeTrouble } from '../../logs/trouble.js'
 import { duration, say, words } from '../../prose.js'
 import { MINUTE, SECOND } from '../../time.js'
 import { whyWaiting } from '../app/waiting.js'
-import { type Fault, type Quote, quoteEvent } from '../fault.js'
+import { type Fault, quoteEvent } from '../fault.js'
 import { type Fix, patch, restoreFields } from '../fixes.js'
 import { probeProblem } from '../readiness/probes.js'
 import { probeSubject } from '../readiness/rules.js'
@@ -42,21 +42,18 @@ export function probeKill(evidence: CrashEvidence): CrashFault | undefined {
   const stuck =
     log?.explaining.some(looksLikeTrouble) &&
     say`The log shows an error, which may be why the app doesn't answer: fix that first. Otherwise: `
+  const known = { ...fix, advice: say`${stuck}${fix?.advice}` }
+  const why = whyWaiting(evidence, log, say`is killed by its ${words(name)} probe`, {
+    quotes: fault.quotes,
+    fix: known
+  })
   return {
     ...fault,
     confidence: stuck ? 'medium' : 'high',
     title: say`${probeSubject(evidence, name)} does not pass within ${budget}, so the kubelet kills the container`,
-    ...fix,
-    advice: say`${stuck}${fix?.advice}`,
-    ...whyKilled(evidence, name, fault.quotes)
+    ...known,
+    ...(why?.reason && why)
   }
-}
-
-/** More time does not help an app that waits for something which the cluster shows to be missing. */
-function whyKilled(evidence: CrashEvidence, name: string, quotes: Quote[]): Partial<Fault> | undefined {
-  const why = whyWaiting(evidence, evidence.log, say`is killed by its ${words(name)} probe`, quotes)
-  if (!why?.reason) return undefined
-  return why.fields ? { commands: [], ...why } : { title: why.title, reason: why.reason, quotes: why.quotes }
 }
 
 function addStartupProbe(evidence: CrashEvidence): Fix | undefined {

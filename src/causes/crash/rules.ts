@@ -6,7 +6,7 @@ import { earliest } from '../../lists.js'
 import type { AppError, Reason } from '../../logs/app-error.js'
 import { errorOf, type Log } from '../../logs/log.js'
 import { looksLikeTrouble } from '../../logs/trouble.js'
-import { duration, type Prose, say, words } from '../../prose.js'
+import { duration, fromLog, type Prose, say, words } from '../../prose.js'
 import { SECOND } from '../../time.js'
 import { type AppEvidence, appEvidence } from '../app/evidence.js'
 import { appName, explainError } from '../app/explain.js'
@@ -25,6 +25,10 @@ const RECOVERED_AFTER = 30 * SECOND
 
 const DEPENDENCY =
   /refused|connect|unreachable|unavailable|timed? ?out|no such host|resolve|ENOTFOUND|not (up|ready)|starting up|does(n't| not) exist|migration/i
+
+const REFUSALS: readonly (Reason | undefined)[] = ['missing-module', 'missing-file', 'permission', 'version-mismatch']
+/** Another workload of this deploy may yet provide what is missing. */
+const MAY_BE_PROVIDED = /^(unknown-host|dependency-unreachable|database-missing|migration)$/
 
 const SIGNALS: Record<number, string> = {
   132: 'SIGILL',
@@ -54,11 +58,11 @@ export function crashFault(container: ContainerEvidence): Fault | undefined {
   const log = container.logOf(pod, status.name, 'crashed')
   const evidence: CrashEvidence = { ...container, exit, log, app: () => appEvidence(container, log, false) }
   const { onceIsEnough, ...fault }: CrashFault =
-    withReason(evidence, outOfMemory(evidence, 'certain'), ['runtime-memory']) ??
-    withReason(evidence, cannotStart(evidence), ['missing-module', 'missing-file', 'permission']) ??
+    withHeap(evidence, outOfMemory(evidence, 'certain')) ??
+    withRefusal(evidence, cannotStart(evidence)) ??
     hookFailed(evidence) ??
     probeKill(evidence) ??
-    withReason(evidence, outOfMemory(evidence, 'likely'), ['runtime-memory']) ??
+    withHeap(evidence, outOfMemory(evidence, 'likely')) ??
     readOnlyFilesystem(evidence) ??
     serviceLink(evidence) ??
     (exit.exitCode === 0 ? exitsZero(evidence) : appError(evidence))
@@ -77,10 +81,21 @@ export function crashFault(container: ContainerEvidence): Fault | undefined {
   }
 }
 
-/** For a rule that has its own sign, where the log's error fits it. */
-function withReason(evidence: CrashEvidence, fault: Fault | undefined, fitting: readonly Reason[]): Fault | undefined {
-  const reason = fault && evidence.log && errorOf(evidence.log, { running: false })?.reason
-  return fault && reason && fitting.includes(reason) ? { ...fault, reason } : fault
+/** The log says more than the exit, unless a limit was reached or lowered, for which the rule has a fix. */
+function withHeap(evidence: CrashEvidence, fault: Fault | undefined): Fault | undefined {
+  const app = fault && evidence.app()
+  if (!fault || app?.error.reason !== 'runtime-memory') return fault
+  const isAboutLimit = fault.commands || fault.confidence === 'high'
+  return { ...fault, ...(isAboutLimit ? { reason: app.error.reason } : fromError(evidence, app, say`crashes with`)) }
+}
+
+/** Where a shell or the loader refused the program, only the log says which. */
+function withRefusal(evidence: CrashEvidence, fault: Fault | undefined): Fault | undefined {
+  const error = fault && evidence.log?.lines.length ? errorOf(evidence.log, { running: false }) : undefined
+  if (!fault || !error || !REFUSALS.includes(error.reason)) return fault
+  const isNamed = error.subject && String(fault.title).includes(error.subject)
+  const quoted = !isNamed && fromLog(say` (${error.message})`)
+  return { ...fault, reason: error.reason, title: say`${fault.title}${quoted}` }
 }
 
 function hasRecovered({ status, isPast }: ContainerEvidence, exit: Exit): boolean {
@@ -144,13 +159,13 @@ function appError(evidence: CrashEvidence): Fault {
   const signal = SIGNALS[exit.exitCode]
   const fromOutside = signal === 'SIGKILL' || signal === 'SIGTERM'
   const isJob = runsToCompletion(pod.spec)
+  const app = fromOutside ? undefined : evidence.app()
+  const lacksSomething =
+    MAY_BE_PROVIDED.test(app?.error.reason ?? '') || log?.explaining.some((line) => DEPENDENCY.test(line))
   const fault = {
     cause: 'crash/app-error',
-    holds: log?.explaining.some((line) => DEPENDENCY.test(line))
-      ? [{ type: 'dependency', failedAt: timeOf(exit.finishedAt) }]
-      : []
+    holds: lacksSomething ? [{ type: 'dependency', failedAt: timeOf(exit.finishedAt) }] : []
   } satisfies Partial<Fault>
-  const app = fromOutside ? undefined : evidence.app()
   if (app) return { ...fault, ...fromError(evidence, app, isJob ? say`fails with` : say`crashes with`) }
   const verb = words(isJob ? 'fails' : history.exits > 1 ? 'keeps crashing' : 'crashed')
   const advice = fromOutside
@@ -176,11 +191,11 @@ function withoutError(log: Log | undefined): Prose | undefined {
 }
 
 function fromError(evidence: CrashEvidence, app: AppEvidence, verb: Prose): Omit<Fault, 'cause'> {
-  const { problem, sure, fields = suspectFields(evidence), ...rest } = explainError(app, verb)
+  const { problem, basis, fields = suspectFields(evidence), ...rest } = explainError(app, verb)
   return {
     ...rest,
     title: say`${appName(evidence)} ${problem}`,
-    confidence: sure ? 'high' : 'medium',
+    confidence: basis === 'guess' ? 'medium' : 'high',
     quotes: crashQuotes(evidence, app.error),
     fields
   }

@@ -49,7 +49,7 @@ export function readinessFault(evidence: ContainerEvidence): Fault | undefined {
     ...fix,
     ...(!changeExplains &&
       (kind === 'failing' || confidence === 'low') &&
-      whyWaiting(evidence, log, say`is not ready`, quotes)),
+      whyWaiting(evidence, log, say`is not ready`, { quotes, fix })),
     certainty: changeExplains ? 'likely' : mayBeStarting ? 'starting' : 'possible',
     since: event && firstSeen(event),
     holds: holdUntil(started + Math.max(probeBudget(container.readinessProbe), usualStart))
@@ -72,6 +72,8 @@ function misdirectedStartup(evidence: ContainerEvidence): Fault | undefined {
 function initBlocked(evidence: ContainerEvidence, started: number): Fault {
   const log = evidence.logOf(evidence.pod, evidence.container.name, 'running')
   const waiting = log?.explaining.some((line) => looksLikeTrouble(line) || /\b(waiting|retry)/i.test(line))
+  const command = [evidence.field('command'), evidence.field('args')]
+  const fix = evidence.before && restoreFields(evidence, command, say`its command`)
   return {
     cause: 'readiness/init-blocked',
     title: say`${evidence.subject} has not finished, so the app has not started`,
@@ -79,9 +81,8 @@ function initBlocked(evidence: ContainerEvidence, started: number): Fault {
     quotes: quoteApp(log?.explaining),
     advice: say`Check what it is waiting for. If it only needs more time, raise ${rulesOf(evidence.workload).hasProgressDeadline ? 'progressDeadlineSeconds' : 'timeout'}.`,
     fields: [evidence.field()],
-    ...(evidence.before &&
-      restoreFields(evidence, [evidence.field('command'), evidence.field('args')], say`its command`)),
-    ...whyWaiting(evidence, log, say`has not finished`, []),
+    ...fix,
+    ...whyWaiting(evidence, log, say`has not finished`, { fix }),
     certainty: waiting || evidence.isPast(started + ORDINARY_START) ? 'possible' : 'starting'
   }
 }

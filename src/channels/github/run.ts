@@ -3,6 +3,8 @@ import { type Payload, readPayload } from './payload.js'
 export interface Run {
   /** The commit that was deployed, which is not always GITHUB_SHA. */
   commit?: { sha: string; url: string }
+  /** Where the repository's files are, on the runner and at that commit on GitHub. */
+  checkout: { folder: string; url?: string }
   url?: string
   workflow: string
   job: string
@@ -49,6 +51,7 @@ export function readRun(env: NodeJS.ProcessEnv): Run {
   const sha = deployedCommit(payload, env)
   return {
     commit: home && sha ? { sha, url: `${home}/commit/${sha}` } : undefined,
+    checkout: { folder: env.GITHUB_WORKSPACE || '.', url: home && sha && `${home}/blob/${sha}` },
     url: home && order.id ? `${home}/actions/runs/${order.id}/attempts/${order.attempt}` : undefined,
     workflow: env.GITHUB_WORKFLOW ?? '',
     job: env.GITHUB_JOB ?? '',

@@ -1,0 +1,217 @@
+import type { EnvVar } from '../../kube/env.js'
+import { kubectl } from '../../kube/kubectl.js'
+import { podContainers } from '../../kube/pods.js'
+import { sameValue } from '../../kube/template.js'
+import { fromLog, join, type Prose, say } from '../../prose.js'
+import { isShowableEnv } from '../../redact/names.js'
+import { append, inspect, patch, patchInPlace, restoreFields } from '../fixes.js'
+import { isMisspelling } from '../misspelling.js'
+import type { AppEvidence, Check } from './evidence.js'
+import {
+  findVariable,
+  type LoadedVariable,
+  loadedVariables,
+  looksLikeVariable,
+  restoreVariable,
+  secretsOnlyIn,
+  sourceOf,
+  standsFor,
+  variableChanged
+} from './variables.js'
+import { subjectOf } from './wording.js'
+
+export function missingSetting(evidence: AppEvidence): Check | undefined {
+  const setting = subjectOf(evidence.error)
+  if (!setting) return onlyOneRemoved(evidence)
+  const present = findVariable(evidence.container, setting)
+  if (present) return withoutValue(evidence, present)
+  const loaded = loadedVariables(evidence, evidence.container)
+  if (loaded.variables.some(({ name }) => standsFor(name, setting))) return undefined
+  const earlier = findVariable(evidence.before, setting)
+  if (earlier) return renamed(evidence, earlier) ?? removed(evidence, earlier, loaded.variables)
+  return (
+    lostFromConfigMap(evidence, setting, loaded.variables) ??
+    (looksLikeVariable(setting) ? neverSet(evidence, setting, loaded) : undefined)
+  )
+}
+
+function withoutValue(evidence: AppEvidence, variable: EnvVar): Check | undefined {
+  const { name, value, valueFrom } = variable
+  if (value) return undefined
+  const isNew = variableChanged(evidence, name)
+  const check = {
+    problem: say`needs ${name}`,
+    fields: [evidence.field('env', name)],
+    ...(isNew && restoreVariable(evidence, name))
+  }
+  if (!valueFrom)
+    return {
+      ...check,
+      detail: isNew ? say`, and this deploy left it empty` : say`, and its value is empty`,
+      advice: say`Give ${name} a value. If a template fills it in, check that the deploy step passes that value.`
+    }
+  const source = sourceOf(variable)
+  if (!source) return undefined
+  const isOptional = (valueFrom.secretKeyRef ?? valueFrom.configMapKeyRef)?.optional
+  return {
+    ...check,
+    unsure: !isNew,
+    detail: isNew ? say`, which this deploy takes from ${source}` : say`, which comes from ${source}`,
+    advice: say`Check that ${source} ${isOptional && say`exists and `}is not empty. ${check.advice && say`Or use the last good revision's value.`}`
+  }
+}
+
+function renamed(evidence: AppEvidence, earlier: EnvVar): Check | undefined {
+  const added = (evidence.stated.env ?? []).filter(
+    ({ name }) => !evidence.before?.env?.some((old) => old.name === name)
+  )
+  // Many variables are `true` or `1`, so such a value proves no rename.
+  const isTelling = earlier.valueFrom || (earlier.value && !isShowableEnv(earlier.name, earlier.value))
+  const sameValued = added.filter((each) => isTelling && sameValue({ ...each, name: earlier.name }, earlier))
+  const now = added.find(({ name }) => isMisspelling(name, earlier.name)) ?? sameValued[0]
+  return (
+    now && {
+      problem: say`needs ${earlier.name}`,
+      detail: say`, and this deploy renamed it to ${now.name}`,
+      ...rename(evidence, now.name, earlier.name, say`${earlier.name}`)
+    }
+  )
+}
+
+function rename(evidence: AppEvidence, wrong: string, right: string, shown: Prose): Partial<Check> {
+  return {
+    ...patch(
+      evidence,
+      [{ path: evidence.field('env', wrong, 'name'), value: right }],
+      say`Rename ${wrong} to ${shown}, or have the app read ${wrong}.`,
+      say`Renames the variable, and keeps its value.`
+    ),
+    fields: [evidence.field('env', wrong), evidence.field('env', right)]
+  }
+}
+
+function removed(evidence: AppEvidence, { name }: EnvVar, loaded: readonly LoadedVariable[]): Check {
+  const problem = say`needs ${name}`
+  const near = loaded.find((each) => isMisspelling(each.name, name))
+  if (near)
+    return {
+      problem,
+      detail: say`, and this deploy moved it to ConfigMap ${near.configMap} as ${near.name}`,
+      ...takeFromKey(evidence, name, problem, near)
+    }
+  const restored = restoreVariable(evidence, name)
+  const [secret] = secretsOnlyIn(evidence.stated, evidence.before)
+  if (!secret) return { problem, detail: say`, and this deploy removed it`, ...restored }
+  return {
+    problem,
+    detail: say`, and this deploy replaced it with Secret ${secret}, which probably has no such key`,
+    ...restored,
+    advice: say`Add key ${name} to Secret ${secret}, spelt exactly so. Or put the variable back.`,
+    commands: [
+      ...(restored?.commands ?? []),
+      inspect(say`Lists its keys.`, kubectl(evidence.workload, 'describe', 'secret', secret))
+    ]
+  }
+}
+
+function lostFromConfigMap(evidence: AppEvidence, setting: string, now: readonly LoadedVariable[]): Check | undefined {
+  const earlier = loadedVariables(evidence, evidence.before).variables.find(({ name }) => standsFor(name, setting))
+  if (!earlier) return undefined
+  const problem = say`needs ${earlier.name}`
+  const near = now.find(({ name }) => isMisspelling(name, earlier.name))
+  if (near)
+    return {
+      problem,
+      detail: say`, and this deploy renamed it to ${near.name} in ConfigMap ${near.configMap}`,
+      ...takeFromKey(evidence, earlier.name, problem, near)
+    }
+  return {
+    problem,
+    detail: say`, and this deploy no longer loads ConfigMap ${earlier.configMap}, which has it`,
+    ...takeFromKey(evidence, earlier.name, problem, earlier),
+    advice: say`Add key ${earlier.key} to a ConfigMap that the container loads, or take it from ${earlier.configMap} while that exists.`
+  }
+}
+
+function takeFromKey(
+  evidence: AppEvidence,
+  name: string,
+  need: Prose,
+  { configMap, key }: LoadedVariable
+): Partial<Check> {
+  const variable = { name, valueFrom: { configMapKeyRef: { name: configMap, key } } }
+  return {
+    ...patch(
+      evidence,
+      [append(evidence, evidence.field('env'), variable)],
+      say`The app ${need}, so correct key ${key} in ConfigMap ${configMap}.`,
+      say`Sets the variable from key ${key} of ConfigMap ${configMap}.`
+    ),
+    fields: [evidence.field('envFrom')]
+  }
+}
+
+/** Only the log knows this name. */
+function neverSet(evidence: AppEvidence, name: string, loaded: ReturnType<typeof loadedVariables>): Check | undefined {
+  const { stated, before, workload } = evidence
+  const shown = fromLog(name, 'the name that the app reads')
+  const near = stated.env?.find((each) => isMisspelling(each.name, name))
+  if (near) {
+    const fix = rename(evidence, near.name, name, shown)
+    return { detail: say`, but its variable is named ${near.name}`, ...fix, usesLog: true }
+  }
+  const nearKey = loaded.variables.find((each) => isMisspelling(each.name, name))
+  if (nearKey)
+    return {
+      detail: say`, but ConfigMap ${nearKey.configMap} has ${nearKey.name}`,
+      ...takeFromKey(evidence, name, say`needs ${fromLog(name, 'another name')}`, nearKey),
+      usesLog: true
+    }
+  const [dropped] = secretsOnlyIn(before, stated)
+  if (dropped)
+    return {
+      detail: say`, and this deploy no longer loads Secret ${dropped}`,
+      ...restoreFields(evidence, [evidence.field('envFrom')], say`${'envFrom'}`)
+    }
+  const secrets = secretsOnlyIn(stated, undefined)
+  const check = setElsewhere(evidence, name)
+  if (check || !secrets.length)
+    return (
+      check ??
+      (loaded.complete
+        ? { detail: say`, which its container does not set`, fields: [evidence.field('env')] }
+        : undefined)
+    )
+  return {
+    unsure: true,
+    detail: say`, which is not in its ${'env'}`,
+    advice: say`Add it to ${'env'}, or as a key to Secret ${join(secrets, ' or ')}, whose keys were not read.`,
+    commands: [inspect(say`Lists the keys.`, kubectl(workload, 'describe', 'secret', ...secrets))],
+    fields: [evidence.field('env')]
+  }
+}
+
+/** An init container does not get the app's variables. */
+function setElsewhere(evidence: AppEvidence, name: string): Check | undefined {
+  const other = podContainers(evidence.workload.template.spec).find(({ container }) => findVariable(container, name))
+  if (!other) return undefined
+  const env = evidence.field('env')
+  const from = ['spec', other.list, other.container.name, 'env', name]
+  return {
+    problem: say`needs ${name}`,
+    detail: say`, which only container ${other.container.name} sets`,
+    advice: say`Each container has its own ${'env'}, so set ${name} in this one too.`,
+    fields: [env],
+    commands: patchInPlace(evidence, say`Copies ${name} from container ${other.container.name}.`, (pointer) => [
+      ...(pointer(env) ? [] : [{ op: 'add', path: `${pointer(evidence.field())}/env`, value: [] }]),
+      { op: 'copy', from: pointer(from), path: `${pointer(evidence.field())}/env/-` }
+    ])
+  }
+}
+
+/** For an error that does not name its setting. */
+function onlyOneRemoved(evidence: AppEvidence): Check | undefined {
+  const [gone, ...others] = evidence.before?.env?.filter(({ name }) => !findVariable(evidence.container, name)) ?? []
+  if (!gone || others.length) return undefined
+  return { unsure: true, detail: say`, and this deploy removed ${gone.name}`, ...restoreVariable(evidence, gone.name) }
+}
