@@ -2,6 +2,7 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { stringify } from 'yaml'
 import { CAUSES } from '../lib/causes/catalogue.js'
+import { REASONS } from '../lib/logs/reasons.js'
 import { leastRole } from '../lib/run/access.js'
 import { INPUT_LIST, OUTPUTS } from '../lib/settings/inputs.js'
 
@@ -43,6 +44,10 @@ function causeTables() {
 
 const SECTIONS = {
   causes: causeTables(),
+  reasons: table(
+    ['Reason', 'The log says'],
+    Object.entries(REASONS).map(([id, { sign }]) => [code(id), sign])
+  ),
   inputs: table(
     ['Input', 'Default', 'Meaning'],
     INPUT_LIST.map(([name, input]) => [

@@ -47,6 +47,11 @@ const database = (script) => async (edit, k) => {
 /** The two images are alike, so a file that only later pods start with stands for what differs. */
 const markNewPods = (edit) => edit.mount({ name: 'flag', configMap: { name: 'flag', optional: true } }, '/flag')
 const createMark = (k) => k.apply(configMap('flag', { new: '' }))
+const signingKey = async (edit, k) => {
+  await k.apply(secret('signing', { pem: 'x' }))
+  edit.mount({ name: 'signing', secret: { secretName: 'signing', defaultMode: 0o400 } }, '/signing')
+  edit.run(`cat /signing/pem || exit 1; ${SERVE}`)
+}
 const settingsFile = (data) => (k) => k.apply(configMap('settings', data))
 const SETTINGS = { name: 'settings', configMap: { name: 'settings' } }
 
@@ -323,11 +328,7 @@ const reasons = [
   },
   {
     name: 'why-volume-needs-a-group',
-    base: async (edit, k) => {
-      await k.apply(secret('signing', { pem: 'x' }))
-      edit.mount({ name: 'signing', secret: { secretName: 'signing', defaultMode: 0o400 } }, '/signing')
-      edit.run(`cat /signing/pem || exit 1; ${SERVE}`)
-    },
+    base: signingKey,
     change: (edit) => edit.pod({ securityContext: { runAsUser: 1000 } }),
     reason: 'permission',
     says: [/no `fsGroup` gives user 1000 access to volume `signing`/],
@@ -395,14 +396,77 @@ const reasons = [
   },
   {
     name: 'why-default-heap-too-small',
-    change: (edit) => {
-      edit.app({ resources: { limits: { memory: '512Mi' } } })
-      edit.run(unless('env | grep -q Percentage=75', HEAP_FULL))
-    },
+    base: (edit) => edit.app({ resources: { limits: { memory: '512Mi' } } }),
+    change: (edit) => edit.run(unless('env | grep -q Percentage=75', HEAP_FULL)),
     cause: 'crash/out-of-memory',
     reason: 'runtime-memory',
     says: [/without a heap flag/],
     cured: true
+  },
+  {
+    name: 'why-heap-above-the-limit',
+    base: (edit) => edit.app({ resources: { limits: { memory: '32Mi' } } }),
+    change: (edit) => withArgs(edit, `dd if=/dev/zero of=/dev/null bs=90M count=1 || exit 137; ${SERVE}`, '-Xmx96m'),
+    cause: 'crash/out-of-memory',
+    says: [/less than `-Xmx96m` needs/, /128Mi/],
+    cured: true
+  },
+  {
+    name: 'why-low-port',
+    change: (edit) => {
+      edit.pod({ securityContext: { runAsUser: 1000 } })
+      edit.run(unless('httpd -p 81', 'nginx: [emerg] bind() to 0.0.0.0:81 failed (13: Permission denied)'))
+    },
+    reason: 'permission',
+    says: [/user 1000 may not listen below port 1024/],
+    cured: true
+  },
+  {
+    name: 'why-fs-group-removed',
+    base: async (edit, k) => {
+      await signingKey(edit, k)
+      edit.pod({ securityContext: { runAsUser: 1000, fsGroup: 2000 } })
+    },
+    change: (edit) => edit.pod({ securityContext: { runAsUser: 1000 } }),
+    reason: 'permission',
+    says: [/this deploy changed `fsGroup`/],
+    cured: true
+  },
+  {
+    name: 'why-mount-removed',
+    base: async (edit, k) => {
+      await settingsFile({ 'app.yml': 'a: 1' })(k)
+      edit.mount(SETTINGS, '/conf')
+      edit.run(`cat /conf/app.yml || exit 1; ${SERVE}`)
+    },
+    change: (edit) => edit.app({ volumeMounts: undefined }),
+    reason: 'missing-file',
+    says: [/no longer mounts volume `settings` at `\/conf`/],
+    cured: true
+  },
+  {
+    name: 'why-app-reads-another-name',
+    base: (edit) => env(edit, { DATABSE_URL: DATABASE_URL }),
+    change: (edit) => edit.run(needs('DATABASE_URL')),
+    reason: 'missing-setting',
+    says: [/but its variable is named `DATABSE_URL`/],
+    cured: true
+  },
+  {
+    name: 'why-pod-uses-the-nodes-dns',
+    base: database(unless('grep -q cluster.local /etc/resolv.conf', 'Error: getaddrinfo ENOTFOUND $DB_HOST')),
+    change: (edit) => edit.pod({ dnsPolicy: 'Default' }),
+    reason: 'unknown-host',
+    says: [/uses the node's DNS/],
+    cured: true
+  },
+  {
+    name: 'why-job-lacks-a-variable',
+    kind: 'Job',
+    first: true,
+    change: (edit) => edit.run(needs('DATABASE_URL')),
+    reason: 'missing-setting',
+    says: [/failed: the app needs `DATABASE_URL`, which its container does not set/]
   },
   {
     name: 'why-error-is-usual',

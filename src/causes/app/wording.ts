@@ -7,6 +7,8 @@ interface Wording {
   problem(subject: Prose): Prose
   /** Stands in for a subject that is unknown, or may not be shown. */
   something: string
+  /** The problem without a subject, where `something` reads badly in it. */
+  general?: Prose
   /** The subject says all that the error does. */
   subjectIsEnough?: boolean
   advice: Prose
@@ -16,6 +18,7 @@ const WORDINGS: Record<Exclude<Reason, 'code-error'>, Wording> = {
   'missing-setting': {
     problem: (it) => say`needs ${it}`,
     something: 'a setting',
+    general: say`lacks a setting`,
     advice: say`Set it in the container's ${'env'}, or in the configuration that the app reads.`
   },
   'invalid-setting': {
@@ -51,13 +54,15 @@ const WORDINGS: Record<Exclude<Reason, 'code-error'>, Wording> = {
     advice: say`Check the certificate's names and dates, and that the image or a mounted file holds the authority that signed it.`
   },
   'rbac-forbidden': {
-    problem: (it) => say`is refused access to ${it} by the Kubernetes API`,
+    problem: (it) => say`has no access to ${it} in the Kubernetes API`,
     something: 'a resource',
+    general: say`lacks access to the Kubernetes API`,
     advice: say`Bind the pod's service account to a Role that allows what the error names.`
   },
   'database-missing': {
     problem: (it) => say`can't find ${it} on its database server`,
     something: 'its database',
+    general: say`can't find its database`,
     advice: say`Create the database, or correct its name in the app's settings.`
   },
   migration: {
@@ -81,13 +86,15 @@ const WORDINGS: Record<Exclude<Reason, 'code-error'>, Wording> = {
     advice: say`Add the file to the image, mount it, or correct the path.`
   },
   permission: {
-    problem: (it) => say`is not allowed to use ${it}`,
+    problem: (it) => say`has no permission to use ${it}`,
     something: 'a path or port',
+    general: say`lacks a permission`,
     advice: say`Give the container's user access to it in the image, or use a path or port that this user may use.`
   },
   'read-only-filesystem': {
     problem: (it) => say`can't write to ${it}`,
     something: 'a read-only path',
+    general: say`writes to a read-only file system`,
     advice: say`Have the app write to a folder of its own, and mount an ${'emptyDir'} there.`
   },
   'port-in-use': {
@@ -98,6 +105,7 @@ const WORDINGS: Record<Exclude<Reason, 'code-error'>, Wording> = {
   'lock-held': {
     problem: (it) => say`can't lock ${it}`,
     something: 'what it needs',
+    general: say`can't get a lock`,
     advice: say`Find what holds the lock. If a run that crashed left it behind, release it.`
   },
   'bad-argument': {
@@ -123,9 +131,9 @@ export function subjectOf({ subject }: AppError): string | undefined {
 }
 
 export function problemOf(error: Worded): Prose {
-  const { problem, something } = WORDINGS[error.reason]
+  const { problem, something, general } = WORDINGS[error.reason]
   const subject = subjectOf(error)
-  if (!subject) return problem(words(something))
+  if (!subject) return general ?? problem(words(something))
   return problem(fromLog(say`${/^\d+$/.test(subject) && say`port `}${subject}`, something))
 }
 
@@ -149,6 +157,6 @@ export function adviceOf({ reason }: Worded): Prose {
 
 /** "`ZeroDivisionError: division by zero` (`billing/tax.py:12`)". */
 export function quotedError({ message, frames: [frame] }: AppError): Prose {
-  const place = frame && `${frame.file.split('/').slice(-2).join('/').replace(/^\//, '')}:${frame.line}`
+  const place = frame && `${frame.file.replace(/^\/(app\/)?/, '').split('/').slice(-2).join('/')}:${frame.line}`
   return fromLog(say`${message}${place && say` (${place})`}`, 'an error')
 }

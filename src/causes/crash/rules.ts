@@ -10,6 +10,8 @@ import { duration, fromLog, type Prose, say, words } from '../../prose.js'
 import { SECOND } from '../../time.js'
 import { type AppEvidence, appEvidence } from '../app/evidence.js'
 import { appName, explainError } from '../app/explain.js'
+import { heapFlag } from '../app/heap.js'
+import { whyWaiting } from '../app/waiting.js'
 import type { ContainerEvidence } from '../evidence.js'
 import { type Fault, quoteApp, quoteEvent, quoteText } from '../fault.js'
 import { changed, inspect, restoreFields } from '../fixes.js'
@@ -81,11 +83,11 @@ export function crashFault(container: ContainerEvidence): Fault | undefined {
   }
 }
 
-/** The log says more than the exit, unless a limit was reached or lowered, for which the rule has a fix. */
+/** The limit is the cause if the kernel says so, or if it was lowered and the heap follows it. */
 function withHeap(evidence: CrashEvidence, fault: Fault | undefined): Fault | undefined {
   const app = fault && evidence.app()
   if (!fault || app?.error.reason !== 'runtime-memory') return fault
-  const isAboutLimit = fault.commands || fault.confidence === 'high'
+  const isAboutLimit = fault.confidence === 'high' || (fault.commands && !heapFlag(evidence.container))
   return { ...fault, ...(isAboutLimit ? { reason: app.error.reason } : fromError(evidence, app, say`crashes with`)) }
 }
 
@@ -94,6 +96,8 @@ function withRefusal(evidence: CrashEvidence, fault: Fault | undefined): Fault |
   const error = fault && evidence.log?.lines.length ? errorOf(evidence.log, { running: false }) : undefined
   if (!fault || !error || !REFUSALS.includes(error.reason)) return fault
   const isNamed = error.subject && String(fault.title).includes(error.subject)
+  const app = !isNamed && !fault.commands?.length && error.reason === 'missing-module' && evidence.app()
+  if (app) return { ...fault, ...fromError(evidence, app, say`crashes with`) }
   const quoted = !isNamed && fromLog(say` (${error.message})`)
   return { ...fault, reason: error.reason, title: say`${fault.title}${quoted}` }
 }
@@ -173,12 +177,15 @@ function appError(evidence: CrashEvidence): Fault {
     : log?.lines.length
       ? say`Read the whole log, or run the image with the same command and environment.`
       : say`No log of the crash was read, or it was empty. Read it, or run the image with the same command and environment.`
+  const known = { quotes: crashQuotes(evidence) }
+  const why = fromOutside ? whyWaiting(evidence, log, say`is stopped by ${words(signal)}`, known) : undefined
   return {
     ...fault,
     title: say`${subject} ${verb} with exit code ${exit.exitCode}${signal && words(` (${signal})`)}${!fromOutside && withoutError(log)}`,
     confidence: 'medium',
     advice,
-    fields: suspectFields(evidence)
+    fields: suspectFields(evidence),
+    ...(why?.reason && why)
   }
 }
 
