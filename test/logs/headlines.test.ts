@@ -1,21 +1,15 @@
 // The corpus through a whole replay: what the reader finds must reach the headline.
 import { expect, test } from 'vitest'
-import { edited, recorded, withLog } from '../support/recordings.js'
+import { exitingWith, recorded, withLog } from '../support/recordings.js'
 import { diagnose } from '../support/replay.js'
 import { CORPUS, readRows } from './score.js'
 
 const crash = recorded('diagnosed-once')
 
-const exitingWith = (exitCode) =>
-  edited(crash, 'Pod', ({ status }) => {
-    for (const { state, lastState } of status.containerStatuses ?? [])
-      for (const exit of [state.terminated, lastState.terminated]) if (exit) exit.exitCode = exitCode
-  })
-
 test('the headline names the cause, and the reason is right', { timeout: 120_000 }, async () => {
   const misses = []
   for (const { id, log, exitCode, reason, key, subject } of readRows(CORPUS)) {
-    const { report } = await diagnose(withLog(exitingWith(exitCode), log))
+    const { report } = await diagnose(withLog(exitingWith(crash, exitCode), log))
     const names = [key, subject, subject?.split('/').at(-1)].filter(Boolean)
     if (key && !names.some((name) => report.headline.includes(name))) misses.push(`${id}: ${report.headline}`)
     if (report.reason ? !reason.includes(report.reason) : reason.length) misses.push(`${id}: ${report.reason}`)

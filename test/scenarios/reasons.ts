@@ -454,7 +454,7 @@ const reasons = [
   },
   {
     name: 'why-pod-uses-the-nodes-dns',
-    base: database(unless('grep -q cluster.local /etc/resolv.conf', 'Error: getaddrinfo ENOTFOUND $DB_HOST')),
+    base: database(unless('grep -q ndots:5 /etc/resolv.conf', 'Error: getaddrinfo ENOTFOUND $DB_HOST')),
     change: (edit) => edit.pod({ dnsPolicy: 'Default' }),
     reason: 'unknown-host',
     says: [/uses the node's DNS/],

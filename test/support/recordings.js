@@ -28,6 +28,22 @@ export const withLog = (recording, text) => ({
   }))
 })
 
+/** As `withLog`, but pods that were healthy to the end keep their own. */
+export function withFailingLog(recording, text) {
+  const isReady = ({ status }) => status.containerStatuses?.every(({ ready }) => ready)
+  const healthy = new Map(objectsOf(recording, 'Pod').map((pod) => [pod.metadata.name, isReady(pod)]))
+  const copy = structuredClone(recording)
+  for (const { logs = {} } of copy.frames)
+    for (const key of Object.keys(logs)) if (!key.split('/').some((part) => healthy.get(part))) logs[key] = text
+  return copy
+}
+
+export const exitingWith = (recording, exitCode) =>
+  edited(recording, 'Pod', ({ status }) => {
+    for (const { state, lastState } of status.containerStatuses ?? [])
+      for (const exit of [state?.terminated, lastState?.terminated]) if (exit) exit.exitCode = exitCode
+  })
+
 /** As if the step had started at that frame. */
 export function startingAt(recording, index) {
   const merged = recording.frames.slice(0, index + 1).reduce(

@@ -157,6 +157,12 @@ export function adviceOf({ reason }: Worded): Prose {
 
 /** "`ZeroDivisionError: division by zero` (`billing/tax.py:12`)". */
 export function quotedError({ message, frames: [frame] }: AppError): Prose {
-  const place = frame && `${frame.file.replace(/^\/(app\/)?/, '').split('/').slice(-2).join('/')}:${frame.line}`
+  const place =
+    frame &&
+    `${frame.file
+      .replace(/^\/(app\/)?/, '')
+      .split('/')
+      .slice(-2)
+      .join('/')}:${frame.line}`
   return fromLog(say`${message}${place && say` (${place})`}`, 'an error')
 }

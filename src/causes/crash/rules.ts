@@ -185,7 +185,8 @@ function appError(evidence: CrashEvidence): Fault {
     confidence: 'medium',
     advice,
     fields: suspectFields(evidence),
-    ...(why?.reason && why)
+    // Whatever else it logged, it did not stop for that.
+    ...(MAY_BE_PROVIDED.test(why?.reason ?? '') && why)
   }
 }
 
