@@ -99,6 +99,16 @@ describe("a variable's hidden value", () => {
   })
 })
 
+test("a volume driver's password is not in the command that would mount it again", async () => {
+  const recording = withSpec(recorded('why-mount-removed'), (spec) => {
+    const csi = { driver: 'files', volumeAttributes: { password: 'quince' } }
+    spec.volumes = spec.containers[0].volumeMounts && [{ name: 'settings', csi }]
+  })
+  const result = await diagnose(recording)
+  expect(result.summary).toContain('A command is left out')
+  expect(everything(result)).not.toContain('quince')
+})
+
 describe('a Role is printed', () => {
   const recording = recorded('why-service-account-lacks-a-role')
   const { namespace } = recording.targets[0]
@@ -106,7 +116,9 @@ describe('a Role is printed', () => {
     `fatal: ${resource} is forbidden: User "system:serviceaccount:${namespace}:${account}" cannot ${verb} resource "${resource}" in API group "" ${scope}`
 
   test('for the cluster, where the app only reads there', async () => {
-    const { fix } = await diagnose(withFailingLog(recording, refusal('list', 'nodes', 'default', 'at the cluster scope')))
+    const { fix } = await diagnose(
+      withFailingLog(recording, refusal('list', 'nodes', 'default', 'at the cluster scope'))
+    )
     expect(fix).toMatch(/create clusterrole \S+ --verb=list --resource=nodes && .*clusterrolebinding/)
   })
 

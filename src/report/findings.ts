@@ -3,6 +3,7 @@ import type { Command, Fault } from '../causes/fault.js'
 import type { Invocation } from '../kube/kubectl.js'
 import type { FieldPath } from '../kube/template.js'
 import { say } from '../prose.js'
+import { isCredentialName } from '../redact/names.js'
 import type { Redactor } from '../redact/redactor.js'
 import { HIDDEN } from '../redact/spans.js'
 import type { Source } from '../targets/target.js'
@@ -98,6 +99,7 @@ function holdsSecret(value: unknown, redactor: Redactor, key = ''): boolean {
   if (typeof value === 'string') return redactor.text(value) !== value || value.includes(HIDDEN)
   if (typeof value !== 'object' || value === null) return false
   if (key === 'httpHeaders') return true
+  if (/^(options|volumeAttributes)$/.test(key) && Object.keys(value).some(isCredentialName)) return true
   if (Array.isArray(value) && value.every((item) => typeof item === 'string') && key) {
     return redactor.argv(value).some((item, index) => item !== value[index] || item.includes(HIDDEN))
   }

@@ -263,7 +263,7 @@ const reasons = [
       await k.kubectl('rollout', 'restart', 'deployment/web')
     },
     reason: 'rbac-forbidden',
-    says: [/may not `get` `leases`/, /create role web-get-leases --verb=get --resource=leases\.coordination\.k8s\.io/],
+    says: [/may not `get leases`/, /create role web-get-leases --verb=get --resource=leases\.coordination\.k8s\.io/],
     cured: true
   },
   {

@@ -110,7 +110,7 @@ export function missingRole(evidence: AppEvidence): Check | undefined {
   // The log is the app's own text, so it may ask only for the pod's own account.
   if (error.access?.user !== `system:serviceaccount:${workload.namespace}:${account}`) return undefined
   const { verb, resource, group, namespace } = error.access
-  const problem = say`may not ${fromLog(say`${verb} ${resource}`, 'do what it needs')} in the Kubernetes API`
+  const problem = say`may not ${fromLog(`${verb} ${resource}`, 'do what it needs')} in the Kubernetes API`
   const swapped = changedAccount(evidence)
   if (swapped) return { problem, ...swapped }
   const check = { problem, detail: say`, as service account ${account}`, fields: [['spec', 'serviceAccountName']] }

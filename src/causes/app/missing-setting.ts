@@ -97,7 +97,7 @@ function removed(evidence: AppEvidence, { name }: EnvVar, loaded: readonly Loade
     return {
       problem,
       detail: say`, and this deploy moved it to ConfigMap ${near.configMap} as ${near.name}`,
-      ...takeFromKey(evidence, name, problem, near)
+      ...takeFromKey(evidence, name, say`${name}`, near)
     }
   const restored = restoreVariable(evidence, name)
   const [secret] = secretsOnlyIn(evidence.stated, evidence.before)
@@ -123,12 +123,12 @@ function lostFromConfigMap(evidence: AppEvidence, setting: string, now: readonly
     return {
       problem,
       detail: say`, and this deploy renamed it to ${near.name} in ConfigMap ${near.configMap}`,
-      ...takeFromKey(evidence, earlier.name, problem, near)
+      ...takeFromKey(evidence, earlier.name, say`${earlier.name}`, near)
     }
   return {
     problem,
     detail: say`, and this deploy no longer loads ConfigMap ${earlier.configMap}, which has it`,
-    ...takeFromKey(evidence, earlier.name, problem, earlier),
+    ...takeFromKey(evidence, earlier.name, say`${earlier.name}`, earlier),
     advice: say`Add key ${earlier.key} to a ConfigMap that the container loads, or take it from ${earlier.configMap} while that exists.`
   }
 }
@@ -136,7 +136,7 @@ function lostFromConfigMap(evidence: AppEvidence, setting: string, now: readonly
 function takeFromKey(
   evidence: AppEvidence,
   name: string,
-  need: Prose,
+  shown: Prose,
   { configMap, key }: LoadedVariable
 ): Partial<Check> {
   const variable = { name, valueFrom: { configMapKeyRef: { name: configMap, key } } }
@@ -144,7 +144,7 @@ function takeFromKey(
     ...patch(
       evidence,
       [append(evidence, evidence.field('env'), variable)],
-      say`The app ${need}, so correct key ${key} in ConfigMap ${configMap}.`,
+      say`Rename key ${key} in ConfigMap ${configMap}, or set ${shown} from it.`,
       say`Sets the variable from key ${key} of ConfigMap ${configMap}.`
     ),
     fields: [evidence.field('envFrom')]
@@ -164,7 +164,7 @@ function neverSet(evidence: AppEvidence, name: string, loaded: ReturnType<typeof
   if (nearKey)
     return {
       detail: say`, but ConfigMap ${nearKey.configMap} has ${nearKey.name}`,
-      ...takeFromKey(evidence, name, say`needs ${fromLog(name, 'another name')}`, nearKey),
+      ...takeFromKey(evidence, name, shown, nearKey),
       usesLog: true
     }
   const [dropped] = secretsOnlyIn(before, stated)

@@ -101,6 +101,7 @@ export function unreachable(evidence: AppEvidence): Check | undefined {
 function noPods({ workload }: AppEvidence, { metadata: { name } }: Service): Check {
   return {
     detail: say`, and that Service has no ready pods`,
+    fields: [],
     advice: say`Start or repair the pods behind Service ${name}, or correct its selector.`,
     commands: [inspect(say`Shows its selector and endpoints.`, kubectl(workload, 'describe', 'service', name))]
   }
