@@ -22,7 +22,7 @@ Usage: rollout-doctor [WORKLOAD...] [flags] [-- COMMAND...]
 
 A WORKLOAD is web, deploy/web, sts/db, ds/agent or job/migrate. With no target,
 what the COMMAND changes is followed. With neither, every Deployment,
-StatefulSet and DaemonSet in the namespace is.
+StatefulSet, DaemonSet and Argo Rollout in the namespace is.
 
 ${flags.join('\n')}
 

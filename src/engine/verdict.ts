@@ -55,6 +55,9 @@ function outOfTime({ workload, analysis }: RevisionState, evidence: Evidence, po
       title: say`${unfinished}, and ${'wait'} is ${'false'}`,
       advice: say`It may still finish. Give the deploy step more time, or let this step wait.`
     }
+  const endless = analysis.waits.find(({ until }) => !Number.isFinite(until))
+  if (policy.timeout === undefined && endless)
+    return unknownFault(evidence, say`it was still waiting for ${endless.reason}`)
   if (policy.timeout === undefined)
     return unknownFault(evidence, say`it kept making progress, but did not finish in the time that its spec allows`)
   const enough = wholeMinutes(

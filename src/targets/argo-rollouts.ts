@@ -4,7 +4,7 @@ import type { Cluster } from '../cluster/cluster.js'
 import { InputError } from '../errors.js'
 import { degradedSince } from '../kinds/argo-rollout.js'
 import { rulesOf } from '../kinds/kinds.js'
-import { keyOf } from '../kube/objects.js'
+import { type Deployment, type KubeObject, keyOf } from '../kube/objects.js'
 import { refOf, type WorkloadObject } from '../kube/resources.js'
 import { groupBy, unique } from '../lists.js'
 import { say } from '../prose.js'
@@ -19,16 +19,13 @@ const NOT_INSTALLED = say`this cluster does not have Argo Rollouts (${'rollouts.
 const FAILED_EARLIER = say`it has been ${'Degraded'} for over an hour, since an earlier deploy`
 const NOT_ALLOWED = say`these credentials may not list ${'rollouts.argoproj.io'}`
 
-/**
- * Runs `find` so that only a Rollout that the user named needs Argo Rollouts to be installed and readable. A Deployment
- * that only holds a Rollout's template gives way to that Rollout.
- */
+/** Runs `find` so that only a Rollout that the user named needs Argo Rollouts to be installed and readable. */
 export async function withArgoRollouts<Found extends Targets>(
   search: Search,
   find: (search: Search) => Promise<Found>
 ): Promise<Found> {
   const { readable, refusal } = await withoutUnreadable(search)
-  const scaledToZero = new Set<string>()
+  const scaledToZero = new Map<string, Deployment>()
   const cluster: Cluster = {
     ...search.cluster,
     list: async (kind, ...rest) => {
@@ -36,16 +33,17 @@ export async function withArgoRollouts<Found extends Targets>(
         if (kind === 'Rollout' && isRefusal(error)) return { items: [] }
         throw error
       })
-      for (const item of listing.items)
-        if (item.kind === 'Deployment' && item.spec.replicas === 0) scaledToZero.add(keyOf(refOf(item)))
+      for (const item of listing.items) if (isScaledToZero(item)) scaledToZero.set(keyOf(refOf(item)), item)
       return listing
     }
   }
   const found = await find({ ...readable, cluster }).catch((error: unknown) => {
     throw refusal && error instanceof InputError && isOnlyRollouts(readable) ? errorFor(refusal) : error
   })
-  const idle = found.followed.filter((target) => scaledToZero.has(keyOf(target)))
-  const { followed, skipped } = idle.length ? await replaceTemplateHolders(found, idle, cluster) : found
+  const idle = found.followed.flatMap((target) => scaledToZero.get(keyOf(target)) ?? [])
+  const namespaces = unique(idle.map(({ metadata }) => metadata.namespace))
+  const lists = await Promise.all(namespaces.map((namespace) => cluster.list('Rollout', namespace)))
+  const { followed, skipped } = withoutTemplateHolders(found, [...idle, ...lists.flatMap(({ items }) => items)])
   return { ...found, followed: markUnnamed(followed, search), skipped }
 }
 
@@ -129,23 +127,29 @@ async function withoutUnreadable(search: Search): Promise<{ readable: Search; re
   return { readable: { ...search, selection: { ...search.selection, names: left }, manifests }, refusal }
 }
 
-async function replaceTemplateHolders(found: Targets, idle: readonly Target[], cluster: Cluster): Promise<Targets> {
-  const namespaces = unique(idle.map(({ namespace }) => namespace))
-  const lists = await Promise.all(namespaces.map((namespace) => cluster.list('Rollout', namespace)))
+/** A Deployment without pods that holds a Rollout's template gives way to that Rollout. `known` has both. */
+export function withoutTemplateHolders(found: Targets, known: readonly WorkloadObject[]): Targets {
+  const idle = new Set(known.filter(isScaledToZero).map((each) => keyOf(refOf(each))))
   const followed = new Map(found.followed.map((target) => [keyOf(target), target]))
   let { skipped } = found
-  for (const rollout of lists.flatMap(({ items }) => items)) {
+  for (const rollout of known) {
     const from = rulesOf(rollout).templateFrom?.(rollout)
-    const holder = from && idle.find((target) => keyOf(target) === keyOf(from))
+    const holder = from && idle.has(keyOf(from)) && found.followed.find((target) => keyOf(target) === keyOf(from))
     if (!holder) continue
     const ref = refOf(rollout)
-    const known = followed.get(keyOf(ref))
+    const own = followed.get(keyOf(ref))
     followed.delete(keyOf(holder))
     // Findings point at lines of the template, and those are in the Deployment's file.
-    followed.set(keyOf(ref), { ...holder, ...known, ...ref, source: holder.source ?? known?.source })
+    followed.set(keyOf(ref), { ...holder, ...own, ...ref, source: holder.source ?? own?.source })
     const reason = say`it only holds the pod template of Rollout ${ref.name}, which is followed`
-    const others = skipped.filter(({ kind, name }) => kind !== ref.kind || name !== ref.name)
+    const others = skipped.filter(
+      ({ kind, name }) => ![ref, holder].some((each) => each.kind === kind && each.name === name)
+    )
     skipped = [...others, { kind: holder.kind, name: holder.name, reason }]
   }
-  return { followed: [...followed.values()], skipped }
+  return { ...found, followed: [...followed.values()], skipped }
+}
+
+function isScaledToZero(object: KubeObject): object is Deployment {
+  return object.kind === 'Deployment' && object.spec.replicas === 0
 }

@@ -1,4 +1,5 @@
 import type { Changes } from '../cluster/store/changes.js'
+import { rulesOf } from '../kinds/kinds.js'
 import { helmReleaseOf } from '../kube/manager.js'
 import { controllerUid, keyOf } from '../kube/objects.js'
 import { referencesOf } from '../kube/references.js'
@@ -37,16 +38,19 @@ export function withHistory(changes: Changes, watched: readonly string[]): (targ
   const [changed, current] = [byKey(changes.changed), byKey(changes.workloads)]
   return (target) => {
     const key = keyOf(target)
-    if (!watched.includes(target.namespace)) return changed.has(key) ? { ...target, changed: true } : target
     const object = changed.get(key) ?? current.get(key)
+    const from = object && rulesOf(object).templateFrom?.(object)
+    const holder = (from && current.get(keyOf(from))) ?? object
+    const isChanged = changed.has(key) || Boolean(from && changed.has(keyOf(from)))
+    if (!watched.includes(target.namespace)) return isChanged ? { ...target, changed: true } : target
     const earlier = object && changes.before(object)
-    const before = object && {
-      template: earlier?.object.spec.template,
+    const before = holder && {
+      template: earlier && changes.before(holder)?.object.spec.template,
       healthy: earlier?.healthy,
-      configMaps: changes.configMaps.filter(({ metadata }) => usesConfigMap(object, metadata)),
+      configMaps: changes.configMaps.filter(({ metadata }) => usesConfigMap(holder, metadata)),
       services: changes.services.filter(({ metadata }) => metadata.namespace === target.namespace)
     }
-    return { ...target, changed: changed.has(key), before }
+    return { ...target, changed: isChanged, before }
   }
 }
 

@@ -1,3 +1,4 @@
+import { sameOnceRewritten } from '../../kinds/argo/template.js'
 import { rulesOf } from '../../kinds/kinds.js'
 import { createdAt, type KubeObject, keyOf, type Objects, specWrittenAt } from '../../kube/objects.js'
 import { type KnownKind, WORKLOAD_KINDS, type WorkloadObject } from '../../kube/resources.js'
@@ -110,7 +111,8 @@ export class ChangeWatcher {
 function hasChanged(earlier: KubeObject | undefined, object: WorkloadObject): boolean {
   if (!earlier || !isWorkload(earlier) || earlier.metadata.uid !== object.metadata.uid) return true
   if (earlier.metadata.generation === object.metadata.generation) return false
-  return !sameTemplate(earlier.spec.template, object.spec.template) || (isPaused(earlier) && !isPaused(object))
+  const same = object.kind === 'Rollout' ? sameOnceRewritten : sameTemplate
+  return !same(earlier.spec.template, object.spec.template) || (isPaused(earlier) && !isPaused(object))
 }
 
 /** The cluster's times are whole seconds. */

@@ -3,6 +3,7 @@ import { type Fault, isSuspected } from '../../causes/fault.js'
 import { rolledBack } from '../../causes/rollout/arrival.js'
 import { takenBack } from '../../causes/rollout/replaced.js'
 import type { CommandEnd } from '../../command/run.js'
+import { sameOnceRewritten } from '../../kinds/argo/template.js'
 import type { Workload } from '../../kinds/workload.js'
 import { sameTemplate } from '../../kube/template.js'
 import { say } from '../../prose.js'
@@ -39,7 +40,8 @@ export function noteReplacement(state: WorkloadState, { observation }: StepConte
   const goal = goalOf(workload)
   const ending = goal.endingOnceGone?.(state, observation)
   const earlier = target.before?.template ? [target.before.template] : goal.earlierTemplates(revision.workload)
-  const isUndo = !goal.endingOnceGone && earlier.some((template) => sameTemplate(template, templateOf(workload)))
+  const same = workload.written ? sameOnceRewritten : sameTemplate
+  const isUndo = !goal.endingOnceGone && earlier.some((template) => same(template, templateOf(workload)))
   const abandoned: Abandoned = { revision, at: observation.now, faults: ending?.faults ?? faultsLeft(revision) }
   const kept = isUndo || ending?.status === 'failed' ? abandoned : goal.endingOnceGone && state.abandoned
   return { ...state, revision: undefined, suspected: undefined, abandoned: kept || undefined }

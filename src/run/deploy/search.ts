@@ -6,6 +6,7 @@ import { keyOf } from '../../kube/objects.js'
 import { refOf } from '../../kube/resources.js'
 import { groupBy, unique } from '../../lists.js'
 import { join, say } from '../../prose.js'
+import { withoutTemplateHolders } from '../../targets/argo-rollouts.js'
 import { resolveCustom } from '../../targets/custom.js'
 import {
   type Account,
@@ -41,8 +42,10 @@ export class DeploySearch {
 
   async find(run: CommandRun): Promise<Targets> {
     const { watcher } = this.options
-    const found = run.end ? await this.afterCommand(run, run.end) : await this.duringCommand()
-    const followed = found.followed.map(withHistory(watcher.changes(), run.namespaces))
+    const all = run.end ? await this.afterCommand(run, run.end) : await this.duringCommand()
+    const changes = watcher.changes()
+    const found = withoutTemplateHolders(all, changes.workloads)
+    const followed = found.followed.map(withHistory(changes, run.namespaces))
     // Having seen the namespace before, there is no need to guess which Jobs are an earlier deploy's.
     const isEarlier = ({ kind, matched, changed }: Target): boolean =>
       kind === 'Job' && Boolean(matched) && changed === false
