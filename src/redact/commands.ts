@@ -24,7 +24,7 @@ const IN_TEXT = [
   /\b(?:rabbitmqctl (?:add_user|change_password|authenticate_user) \S{1,100}|mc alias set(?: \S{1,200}){3}|htpasswd -[a-zA-Z]{0,4}b[a-zA-Z]{0,4}(?: \S{1,200}){1,2}) ["']?(?<secret>[^\s"']+)/dg,
   /\b(?:sqlplus|expdp|impdp|rman target)(?: -\w)? ["']?\w{1,64}\/(?<secret>[^\s"']+)/dg,
   /\bsmbclient [^\n]{0,200}?-U ?["']?[\w\\/.-]{1,64}%(?<secret>[^\s"']+)/dg,
-  /\bsed [^\n]{0,100}?\bs(?<mark>[/|#])[\w${}%@<>]{0,60}(?:PASS|SECRET|TOKEN|KEY)[\w}%@>]{0,60}\k<mark>(?<secret>[^\n]{1,500}?)\k<mark>g?(?![^\s"';])/dg,
+  /\bsed (?:-[\w.]{1,10} ){0,4}["']?s(?<mark>[/|#])[\w${}%@<>]{0,60}(?:PASS|SECRET|TOKEN|KEY)[\w}%@>]{0,60}\k<mark>(?<secret>\S{1,500}?)\k<mark>g?(?![^\s"';])/dg,
   /\becho (?:-n )?["']?(?<secret>[^\s"']{1,500})["']? ?\|[^|\n]{0,200}(?:--password-stdin|chpasswd|sudo -S)/dg,
   /(?<!\S)(?:-[a-zA-Z]{0,4}u ?|--(?:proxy-)?user[ =])["']?[\w.@-]{1,100}:(?!\/\/|\d{1,5}(?![^\s"']))(?<secret>[^\s"']+)/dg
 ]

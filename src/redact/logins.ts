@@ -31,7 +31,7 @@ export const loginSecrets = finderOf({
   oracleLogin: { pattern: /jdbc:oracle:\w{3,4}:\w{1,64}\/(?<secret>[^\s@]{1,200})@/dg },
   oracleAddress: { pattern: /(?<![^\s"'=])\w{1,64}\/(?<secret>[^\s"@/]{1,200})@(?:\/\/)?[\w.-]{1,100}:\d{2,5}[/:]/dg },
   pgpass: {
-    pattern: /(?<![^\s"'])[\w.*-]{1,100}:(?:\d{4,5}|\*):(?:[a-z*][\w-]{0,62}:){2}(?<secret>[^\s"']{1,200})/dgi
+    pattern: /(?<![^\s"'])[\w.*-]{1,100}:(?:\d{1,2}43\d|\*):(?:[a-z*][\w-]{0,62}:){2}(?<secret>[^\s"']{1,200})/dgi
   },
   loginAsValue: {
     pattern: /(?:login|users?|account)["']?(?:=|: )["']?[a-z][\w.@-]{0,63}:(?<secret>[a-z\d]{6,200})(?![^\s"',])/dgi,

@@ -1,5 +1,5 @@
 import { isCredentialName, type NameKind } from './names.js'
-import { hasLetterAndDigit, isUuid, looksRandom } from './values.js'
+import { hasLetterAndDigit, isUuid, looksLikePassword, looksRandom } from './values.js'
 
 // Most colons after "token" or "secret" assign nothing: they lead to the rest of a message, a tag or a line number.
 
@@ -26,6 +26,12 @@ export function isProse(word: string): boolean {
 export function isComplaint(text: string): boolean {
   const words = text.split(' ', 30)
   return isProse(words[0] ?? '') && words.some((word) => FAULTS.has(bare(word))) && !words.some(hasLetterAndDigit)
+}
+
+/** A wrapped error on a line of its own, such as "open /etc/key: no such file". */
+export function isErrorLine(text: string): boolean {
+  const words = text.split(' ', 30)
+  return words.length > 3 && isProse(words[0] ?? '') && text.includes(': ') && !words.some(looksLikePassword)
 }
 
 /** Such as DB_PASSWORD, in a list of what is missing. */

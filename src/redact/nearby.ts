@@ -5,7 +5,7 @@ import { hasLetterAndDigit, isIdentifier, looksLikePassword, looksRandom } from 
 // The last resort, for wordings that no other rule knows: a password-like word where a password is likely.
 
 const NAMES_A_VALUE =
-  /passw(?:or[dt]|d)|passphrase|requirepass|masterauth|(?<=\w|(?:jwt|client) )secret|secret.?(?:access.?)?key|(?:api|unseal|licen[cs]e).?key|(?<!unexpected |unrecognized )token|credential|\b(?:auth|pin)\b|mot de passe|contraseña|пароль|密码|パスワード/i
+  /passw(?:or[dt]|d)|passphrase|requirepass|masterauth|(?<=\w|(?:jwt|client) )secret|secret.?(?:access.?)?key|(?:api|unseal|licen[cs]e).?key|(?<!unexpected |unrecognized )token|credential|command .auth|\bpin\b|mot de passe|contraseña|пароль|密码|パスワード/i
 const MENTION = new RegExp(
   `${NAMES_A_VALUE.source}|secret|\\blog(?:ging |ged )?in\\b|\\bas \\S{1,64} with\\b|authenticat`,
   'i'
@@ -16,10 +16,10 @@ const MAY_HOLD_UNNAMED_VALUES = /^\+{1,9} |\{[^\s"'{}]{1,100} |[a-z]\([^\s"'(),]
 
 const WORD = /(?<![^\s"'`,;:：|=()[\]{}<>.])[^\s"'`,;:：|=()[\]{}<>./\\]{6,100}(?![^\s"'`,;:|()[\]{}<>.\\])/g
 const IS_SOMETHING_ELSE =
-  /(?:\b(?:user(?:name)?|role|host|database|class|version|commit|revision)|id|name)["']?[ :=]{1,3}["']?$|\w\.$/i
+  /(?:\b(?:user(?:name)?|role|host|database|cluster|class|version|commit|revision)|id|name)["']?[ :=]{1,3}["']?$|\w\.$|\bimage \\?"[^\s"]*$/i
 /** A plain word with a digit can be the name of anything. */
 const IS_A_NAME =
-  /\b(?:(?<!(?:jwt|client) )secrets?|configmap|volume|namespace|pod|container|node|service|account|key|table|column|relation|db|module|named|plugin|bucket|for|as|in|on|at|of)["']?[ :=]{1,3}["'`]?$|(?:@|\/\/)$/i
+  /\b(?:(?<!(?:jwt|client) )secrets?|configmap|volume|namespace|pod|container|node|service|account|key|table|column|relation|db|module|named|plugin|bucket|lookup|resolve|enotfound|from|for|as|in|on|at|of)["']?[ :=]{1,3}["'`]?$|(?:@|\/\/)$/i
 const IS_NAME_OR_CODE = /^(?:\.\w|\(|["']?:\s?["'{[\d/])/
 /** As a value stands below a prompt, or in redis-cli's list. */
 const STARTS_LINE = /\n[ \t]*(?:\d\) ")?$/
@@ -43,7 +43,8 @@ function isLikelyValue(word: string, earlier: string, after: string): boolean {
   const close = earlier.slice(-REACH)
   const isAlone = STARTS_LINE.test(close) && /^"?\s*$/.test(after)
   const before = (isAlone ? close.replace(STARTS_LINE, '').trimEnd() : close).split('\n').at(-1) ?? ''
-  if (IS_SOMETHING_ELSE.test(before) || IS_NAME_OR_CODE.test(after) || /^-(?!p)/.test(word)) return false
+  if (IS_SOMETHING_ELSE.test(before) || IS_NAME_OR_CODE.test(after) || /^-(?!p)|^\+Use|^\d{4,}_/.test(word))
+    return false
   const isStrong = looksLikePassword(word)
   if (!isStrong && !isWeakPassword(word) && !(isAlone && looksRandom(word))) return false
   if (QUOTES_A_VALUE.test(close) && /^["']/.test(after) && NAMES_A_VALUE.test(earlier)) return true

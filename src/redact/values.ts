@@ -37,7 +37,7 @@ export function isUuid(value: string): boolean {
 
 /** Their digits say nothing about a password. */
 const TECHNICAL_TERM =
-  /oauth[12]|auth0|base(?:32|58|64)|sha-?(?:1|224|256|384|512)|md5|ed25519|argon2|pkcs#?\d\d?|pbkdf2|x509|aes-?(?:128|256)|rsa-?(?:2048|4096)|[hre]s(?:256|384|512)|utf-?(?:8|16)|http2|(?:int|float)(?:16|32|64)|ipv[46]|(?:log|neo|slf)4j|^(?:ec2|s3|k8s)|v\d(?:(?:alpha|beta)\d)?$/gi
+  /oauth[12]|auth0|base(?:32|58|64)|sha-?(?:1|224|256|384|512)|md5|ed25519|argon2|pkcs#?\d\d?|pbkdf2|x509|aes-?(?:128|256)|rsa-?(?:2048|4096)|[hre]s(?:256|384|512)|utf-?(?:8|16)|http2|(?:int|float)(?:16|32|64)|ipv[46]|(?:log|neo|slf)4j|psycopg[23]|^(?:urllib3|sqlite3|boto3|mysql2|python3\d{0,2})$|^(?:ec2|s3|k8s)|v\d(?:(?:alpha|beta)\d)?$/gi
 
 const hasDigit = (value: string): boolean => /\d/.test(value) && /\d/.test(value.replace(TECHNICAL_TERM, ''))
 
