@@ -4,7 +4,7 @@ import { withoutCommands } from '../../report/clean.js'
 import type { OutputSink } from '../request.js'
 
 /** In characters. Redacting more would slow the command down, and nobody reads that much. */
-const MOST_SHOWN = 4_000_000
+const MOST_SHOWN = 2_000_000
 const SHOWN_FROM_THE_END = 16_000
 const ADD_MASK = /^[^\S\n]*(?:::add-mask::|##\[add-mask\])(.*)\n?/gim
 /** The workflow commands that a deploy script needs, and that can do no harm if a cluster's text imitates them. */
