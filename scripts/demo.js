@@ -4,6 +4,6 @@ import { fileURLToPath } from 'node:url'
 
 const ROLLOUT_FAILED = 1
 const path = (relative) => fileURLToPath(new URL(`../${relative}`, import.meta.url))
-const args = [path('dist/index.js'), '--replay', path('test/recordings/readiness-wrong-port.json')]
+const args = [path('dist/index.js'), '--replay', path('test/recordings/why-variable-renamed.json')]
 
 process.exitCode = spawnSync(process.execPath, args, { stdio: 'inherit' }).status === ROLLOUT_FAILED ? 0 : 1

@@ -9,8 +9,8 @@ import { COMMENT_BYTES, renderMarkdown } from '../lib/report/markdown.js'
 import { examineRecording } from '../lib/run/doctor.js'
 
 const FAILURES = [
+  'why-variable-renamed',
   'readiness-wrong-port',
-  'crash-with-a-buried-error',
   'image-not-found',
   'no-room-for-the-surge-pod',
   'memory-limit-lowered',

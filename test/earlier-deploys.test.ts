@@ -163,7 +163,8 @@ describe('a hook of a Helm release', () => {
       namespace: 'shop',
       annotations: { 'meta.helm.sh/release-name': release },
       managedFields: [{ manager: 'helm', time: iso(NOW - 10 * MINUTE) }]
-    }
+    },
+    spec: { replicas: 1 }
   })
   const unfinished = (age) => ({
     kind: 'Job',

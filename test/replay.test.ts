@@ -35,6 +35,8 @@ describe('recorded rollouts', () => {
     const produced = new Set(
       [...scenarios, ...refusals, ...commands, ...otherClusters].flatMap(({ cause, warning }) => [cause, warning])
     )
+    // This one needs a job, and is in deploy/step.test.ts.
+    produced.add('advice/earlier-step-failed')
     expect(Object.keys(CAUSES).filter((cause) => !produced.has(cause))).toEqual([])
   })
 })

@@ -1,5 +1,5 @@
-import type { CommandLine } from '../causes/deploy/command-line.js'
-import type { CommandResult } from '../causes/deploy/result.js'
+import type { CommandLine } from './command-line.js'
+import type { CommandResult } from './result.js'
 
 /** What is known of the deploy command. Its text is not part of it, since that may hold secrets. */
 export interface CommandRun {

@@ -38,6 +38,10 @@ export interface CommandSummary {
   signal?: string
   duration?: number
   rolledBackBy?: 'Helm' | 'command'
+  /** Helm took a first install back. */
+  uninstalled?: boolean
+  /** Helm tried to take the release back, and that failed too. */
+  rollbackFailed?: boolean
   applied: string[]
   notApplied: string[]
   servingNow: Prose[]

@@ -148,7 +148,10 @@ function eventSubjects({ target: { namespace }, lastSeen }: WorkloadState): NonN
 function isOver({ workloads, resources, policy, arrival, command, at }: State): boolean {
   const verdicts = [...[...workloads.values()].filter(isFollowed), ...resources].map(({ verdict }) => verdict)
   if (verdicts.every(Boolean)) return true
-  if (command?.failed) return command.output.waitedForRollout || at - command.at >= WAIT_FOR_OTHERS
+  if (command?.failed) {
+    const awaitsItsChange = [...workloads.values()].some((each) => isOpen(each) && each.target.changed !== false)
+    return command.output.waitedForRollout || !awaitsItsChange || at - command.at >= WAIT_FOR_OTHERS
+  }
   // A rollback needs each workload's own verdict.
   if (!policy.failFast || (policy.rollback && hasArrived(arrival, policy))) return false
   return verdicts.some(

@@ -28,28 +28,37 @@ export function deployLead(report: Report, detail: Detail): Block[] {
   const where = failure.location && say`${`${failure.location.file}:${failure.location.line}`}`
   return [
     ...state,
-    ...(where ? [{ type: 'paragraph', label: 'In the manifest:', text: where } satisfies Block] : []),
+    ...(where ? [paragraph('In the manifest:', where)] : []),
     ...fixAndEvidence({ ...failure, commands: [] }, undefined, detail),
     // Each has a cost, which its explanation states.
     ...failure.commands.flatMap(commandBlocks)
   ]
 }
 
-function deployState({
-  applied,
-  notApplied,
-  servingNow: serving,
-  rolledBackBy: rolledBack,
-  namespaces
-}: DeployReport): Block[] {
+function paragraph(label: string, text: Prose): Block {
+  return { type: 'paragraph', label, text }
+}
+
+function undoBlock({ rolledBackBy, uninstalled, rollbackFailed }: DeployReport): Block | undefined {
+  if (rollbackFailed)
+    return paragraph(
+      'Rollback failed.',
+      say`Helm tried to take the release back, and that failed too. Check it with ${'helm history'} before the next deploy.`
+    )
+  if (uninstalled) return paragraph('Uninstalled.', say`Helm removed the new release, so this commit is not deployed.`)
+  return rolledBackBy && paragraph('Rolled back.', ROLLED_BACK[rolledBackBy])
+}
+
+function deployState(deploy: DeployReport): Block[] {
+  const { applied, notApplied, servingNow: serving, namespaces } = deploy
   const more = serving.length - MOST_SERVING
-  const paragraph = (label: string, text: Prose): Block => ({ type: 'paragraph', label, text })
+  const undo = undoBlock(deploy)
   const nothing = namespaces.length
-    ? paragraph('No workload changed,', say`so what served before still serves.`)
-    : paragraph('Applied:', say`not known.`)
+    ? say`no change to a workload.${!serving.length && say` What was serving before still runs.`}`
+    : say`not known.`
   return [
-    ...(rolledBack ? [paragraph('Rolled back.', ROLLED_BACK[rolledBack])] : []),
-    ...(applied.length || !rolledBack ? [applied.length ? paragraph('Applied:', listed(applied)) : nothing] : []),
+    ...(undo ? [undo] : []),
+    ...(applied.length || !undo ? [paragraph('Applied:', applied.length ? listed(applied) : nothing)] : []),
     ...(notApplied.length ? [paragraph('Not applied:', listed(notApplied))] : []),
     ...(serving.length
       ? [

@@ -32,6 +32,10 @@ export interface DeployReport {
   signal?: string
   seconds?: number
   rolledBackBy?: 'Helm' | 'command'
+  /** Helm took a first install back. */
+  uninstalled?: boolean
+  /** Helm tried to take the release back, and that failed too. */
+  rollbackFailed?: boolean
   applied: string[]
   notApplied: string[]
   /** After a command that failed: a line for each workload that has no finding to say it. */

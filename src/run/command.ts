@@ -4,7 +4,7 @@ import type { Socket } from 'node:net'
 import { finished } from 'node:stream/promises'
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises'
 import spawn from 'cross-spawn'
-import type { CommandResult } from '../causes/deploy/result.js'
+import type { CommandResult } from '../command/result.js'
 import type { DeployCommand } from '../settings/settings.js'
 import { KeptOutput, LineSplitter } from './command-output.js'
 

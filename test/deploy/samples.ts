@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { explainCommandFailure } from '../../src/causes/deploy/explain.js'
+import { readCommandLine } from '../../src/command/command-line.js'
 import { Redactor } from '../../src/redact/redactor.js'
 import { redactOutput } from '../../src/run/deploy/shown-output.js'
 
@@ -13,7 +14,7 @@ export const published = (output) => redactOutput(output, new Redactor())
 
 export function explained(command, { exitCode = 1, output, ...rest }, namespace = 'shop') {
   const result = { exitCode, output: published(output), cut: false, ...rest }
-  return explainCommandFailure({ command: withVariables(command, namespace), result, namespace })
+  return explainCommandFailure({ commandLine: readCommandLine(withVariables(command, namespace)), result, namespace })
 }
 
 export const withVariables = (command, namespace) => command.replaceAll('$NS', namespace).replace('$ATOMIC', '--atomic')

@@ -1,6 +1,6 @@
 // The bundle with a deploy command, against stand-in servers. test/scenarios/command.ts has real clusters and tools.
 import { existsSync, readFileSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { join, resolve } from 'node:path'
 import { describe, test } from 'vitest'
 import { runAction } from '../support/action.js'
 import { startGitHub } from '../support/github.js'
@@ -114,6 +114,18 @@ describe.concurrent('the deploy command', () => {
       await step({ deploy: 'echo "error: order 7731 of Ada has no address"; exit 1', ...inputs })
       expect(github.comments[0].body).toContain('exit code 1')
       expect(github.comments[0].body).not.toContain('7731')
+    }
+  )
+
+  test.for(['helm3-rollback-fails', 'helm4-rollback-fails'])(
+    'says that the rollback failed in %s',
+    async (name, { expect, onTestFinished }) => {
+      const { step } = await world(onTestFinished)
+      const sample = resolve(`test/samples/deploy/${name}.txt`)
+      const { summary, report } = await step({ namespace: 'shop', deploy: `tail -n +2 ${sample}; exit 1` })
+      expect(report.deploy.rollbackFailed).toBe(true)
+      expect(summary).toContain('**Rollback failed.**')
+      expect(summary).not.toContain('Rolled back')
     }
   )
 

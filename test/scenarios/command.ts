@@ -83,6 +83,16 @@ export default [
     says: [/web\.json:\d+/, /Serving now:.*app:v1/]
   },
   {
+    name: 'command-is-refused-soon-after-a-deploy',
+    cause: 'deploy/invalid-manifest',
+    base: ({ app }) => app({ readinessProbe: undefined }),
+    change: ({ spec }) => spec({ replicas: 'two' }),
+    command: APPLY,
+    says: [/Serving now:.*app:v1/],
+    never: [/readinessProbe/],
+    within: 8
+  },
+  {
     name: 'command-fails-its-own-check',
     cause: 'deploy/failed',
     command: `${APPLY}; kubectl -n $NS rollout status deployment/web; echo "error: the smoke test failed"; exit 3`,
@@ -112,7 +122,17 @@ export default [
     first: true,
     change: ({ run }) => run(CRASH),
     command: `${UPGRADE} --rollback-on-failure --timeout 25s`,
-    says: [/must be at least 1/]
+    says: [/must be at least 1/, /Helm removed the new release/]
+  },
+  {
+    name: 'helm-gives-up-on-a-hook',
+    cause: 'deploy/failed',
+    helm: true,
+    files: {
+      'chart/templates/hook.yaml': hook('pre-upgrade', 'echo "waiting for the lock of table orders"; sleep 600')
+    },
+    command: `${UPGRADE} --timeout 15s`,
+    says: [/^### .*shop-migrate/, /waiting for the lock/]
   },
   {
     name: 'helm-deletes-a-failed-hook',

@@ -1,13 +1,13 @@
+import { type CommandLine, readCommandLine } from '../../command/command-line.js'
+import type { CommandResult } from '../../command/result.js'
 import { unique } from '../../lists.js'
 import { quoteText } from '../fault.js'
-import { type CommandLine, readCommandLine } from './command-line.js'
 import { immutableField } from './immutable-field.js'
 import { INVALID_MANIFEST } from './invalid-manifest.js'
 import { byObject, errorsOf, type Message, messagesOf } from './messages.js'
 import { otherFailure } from './other-failure.js'
 import { alreadyExists, CONFLICT, releaseLocked } from './ownership.js'
 import { admissionDenied, forbidden } from './refused.js'
-import type { CommandResult } from './result.js'
 import { type CommandFault, isName, type Rule } from './rule.js'
 import { subjectOf } from './subject.js'
 import { TEMPLATE_ERROR } from './template-error.js'
@@ -27,33 +27,37 @@ const RULES: Rule[] = [
 const MOST_QUOTED = 5
 const MOST_READ = 200
 
-export type CommandFailure = ({ command: string } | { commandLine: CommandLine }) & {
+export interface CommandFailure {
+  commandLine: CommandLine
   /** With its output already redacted. */
   result: CommandResult
   namespace: string
 }
 
 /** The title completes "The deploy command failed: …". */
-export function explainCommandFailure(failure: CommandFailure): CommandFault {
-  const { result, namespace } = failure
-  const command = 'command' in failure ? failure.command : failure.commandLine
+export function explainCommandFailure({ result, commandLine, namespace }: CommandFailure): CommandFault {
   const messages = messagesOf(result.output)
-  const known = result.signal ? undefined : firstKnownError(messages, command, namespace)
+  const known = result.signal ? undefined : firstKnownError(messages, commandLine, namespace)
   if (!known) return otherFailure(result, messages)
-  const others = errorsOf(messages).map(({ text }) => text)
-  const quotes = unique([known.text, ...others].flatMap((text) => byObject(withoutPreamble(text))))
+  const own = byObject(withoutPreamble(known.text))
+  const others = errorsOf(messages).flatMap(({ text }) => byObject(withoutPreamble(text)))
+  // Any program of a script can print "error:", so what no rule has read counts as log text.
+  const quotes = unique([...own, ...others])
     .slice(0, MOST_QUOTED)
-    .flatMap(quoteText)
+    .flatMap((text) => quoteText(text).map((quote) => ({ ...quote, fromApp: !own.includes(text) })))
   const { object } = known.fault
   return { ...known.fault, quotes, object: object?.kind || object?.file || object?.field ? object : undefined }
 }
 
-export function firstKnownError(
+export function hasKnownError(messages: readonly Message[]): boolean {
+  return firstKnownError(messages, readCommandLine(''), '') !== undefined
+}
+
+function firstKnownError(
   messages: readonly Message[],
-  command: string | CommandLine,
+  commandLine: CommandLine,
   given: string
 ): { text: string; fault: CommandFault } | undefined {
-  const commandLine = typeof command === 'string' ? readCommandLine(command) : command
   const errors = errorsOf(messages).slice(0, MOST_READ)
   // Scripts often go on after "already exists", so it counts only as the last word.
   const tries = [

@@ -1,9 +1,9 @@
+import type { CommandResult } from '../../command/result.js'
 import { looksLikeTrouble } from '../../logs/trouble.js'
-import { type Prose, say } from '../../prose.js'
-import { quoteText } from '../fault.js'
+import { fromLog, type Prose, say } from '../../prose.js'
+import { quoteApp } from '../fault.js'
 import { fixCommand } from '../fixes.js'
 import { errorsOf, type Message } from './messages.js'
-import type { CommandResult } from './result.js'
 import { type CommandFault, describe, isName } from './rule.js'
 import { awaitedObjects, failedHook, isHookError, isWaitError } from './waiting.js'
 
@@ -63,7 +63,7 @@ const KNOWN: { pattern: RegExp; title?: Prose; advice: Prose }[] = [
   }
 ]
 
-/** For a failure that no rule knows. */
+/** For a failure that no rule knows. A script can print anything, so its lines count as log text. */
 export function otherFailure(
   { exitCode, signal, startError }: CommandResult,
   messages: readonly Message[]
@@ -81,9 +81,7 @@ export function otherFailure(
   const quoted = lead?.isError
     ? readable.filter(({ isError }) => isError).slice(-MOST_QUOTED)
     : readable.slice(-MOST_QUOTED)
-  const quotes = quoteText(
-    (lead && !quoted.includes(lead) ? [lead, ...quoted] : quoted).map(({ text }) => text).join('\n')
-  )
+  const quotes = quoteApp((lead && !quoted.includes(lead) ? [lead, ...quoted] : quoted).map(({ text }) => text))
   if (signal) {
     const advice = say`Check whether the job was cancelled or the runner ran out of memory. The deploy may be half done.`
     return { cause, quotes, title: say`it was stopped by ${signal}`, advice }
@@ -122,14 +120,14 @@ export function otherFailure(
     .split('\n')[0]
   const known = KNOWN.find(({ pattern }) => pattern.test(text))
   const title = lead
-    ? say`${line} (exit code ${exitCode ?? 1})`
-    : say`${ended}${line ? say`, after printing ${line}` : say`, and printed no error`}`
+    ? fromLog(say`${line} (exit code ${exitCode ?? 1})`, String(ended))
+    : say`${ended}${line ? fromLog(say`, after printing ${line}`) : say`, and printed no error`}`
   return {
     cause,
     quotes,
     title: known?.title ?? title,
     advice:
       known?.advice ??
-      say`${line ? say`Correct what its last lines report.` : say`Run it with ${'set -x'} to see which part fails.`} The step's log has the command's output.`
+      say`${line ? say`Correct what the command's last lines report.` : say`Run it with ${'set -x'} to see which part fails.`} The step's log has its output.`
   }
 }

@@ -1,5 +1,5 @@
 import { unique } from '../../lists.js'
-import { firstKnownError } from './explain.js'
+import { hasKnownError } from './explain.js'
 import { byObject, errorsOf, linesOf, type Message, messagesOf, OBJECT_LINE } from './messages.js'
 import { subjectOf } from './subject.js'
 import { awaitedObjects, failedHook, isHookError, isWaitError } from './waiting.js'
@@ -55,7 +55,7 @@ export function readCommandOutput(output: string): CommandOutput {
   const objects = merged([...lines.flatMap(objectOf), ...awaited, ...errors.flatMap(failedObjects)])
   const releases = releasesOf(lines)
   const last = errors.at(-1)?.text ?? ''
-  const waitedForRollout = isWaitError(last) && !firstKnownError(messages, '', '')
+  const waitedForRollout = isWaitError(last) && !hasKnownError(messages)
   const lastError = last ? lines.findLastIndex((line) => line.startsWith('Error: ')) : -1
   const aftermath = [...errors.map(({ text }) => text), ...(lastError < 0 ? [] : lines.slice(lastError + 1))].join('\n')
   const uninstalled = /has been uninstalled due to|^release "\S+" uninstalled$/m.test(aftermath)

@@ -1,7 +1,7 @@
+import type { CommandLine } from '../../command/command-line.js'
 import { type Prose, say, words } from '../../prose.js'
 import type { Fault } from '../fault.js'
 import { SERVED_AS } from './built-in-kinds.js'
-import type { CommandLine } from './command-line.js'
 import type { FailedObject } from './object.js'
 
 export type CommandFault = Fault & { object?: FailedObject }

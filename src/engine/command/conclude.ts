@@ -53,8 +53,10 @@ function whenFailed(
   const failed = verdict.outcomes.filter(({ status }) => status === 'failed')
   const ours = failed.filter(({ target }) => 'changed' in target && target.changed)
   const candidates = output.waitedForRollout ? [...ours, ...failed] : explained.cause === 'deploy/failed' ? ours : []
-  const lead = candidates.find(({ target }) => target.name === output.hook) ?? candidates[0]
-  const outcomes = unique([...(lead ? [lead] : []), ...verdict.outcomes]).map(withoutIdleWarning)
+  const isHook = ({ target: { kind, name } }: Outcome): boolean =>
+    output.hook ? name === output.hook : output.hookFailed && kind === 'Job'
+  const lead = candidates.find(isHook) ?? candidates[0]
+  const outcomes = unique([...(lead ? [lead] : []), ...verdict.outcomes]).map(withoutIdleWarnings)
   const refused = object?.kind && object.name ? [`${object.kind.toLowerCase()}/${object.name}`] : []
   const command = {
     ...verdict.command,
@@ -75,9 +77,12 @@ function whenFailed(
   }
 }
 
-/** That nothing rolled out is no news after a command that failed. */
-function withoutIdleWarning(outcome: Outcome): Outcome {
-  return { ...outcome, warnings: outcome.warnings.filter(({ cause }) => cause !== 'advice/nothing-rolled-out') }
+/** After a command that failed, it is no news that nothing rolled out, nor how to improve what it never touched. */
+function withoutIdleWarnings(outcome: Outcome): Outcome {
+  const isUntouched = 'changed' in outcome.target && outcome.target.changed === false
+  const isIdle = ({ cause }: Fault): boolean =>
+    cause === 'advice/nothing-rolled-out' || (isUntouched && cause === 'advice/no-readiness-probe')
+  return { ...outcome, warnings: outcome.warnings.filter((warning) => !isIdle(warning)) }
 }
 
 /** The revision at fault has gone, so there is nothing to patch, to look at or to roll back. */
@@ -117,6 +122,8 @@ function summaryOf(
     signal: result.signal,
     duration: at - startedAt,
     rolledBackBy: output.rolledBack ? 'Helm' : undid || wasUndone ? 'command' : undefined,
+    uninstalled: output.uninstalled || undefined,
+    rollbackFailed: output.rollbackFailed || undefined,
     applied: unique([...printed('changed'), ...changed.map(({ target }) => nameOf(target))]).filter(
       (name) => !takenBack.includes(name)
     ),

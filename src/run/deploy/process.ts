@@ -1,6 +1,6 @@
 import { join } from 'shlex'
-import { type CommandLine, readCommandLine } from '../../causes/deploy/command-line.js'
 import { explainCommandFailure } from '../../causes/deploy/explain.js'
+import { type CommandLine, readCommandLine } from '../../command/command-line.js'
 import type { CommandEnd, CommandRun } from '../../command/run.js'
 import type { Redactor } from '../../redact/redactor.js'
 import type { DeployCommand } from '../../settings/settings.js'

@@ -1,5 +1,5 @@
 import { split } from 'shlex'
-import { unique } from '../../lists.js'
+import { unique } from '../lists.js'
 
 /** What a script's own text says. A variable stays as typed, so a caller must check each value before it uses it. */
 export interface CommandLine {
