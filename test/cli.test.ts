@@ -110,6 +110,6 @@ describe.concurrent('the bundled command line', () => {
     const { code, stdout, stderr } = await run(process.execPath, ['scripts/demo.js'], { cwd: ROOT, env })
     expect(code).toBe(0)
     expect(stderr).toMatch(/recording/)
-    expect(stdout).toContain("the readiness probe checks port 8081, but the app's port is 8080")
+    expect(stdout).toContain('the app needs DATABASE_URL, and this deploy renamed it to DATABSE_URL')
   })
 })

@@ -39,13 +39,17 @@ export function sidecarFault({ workload, pod }: PodEvidence<JobRun>): Fault | un
   }
 }
 
+export function quoteLastLines(log: Log | undefined): Quote[] {
+  return quoteApp(log?.lines.slice(-LAST_LINES))
+}
+
 export function jobDeadlineFault(quotes: Quote[], log: Log | undefined): Fault {
   return {
     cause: 'rollout/deadline-too-short',
     confidence: 'medium',
     title: say`it was still running when its ${'activeDeadlineSeconds'} ran out`,
     container: log?.container,
-    quotes: [...quoteApp(log?.lines.slice(-LAST_LINES)), ...quotes],
+    quotes: [...quoteLastLines(log), ...quotes],
     advice: say`Raise ${'activeDeadlineSeconds'} if the work needs longer, or find what it was waiting for.`
   }
 }

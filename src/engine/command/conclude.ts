@@ -1,6 +1,7 @@
 import { nothingDeployed } from '../../causes/advice/deploy.js'
 import { explainCommandFailure } from '../../causes/deploy/explain.js'
-import type { Fault } from '../../causes/fault.js'
+import type { Fault, Quote } from '../../causes/fault.js'
+import { quoteLastLines } from '../../causes/rollout/job.js'
 import type { CommandEnd, CommandRun } from '../../command/run.js'
 import { resourceName } from '../../kube/kubectl.js'
 import { keyOf } from '../../kube/objects.js'
@@ -27,7 +28,7 @@ export function withCommand(verdict: RunVerdict, run: CommandRun, workloads: Wor
   const outcomes = verdict.outcomes.map((each) => afterUndo(each, workloads.get(keyOf(each.target))))
   const command = summaryOf(run, end, outcome, workloads)
   const joined = { ...verdict, outcomes, command }
-  return outcome.failed ? whenFailed(joined, end, outcome) : whenSucceeded(joined, namespaces)
+  return outcome.failed ? whenFailed(joined, end, outcome, workloads) : whenSucceeded(joined, namespaces)
 }
 
 function whenSucceeded(verdict: RunVerdict, namespaces: readonly string[]): RunVerdict {
@@ -47,7 +48,8 @@ function whenSucceeded(verdict: RunVerdict, namespaces: readonly string[]): RunV
 function whenFailed(
   verdict: RunVerdict & { command: CommandSummary },
   end: CommandEnd,
-  { output }: CommandOutcome
+  { output }: CommandOutcome,
+  workloads: Workloads
 ): RunVerdict {
   const { object, ...explained } = explainCommandFailure(end)
   const failed = verdict.outcomes.filter(({ status }) => status === 'failed')
@@ -58,10 +60,11 @@ function whenFailed(
   const lead = candidates.find(isHook) ?? candidates[0]
   const outcomes = unique([...(lead ? [lead] : []), ...verdict.outcomes]).map(withoutIdleWarnings)
   const refused = object?.kind && object.name ? [`${object.kind.toLowerCase()}/${object.name}`] : []
+  const quotes = [...(output.waitedForRollout ? runningJobLog(workloads) : []), ...(explained.quotes ?? [])]
   const command = {
     ...verdict.command,
     notApplied: unique([...verdict.command.notApplied, ...refused]),
-    failure: { fault: explained, location: end.location }
+    failure: { fault: { ...explained, quotes }, location: end.location }
   }
   const others = failed.length - 1
   return {
@@ -75,6 +78,17 @@ function whenFailed(
     outcomes,
     command
   }
+}
+
+/** Shows what a Job that the command gave up on was doing. */
+function runningJobLog(workloads: Workloads): Quote[] {
+  const job = [...workloads.values()].find(
+    ({ target, revision, verdict }) =>
+      target.changed && revision?.workload.goal === 'job' && verdict?.status !== 'succeeded'
+  )
+  return quoteLastLines(
+    [...(job?.revision?.logs.values() ?? [])].findLast(({ crashed, lines }) => !crashed && lines.length)
+  )
 }
 
 /** After a command that failed, it is no news that nothing rolled out, nor how to improve what it never touched. */
