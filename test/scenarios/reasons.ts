@@ -263,7 +263,10 @@ const reasons = [
       await k.kubectl('rollout', 'restart', 'deployment/web')
     },
     reason: 'rbac-forbidden',
-    says: [/may not `get leases`/, /create role web-get-leases --verb=get --resource=leases\.coordination\.k8s\.io/],
+    says: [
+      /is not allowed to `get leases`/,
+      /create role web-get-leases --verb=get --resource=leases\.coordination\.k8s\.io/
+    ],
     cured: true
   },
   {
@@ -380,7 +383,7 @@ const reasons = [
     },
     before: createMark,
     reason: 'bad-argument',
-    says: [/does not accept `--legacy-auth`, which the last good revision's image did/],
+    says: [/does not accept `--legacy-auth`, which worked with the last good revision's image/],
     cured: true
   },
   {
@@ -429,7 +432,7 @@ const reasons = [
     },
     change: (edit) => edit.pod({ securityContext: { runAsUser: 1000 } }),
     reason: 'permission',
-    says: [/this deploy changed `fsGroup`/],
+    says: [/this deploy removed `fsGroup`/],
     cured: true
   },
   {

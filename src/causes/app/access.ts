@@ -1,7 +1,8 @@
+import type { EnvVar } from '../../kube/env.js'
 import { kubectl } from '../../kube/kubectl.js'
 import type { Template } from '../../kube/objects.js'
 import { type Reference, referencesOf } from '../../kube/references.js'
-import { fromLog, join, say, words } from '../../prose.js'
+import { fromLog, join, type Prose, say, words } from '../../prose.js'
 import { append, fixCommand, patch, restore, restoreFields, retryCreation } from '../fixes.js'
 import type { AppEvidence, Check } from './evidence.js'
 import { mountFields } from './mounts.js'
@@ -62,7 +63,7 @@ function changedVariable(evidence: AppEvidence): Check | undefined {
     ? patch(
         evidence,
         earlier.map((each) => append(evidence, evidence.field('env'), each)),
-        say`Take ${join(earlier.map((each) => each.name))} from where the last good revision did.`,
+        say`Take ${join(earlier.map(withSource), ', and ')}, as the last good revision did.`,
         say`Restores where the values come from, and keeps the rest of this deploy.`
       )
     : { ...restoreVariable(evidence, name), commands: [] }
@@ -74,6 +75,10 @@ function changedVariable(evidence: AppEvidence): Check | undefined {
     ...fix,
     advice: say`${fix?.advice}${source && say` Or correct ${source}, which may end in a line break.`}`
   }
+}
+
+function withSource(variable: EnvVar): Prose {
+  return say`${variable.name} from ${sourceOf(variable) ?? say`its pod`}`
 }
 
 /** A Secret that is loaded whole or mounted. An authority's certificate can be in a ConfigMap too. */
@@ -100,7 +105,11 @@ function changedSource(evidence: AppEvidence): Check | undefined {
     detail: successor
       ? say`, and this deploy replaced ${kind} ${gone.name} with ${successor.name}`
       : say`, and this deploy no longer gives it ${kind} ${gone.name}`,
-    ...restoreFields(evidence, fields, say`the use of ${kind} ${gone.name}`)
+    ...restoreFields(
+      evidence,
+      fields,
+      say`the ${words(list === 'volumes' ? 'volume with' : 'reference to')} ${kind} ${gone.name}`
+    )
   }
 }
 
@@ -110,10 +119,10 @@ export function missingRole(evidence: AppEvidence): Check | undefined {
   // The log is the app's own text, so it may ask only for the pod's own account.
   if (error.access?.user !== `system:serviceaccount:${workload.namespace}:${account}`) return undefined
   const { verb, resource, group, namespace } = error.access
-  const problem = say`may not ${fromLog(`${verb} ${resource}`, 'do what it needs')} in the Kubernetes API`
+  const problem = say`is not allowed to ${fromLog(`${verb} ${resource}`, 'do what it needs')} in the Kubernetes API`
   const swapped = changedAccount(evidence)
   if (swapped) return { problem, ...swapped }
-  const check = { problem, detail: say`, as service account ${account}`, fields: [['spec', 'serviceAccountName']] }
+  const check = { problem, detail: say` as service account ${account}`, fields: [['spec', 'serviceAccountName']] }
   const [plural = '', part] = resource.split('/')
   const isSafe =
     PLAIN_VERB.test(verb) &&

@@ -32,7 +32,7 @@ function droppedFlag(evidence: AppEvidence): Check | undefined {
   const edits = standsAlone ? [{ path: evidence.field(key), value: list.filter((each) => !isFlag(each)) }] : []
   return {
     problem: say`does not accept ${flag}`,
-    detail: say`, which the last good revision's image did`,
+    detail: say`, which worked with the last good revision's image`,
     advice,
     ...patch(evidence, edits, advice, say`Removes ${flag}.`),
     fields: [evidence.field(key), evidence.field('image')]

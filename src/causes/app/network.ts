@@ -2,7 +2,7 @@ import { addressText, type EnvVar, holdsHost, type PlainAddress, plainAddress } 
 import { kubectl } from '../../kube/kubectl.js'
 import type { Container } from '../../kube/objects.js'
 import { containersOf, podContainers } from '../../kube/pods.js'
-import { fromLog, join, type Prose, say } from '../../prose.js'
+import { fromLog, join, type Prose, say, words } from '../../prose.js'
 import { isCredentialName } from '../../redact/names.js'
 import { type Fix, inspect, patch } from '../fixes.js'
 import { isMisspelling } from '../misspelling.js'
@@ -95,7 +95,7 @@ export function unreachable(evidence: AppEvidence): Check | undefined {
   if (hasNoReadyPods(evidence, service)) return { problem, ...noPods(evidence, service) }
   const target = service.spec?.ports?.find((each) => each.port === port)?.targetPort
   const check = blocked(evidence, typeof target === 'number' ? target : undefined, service)
-  return check && { problem, ...check }
+  return { problem, ...(check ?? { unsure: true, detail: say`` }) }
 }
 
 function noPods({ workload }: AppEvidence, { metadata: { name } }: Service): Check {
@@ -113,7 +113,7 @@ function wrongPort(evidence: AppEvidence, service: Service, wrong: number): Chec
   const right =
     ports.length === 1 ? ports[0] : service.spec?.ports?.find(({ targetPort }) => targetPort === wrong)?.port
   const check = {
-    detail: say` on ${fromLog(say`port ${wrong}`, 'its port')}, and that Service has only port ${join(ports.map((each) => say`${each}`))}`,
+    detail: say` on ${fromLog(say`port ${wrong}`, 'its port')}, and that Service has only ${words(ports.length > 1 ? 'ports' : 'port')} ${join(ports.map((each) => say`${each}`))}`,
     advice: say`Use a port that Service ${name} has, or add this one to it.`
   }
   if (!right) return check

@@ -1,6 +1,6 @@
 import type { Container, PodSpec } from '../../kube/objects.js'
 import type { FieldPath } from '../../kube/template.js'
-import { say } from '../../prose.js'
+import { say, words } from '../../prose.js'
 import { append, changed, patch, restore, restoreFields } from '../fixes.js'
 import type { AppEvidence, Check } from './evidence.js'
 import { mountAt, pathOf, volumeOf } from './mounts.js'
@@ -27,7 +27,7 @@ function volumeGroup(evidence: AppEvidence, volume: string): Check | undefined {
   const { spec } = workload.template
   if (good?.template.spec.securityContext?.fsGroup !== undefined && changed(evidence, FS_GROUP))
     return {
-      detail: say`, and this deploy changed ${'fsGroup'}`,
+      detail: say`, and this deploy ${words(spec.securityContext?.fsGroup === undefined ? 'removed' : 'changed')} ${'fsGroup'}`,
       ...restoreFields(evidence, [FS_GROUP], say`${'fsGroup'}`)
     }
   const user = userOf(spec, stated)

@@ -64,9 +64,15 @@ export function sourceOf({ valueFrom }: EnvVar): Prose | undefined {
 export function restoreVariable(evidence: AppEvidence, name: string): Fix | undefined {
   const earlier = evidence.before?.env?.findLast((each) => each.name === name)
   if (!earlier) return undefined
-  const advice = say`Give ${name} the value that it had in the last good revision.`
+  const source = sourceOf(earlier)
+  const isPlain = isShowableEnv(name, earlier.value ?? '')
+  const advice = source
+    ? say`Take ${name} from ${source}, as the last good revision did.`
+    : isPlain && earlier.value
+      ? say`Set ${name} back to ${earlier.value}.`
+      : say`Give ${name} the value that it had in the last good revision.`
   const edit = append(evidence, evidence.field('env'), earlier)
-  const isShown = earlier.valueFrom || isShowableEnv(name, earlier.value ?? '')
+  const isShown = earlier.valueFrom || isPlain
   return {
     advice,
     ...(isShown && patch(evidence, [edit], advice, say`Restores ${name}, and keeps the rest of this deploy.`)),

@@ -11,7 +11,7 @@ interface Wording {
   general?: Prose
   /** The subject says all that the error does. */
   subjectIsEnough?: boolean
-  advice: Prose
+  advice: Prose | ((subject: Prose) => Prose)
 }
 
 const WORDINGS: Record<Exclude<Reason, 'code-error'>, Wording> = {
@@ -19,7 +19,7 @@ const WORDINGS: Record<Exclude<Reason, 'code-error'>, Wording> = {
     problem: (it) => say`needs ${it}`,
     something: 'a setting',
     general: say`lacks a setting`,
-    advice: say`Set it in the container's ${'env'}, or in the configuration that the app reads.`
+    advice: (it) => say`Set ${it} in the container's ${'env'}, or in the configuration that the app reads.`
   },
   'invalid-setting': {
     problem: (it) => say`has a bad value in ${it}`,
@@ -73,7 +73,7 @@ const WORDINGS: Record<Exclude<Reason, 'code-error'>, Wording> = {
   'missing-module': {
     problem: (it) => say`can't find ${it} in its image`,
     something: 'a package or library',
-    advice: say`Add it to the dependencies that the image's last stage installs or copies, and build again.`
+    advice: (it) => say`Add ${it} to the dependencies that the image's last stage installs or copies, and build again.`
   },
   'version-mismatch': {
     problem: () => say`has versions that don't fit together`,
@@ -151,8 +151,11 @@ export function quotedProblemOf(error: Worded): Prose {
   return say`${problemOf(repeats ? { ...error, subject: undefined } : error)}${fromLog(say`: ${error.message}`)}`
 }
 
-export function adviceOf({ reason }: Worded): Prose {
-  return WORDINGS[reason].advice
+export function adviceOf(error: Worded): Prose {
+  const { advice } = WORDINGS[error.reason]
+  if (typeof advice !== 'function') return advice
+  const subject = subjectOf(error)
+  return advice(subject ? fromLog(subject, 'what is missing') : say`what is missing`)
 }
 
 /** "`ZeroDivisionError: division by zero` (`billing/tax.py:12`)". */
