@@ -10,7 +10,11 @@ function jsonSpellings(value: string): string[] {
     jsonEscape(escaped),
     escaped.replaceAll('/', '\\/'),
     escaped.replace(/[<>&]/g, unicodeEscape),
-    escaped.replace(/[^ -~]/g, unicodeEscape)
+    escaped.replace(/[^ -~]/g, unicodeEscape),
+    // Gson, PHP and .NET each escape a set of their own.
+    escaped.replace(/[<>&=']/g, unicodeEscape),
+    escaped.replaceAll('/', '\\/').replace(/[^ -~]/g, unicodeEscape),
+    value.replace(/[^ -~]|["&'+<>`\\]/g, dotnetEscape)
   ]
 }
 
@@ -20,6 +24,11 @@ function jsonEscape(value: string): string {
 
 function unicodeEscape(character: string): string {
   return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`
+}
+
+function dotnetEscape(character: string): string {
+  if (/[\\\t\r\n]/.test(character)) return jsonEscape(character)
+  return unicodeEscape(character).replace(/\w{4}$/, (digits) => digits.toUpperCase())
 }
 
 function urlSpellings(value: string): string[] {

@@ -34,6 +34,14 @@ describe('given values', () => {
     expect(hiding(value).literals(`got ${spelling}.`)).toBe(`got ${HIDDEN}.`)
   })
 
+  it.each([
+    ['.NET', String.raw`k\u002B/\u00F6\u0027\u0022\\=`],
+    ['Gson', String.raw`k+/ö\u0027\"\\\u003d`],
+    ['PHP', String.raw`k+\/\u00f6'\"\\=`]
+  ])('hides a value in the JSON of %s', (_, spelling) => {
+    expect(hiding(JSON.parse(`"${spelling}"`)).literals(`got ${spelling}.`)).toBe(`got ${HIDDEN}.`)
+  })
+
   it.each(['a:', 'ab:', 'abc:'])('hides a value encoded in base64 after %s', (user) => {
     expect(hiding(value).literals(base64(user + value))).toMatch(/^.{0,8}\[redacted\].{0,4}$/)
   })
