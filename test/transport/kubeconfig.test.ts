@@ -11,6 +11,7 @@ describe('finding it', () => {
   test.each([
     ['text', text],
     ['text with a BOM and CRLF', windowsText],
+    ['text with CR alone', text.replaceAll('\n', '\r')],
     ['text between empty documents', `---\n# staging\n---\n${text}---\n`],
     ['base64', base64(text)],
     ['base64 of UTF-16', base64(Buffer.from(windowsText, 'utf16le'))],

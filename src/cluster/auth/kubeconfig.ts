@@ -61,8 +61,10 @@ export function selectContext(sources: readonly KubeconfigSource[], wanted: stri
 
 function parseYaml({ text, label }: KubeconfigSource): unknown[] {
   try {
+    // kubectl takes CR alone for a line end too.
+    const lines = text.replace(/\r\n?/g, '\n')
     // The parser's warnings and error messages both quote the text, so only a line number is passed on.
-    return parseAllDocuments(text, { logLevel: 'error', merge: true, uniqueKeys: false }).map((document) => {
+    return parseAllDocuments(lines, { logLevel: 'error', merge: true, uniqueKeys: false }).map((document) => {
       if (document.errors[0]) throw document.errors[0]
       return document.toJS()
     })
