@@ -1,89 +1,129 @@
 import assert from 'node:assert/strict'
-import { multiplied, startKubernetes, stateOf } from '../test/support/kubernetes.js'
-import { recorded } from '../test/support/recordings.js'
+import { readFileSync } from 'node:fs'
+import { namespaceOf, POLL_MS, serve } from './busy-namespace.js'
 import { measureStep } from './step.js'
 
-const PODS_EACH = 10
-const EVENTS_EACH = 50
+const CHURNS = [0.01, 0.1]
+/** Left out after the first list, for the first logs, and before the time-out, for the verdict. */
+const MARGIN_MS = 2000
+/** /proc counts in hundredths of a second on every Linux. */
+const TICKS_A_SECOND = 100
 
-const CHANGING_SHARE = 10
-
-/** Recordings drop managedFields, which a real server sends, and which is about as large as the object. */
-const fieldsOf = (value) =>
-  typeof value === 'object' && value
-    ? Object.fromEntries(Object.entries(value).map(([key, each]) => [`f:${key}`, fieldsOf(each)]))
-    : {}
-
-function changing({ objects }) {
-  let poll = 0
-  return ({ resource }) => {
-    if (resource !== 'pods') return
-    poll++
-    for (let index = poll % CHANGING_SHARE; index < objects.length; index += CHANGING_SHARE)
-      objects[index].metadata.resourceVersion = `poll-${poll}`
-  }
+/** Of all its threads, so the garbage collector counts. */
+function cpuSecondsOf(pid) {
+  const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ').slice(11)
+  return (Number(user) + Number(system)) / TICKS_A_SECOND
 }
 
-/** Every workload is failing, which is the most work. The wait is long enough for memory to level off. */
-async function followMany(workloads, inputs) {
-  const one = stateOf(recorded('readiness-wrong-path'))
-  const countOf = (kind) => one.objects.filter((object) => object.kind === kind).length
-  const state = multiplied(one, workloads, {
-    pods: PODS_EACH / countOf('Pod'),
-    events: Math.ceil(EVENTS_EACH / countOf('Event'))
-  })
-  for (const object of state.objects)
-    object.metadata.managedFields ??= [{ manager: 'kubelet', fieldsV1: fieldsOf(object) }]
-  const kubernetes = await startKubernetes(state, { intercept: changing(state) })
-  const step = await measureStep({ kubeconfig: kubernetes.kubeconfig, grace: '1h', timeout: '60s', ...inputs }).finally(
-    kubernetes.stop
-  )
+async function follow(root, kubernetes, inputs, options) {
+  const all = { kubeconfig: kubernetes.kubeconfig, grace: '1h', ...inputs }
+  const step = await measureStep(root, all, options).finally(kubernetes.stop)
+  assert.equal(step.report.status, 'timed-out')
   assert.equal(step.report.cause, 'readiness/wrong-path')
-  const lists = kubernetes.requests.filter(({ resource }) => resource !== 'log')
-  const polls = lists.filter(({ resource }) => resource === 'pods')
-  const steady = lists.filter(({ at }) => at >= polls[2].at && at < polls.at(-1).at)
-  return {
-    ...step,
-    cpuPerPoll: step.cpuSeconds / polls.length,
-    requestsPerPoll: steady.length / (polls.length - 3),
-    connections: kubernetes.connections(),
-    podsListed: Math.max(...polls.map(({ served }) => served)),
-    events: state.objects.filter(({ kind }) => kind === 'Event').length
-  }
+  return step
 }
 
-export async function atScale() {
-  const [single, large, huge] = [
-    await followMany(200, { workloads: 'web-7', timeout: '20s' }),
-    await followMany(200),
-    await followMany(2000, { timeout: '150s' })
-  ]
-  const usage = ({ megabytes, cpuPerPoll }) => `${megabytes.toFixed(0)} MB, ${cpuPerPoll.toFixed(2)} s of CPU a poll`
-  const growth = [huge.megabytes / large.megabytes, huge.cpuPerPoll / large.cpuPerPoll]
+/** All that the server sends in a run of a minute, the first list and the last included. */
+export async function megabytesSent(root, namespace, churn) {
+  const kubernetes = await serve(namespace, () => churn)
+  await follow(root, kubernetes, { workloads: 'web-7', timeout: '60s' })
+  return kubernetes.bytes() / 1e6
+}
+
+/**
+ * Follows every workload. The wait after the first list is shared out among the churns. A build that `polls` is sampled
+ * as each poll begins, however long they take. One that watches is sampled every 2 s, however often it polls its store.
+ */
+export async function followAll(root, namespace, { seconds, polls }) {
+  const endsAt = performance.now() + seconds * 1000 - MARGIN_MS
+  const samples = CHURNS.map(() => [])
+  let steady
+  const phase = () =>
+    steady ? Math.floor((CHURNS.length * (performance.now() - steady.at)) / (endsAt - steady.at)) : -1
+  const sample = () => void samples[phase()]?.push({ cpu: cpuSecondsOf(steady.pid), at: performance.now() })
+  const intercept = ({ resource, query }) => {
+    if (polls && resource === 'deployments' && !query.watch && !query.continue) sample()
+  }
+  const kubernetes = await serve(namespace, () => CHURNS[Math.max(phase(), 0)] ?? CHURNS.at(-1), { intercept })
+  const timer = polls ? undefined : setInterval(sample, POLL_MS)
+  const onSuspicion = ({ pid }) => {
+    steady = { pid, at: performance.now() + MARGIN_MS }
+  }
+  const { megabytes } = await follow(root, kubernetes, { timeout: `${seconds}s` }, { onSuspicion }).finally(() =>
+    clearInterval(timer)
+  )
+  const cpu = samples.map((all) => {
+    assert.ok(all.length > 2, 'The machine is too busy: the wait held too few polls to measure.')
+    const [first, last] = [all[0], all.at(-1)]
+    return (last.cpu - first.cpu) / (polls ? all.length - 1 : (last.at - first.at) / POLL_MS)
+  })
+  return { megabytes, cpu }
+}
+
+const percent = (share) => `${share * 100} %`
+const megabytes = (value) => `${value.toFixed(0)} MB`
+const milliseconds = (seconds) => `${(seconds * 1000).toLocaleString('en', { maximumFractionDigits: 0 })} ms`
+const timesLess = (current, release) => `${(release / current).toFixed(1)} times less`
+
+function sizeOf({ objects }) {
+  const countOf = (kind) => objects.filter((object) => object.kind === kind).length.toLocaleString('en')
+  return `${countOf('Pod')} pods and ${countOf('Event')} events`
+}
+
+/** Bytes don't depend on the load, so these run together. */
+async function oneAmongMany({ current, release }) {
+  const namespace = namespaceOf(200, 100)
+  return Promise.all(
+    CHURNS.map(async (churn) => {
+      const [now, before] = await Promise.all([current, release].map((root) => megabytesSent(root, namespace, churn)))
+      return {
+        measure: `One workload among ${sizeOf(namespace)}, churn ${percent(churn)}: bytes in a minute`,
+        target: '20 times less',
+        result: `${megabytes(now)}: ${timesLess(now, before)}`,
+        release: megabytes(before),
+        met: now <= before / 20
+      }
+    })
+  )
+}
+
+async function many({ current, release }, { workloads, seconds, cpu, memory }) {
+  const namespace = namespaceOf(workloads, 50)
+  const now = await followAll(current, namespace, { seconds })
+  const before = await followAll(release, namespace, { seconds, polls: true })
+  const name = `${workloads.toLocaleString('en')} workloads`
   return [
+    ...CHURNS.map((churn, index) => ({
+      measure: `${name}, churn ${percent(churn)}: CPU a poll`,
+      target: cpu.target,
+      result: `${milliseconds(now.cpu[index])}: ${timesLess(now.cpu[index], before.cpu[index])}`,
+      release: milliseconds(before.cpu[index]),
+      met: now.cpu[index] <= cpu.most(before.cpu[index])
+    })),
     {
-      measure: 'Requests a poll, for 1 and for 200 Deployments',
-      target: 'at most 5, on reused connections',
-      result: `${single.requestsPerPoll.toFixed(1)} and ${large.requestsPerPoll.toFixed(1)}, on ${single.connections} and ${large.connections} connections in all`,
-      met: Math.max(single.requestsPerPoll, large.requestsPerPoll) <= 5
-    },
-    {
-      measure: `200 workloads, 2,000 pods, ${large.events.toLocaleString('en')} events`,
-      target: 'under 250 MB and 1 s',
-      result: usage(large),
-      met: large.megabytes < 250 && large.cpuPerPoll < 1
-    },
-    {
-      measure: 'Ten times that',
-      target: 'at most ten times as much',
-      result: `${usage(huge)}: ${growth.map((each) => each.toFixed(1)).join(' and ')} times`,
-      met: Math.max(...growth) <= 10
-    },
-    {
-      measure: 'One workload among the 200',
-      target: `lists only its own ${PODS_EACH} pods`,
-      result: `${single.podsListed} pods; ${usage(single)}`,
-      met: single.podsListed === PODS_EACH
+      measure: `${name}, with ${sizeOf(namespace)}: peak memory`,
+      target: memory.target,
+      result: megabytes(now.megabytes),
+      release: megabytes(before.megabytes),
+      met: now.megabytes <= memory.most(before.megabytes)
     }
+  ]
+}
+
+export async function atScale(builds) {
+  return [
+    ...(await oneAmongMany(builds)),
+    ...(await many(builds, {
+      workloads: 200,
+      seconds: 50,
+      cpu: { target: '10 times less', most: (release) => release / 10 },
+      memory: { target: 'no more', most: (release) => release }
+    })),
+    ...(await many(builds, {
+      workloads: 2000,
+      seconds: 80,
+      cpu: { target: 'at most 1,000 ms', most: () => 1 },
+      memory: { target: 'half or less', most: (release) => release / 2 }
+    }))
   ]
 }

@@ -1,5 +1,5 @@
-// npm run bench -- [--only lab|logs|scale] [--kubeconfig FILE]
-// Writes the tables of docs/performance.md, and exits 1 if a target is missed.
+// npm run bench -- [scale] [lab] [kubectl] [logs] [--kubeconfig FILE]
+// Each part writes its table in docs/performance.md. Exits 1 if a target is missed.
 import { readFileSync, writeFileSync } from 'node:fs'
 import { cpus } from 'node:os'
 import { parseArgs } from 'node:util'
@@ -7,27 +7,48 @@ import { withCluster } from '../test/cluster/with-cluster.js'
 import { atScale } from './at-scale.js'
 import { besideKubectl } from './beside-kubectl.js'
 import { readingLogs } from './logs.js'
+import { onTheLab } from './on-the-lab.js'
+import { builds, RELEASE } from './step.js'
 
 const PAGE = 'docs/performance.md'
-const { values } = parseArgs({ options: { only: { type: 'string' }, kubeconfig: { type: 'string' } } })
+const { values, positionals } = parseArgs({ options: { kubeconfig: { type: 'string' } }, allowPositionals: true })
+
+const inCluster = (measure) => () =>
+  withCluster(values.kubeconfig, (cluster) => {
+    Object.assign(process.env, cluster)
+    return measure(builds())
+  })
 
 const PARTS = {
-  lab: () =>
-    withCluster(values.kubeconfig, (cluster) => {
-      Object.assign(process.env, cluster)
-      return besideKubectl()
-    }),
-  logs: readingLogs,
-  scale: atScale
+  scale: () => atScale(builds()),
+  lab: inCluster(onTheLab),
+  kubectl: inCluster(besideKubectl),
+  logs: readingLogs
 }
 
-for (const [name, measure] of Object.entries(PARTS).filter(([each]) => (values.only ?? each) === each)) {
-  const rows = await measure()
-  const lines = rows.map(
-    ({ measure, target, result, met }) => `| ${measure} | ${target} | ${result}${met ? '' : ' (**missed**)'} |`
-  )
-  const machine = `Node ${process.versions.node}, ${cpus().length} cores of ${cpus()[0].model.trim()}.`
-  const table = ['| Measure | Target | Result |', '| --- | --- | --- |', ...lines, '', machine].join('\n')
+function tableOf(rows) {
+  const compares = rows.some(({ release }) => release)
+  const line = (cells, last) => `| ${[...cells, ...(compares ? [last] : [])].join(' | ')} |`
+  return [
+    line(['Measure', 'Target', 'Result'], `Release ${RELEASE}`),
+    line(['---', '---', '---'], '---'),
+    ...rows.map(({ measure, target, result, release, met }) =>
+      line([measure, target, met ? result : `${result} (**missed**)`], release)
+    ),
+    '',
+    `Node ${process.versions.node}, ${cpus().length} cores of ${cpus()[0].model.trim()}.`
+  ].join('\n')
+}
+
+const unknown = positionals.find((name) => !Object.hasOwn(PARTS, name))
+if (unknown) {
+  console.error(`The benchmark has no part "${unknown}". Its parts are ${Object.keys(PARTS).join(', ')}.`)
+  process.exit(2)
+}
+
+for (const name of positionals.length ? positionals : Object.keys(PARTS)) {
+  const rows = await PARTS[name]()
+  const table = tableOf(rows)
   console.log(table)
   writeFileSync(
     PAGE,

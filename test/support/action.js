@@ -4,23 +4,26 @@ import { parse } from 'yaml'
 import { ROOT, run, scratch } from './process.js'
 import { expectValid } from './schema.js'
 
-export const action = parse(readFileSync(join(ROOT, 'action.yml'), 'utf8'))
+const actionIn = (root) => parse(readFileSync(join(root, 'action.yml'), 'utf8'))
+
+export const action = actionIn(ROOT)
 
 const SHA = 'c0ffee'.padEnd(40, '0')
 
-/** Starts action.yml's entry point as a runner would, with no PATH. */
-export async function runAction({ inputs, github, env, files = {}, onOutput }) {
+/** Starts action.yml's entry point as a runner would, with no PATH. `root` is the folder of another release. */
+export async function runAction({ inputs, github, env, files = {}, onOutput, root }) {
+  const { inputs: declared, runs } = root ? actionIn(root) : action
   const folder = scratch()
   const at = (name) => join(folder, name)
   const event = JSON.stringify({ pull_request: { number: 7, head: { sha: SHA, repo: { full_name: 'acme/shop' } } } })
   for (const [name, text] of Object.entries({ output: '', summary: '', 'event.json': event, ...files }))
     writeFileSync(at(name), text)
-  const defaults = Object.entries(action.inputs).map(([name, input]) => [
+  const defaults = Object.entries(declared).map(([name, input]) => [
     name,
     input.default?.startsWith('$') ? '' : (input.default ?? '')
   ])
   const given = { ...Object.fromEntries(defaults), 'github-token': 'job-token-8841', ...inputs }
-  const result = await run(process.execPath, [join(ROOT, action.runs.main)], {
+  const result = await run(process.execPath, [join(root ?? ROOT, runs.main)], {
     cwd: folder,
     onOutput,
     env: {

@@ -168,6 +168,15 @@ export async function startKubernetes(state, { intercept, delivers = () => true 
       })
       publish([...[...before.values()].map((object) => ({ type: 'DELETED', object: copy(object) })), ...changed])
     },
+    /** Puts what `edit` makes of them in place of the objects at these indexes. Quicker than `update` for a few of many. */
+    modify: (indexes, edit) =>
+      publish(
+        indexes.map((index) => {
+          state.objects[index] = edit(state.objects[index])
+          return { type: 'MODIFIED', object: state.objects[index] }
+        })
+      ),
+    now: () => state.now + performance.now() - began,
     kubeconfig: JSON.stringify({
       'current-context': 'stand-in',
       clusters: [{ name: 'stand-in', cluster: { server: url } }],
