@@ -1,4 +1,5 @@
 // A stand-in API server with one large namespace, in which every workload is failing and objects keep changing.
+import { createHash } from 'node:crypto'
 import { multiplied, startKubernetes, stateOf } from '../test/support/kubernetes.js'
 import { recorded } from '../test/support/recordings.js'
 
@@ -20,17 +21,39 @@ export function namespaceOf(workloads, eventsEach) {
   const countOf = (kind) => one.objects.filter((object) => object.kind === kind).length
   for (const object of one.objects)
     object.metadata.managedFields ??= [{ manager: 'kubelet', fieldsV1: fieldsOf(object) }]
-  return multiplied(one, workloads, {
+  const all = multiplied(one, workloads, {
     pods: PODS_EACH / countOf('Pod'),
     events: Math.ceil(eventsEach / countOf('Event'))
   })
+  const objects = all.objects.map(distinct).sort((one, other) => (one.metadata.name < other.metadata.name ? -1 : 1))
+  return { ...all, objects }
 }
+
+/**
+ * Copies that are all alike would take less memory than real objects. So each gets its own version, times, addresses
+ * and generated names. An event is named after a hash, which puts different ones next to each other in a list.
+ */
+function distinct(object, index) {
+  const hash = createHash('sha256').update(object.metadata.uid).digest('hex')
+  const text = JSON.stringify(object)
+    .replace(/(?<="resourceVersion":")\d+/, 1e8 + index)
+    .replace(/(?<=kube-api-access-)\w+/g, hash.slice(0, 5))
+    .replace(/(?<=containerd:\/\/)\w+/g, hash)
+    .replace(/(?<="nodeName":")\w+/, `node-${index % 97}`)
+    .replace(/"10\.244\.\d+\./g, `"10.${index % 251}.${index % 241}.`)
+  const copy = JSON.parse(/^(Pod|Event)$/.test(object.kind) ? earlier(text, index % 7) : text)
+  if (copy.kind === 'Event') copy.metadata.name = `${copy.involvedObject.name}.${hash.slice(0, 16)}`
+  return copy
+}
+
+const stamp = (time) => new Date(time).toISOString().replace(/\.\d+/, '')
+const earlier = (text, seconds) => text.replace(/[\d-]{10}T[\d:]{8}Z/g, (at) => stamp(Date.parse(at) - seconds * 1000))
 
 /** A warning happens once more. Any other object gets a new version, which says the same. */
 function changed(object, now) {
   const again = object.type === 'Warning' && {
     count: object.count + 1,
-    lastTimestamp: new Date(now).toISOString().replace(/\.\d+/, '')
+    lastTimestamp: stamp(now)
   }
   return { ...object, metadata: { ...object.metadata }, ...again }
 }

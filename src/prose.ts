@@ -22,7 +22,24 @@ type Insert = Prose | string | number | false | undefined
 
 /** Every inserted string counts as foreign text, so forgetting to mark one is not possible. */
 export function say(literals: TemplateStringsArray, ...inserts: Insert[]): Prose {
-  return new Prose(literals.flatMap((literal, index) => [{ words: literal }, ...phrasesOf(inserts[index])]))
+  const phrases: Phrase[] = []
+  for (const [index, own] of wordsOf(literals).entries()) {
+    phrases.push(own)
+    for (const phrase of phrasesOf(inserts[index])) phrases.push(phrase)
+  }
+  // A copy has no spare room.
+  return new Prose(phrases.slice())
+}
+
+const WORDS = new WeakMap<TemplateStringsArray, readonly Phrase[]>()
+
+/** Every rule builds its sentences for every pod, so those from one place in the code share their own words. */
+function wordsOf(literals: TemplateStringsArray): readonly Phrase[] {
+  const known = WORDS.get(literals)
+  if (known) return known
+  const phrases = literals.map((literal) => ({ words: literal }))
+  WORDS.set(literals, phrases)
+  return phrases
 }
 
 function phrasesOf(insert: Insert): readonly Phrase[] {

@@ -75,9 +75,9 @@ export function patchInPlace(
   return steps ? [fixCommand(explanation, ...steps)] : []
 }
 
-/** JSON Patch. Each edit is also made to a copy, so that the next finds the parents that it added. */
+/** JSON Patch. Each edit is also made to a copy of its path, so that the next finds the parents that it added. */
 function operationsFor(template: Template, edits: readonly Edit[]): object[] {
-  const draft = structuredClone(template)
+  const draft = { ...template }
   return edits.flatMap(({ path, value }): object[] => {
     const keys: string[] = []
     let parent = draft as unknown as Record<string, unknown>
@@ -85,6 +85,8 @@ function operationsFor(template: Template, edits: readonly Edit[]): object[] {
       const key = locate(parent, step)
       if (key !== undefined && depth < path.length - 1) {
         keys.push(key)
+        const child = parent[key] as object
+        parent[key] = Array.isArray(child) ? [...child] : { ...child }
         parent = parent[key] as Record<string, unknown>
         continue
       }
@@ -98,7 +100,7 @@ function operationsFor(template: Template, edits: readonly Edit[]): object[] {
       }
       const nested = path.slice(depth + 1).reduceRight((inner: unknown, name) => ({ [name]: inner }), value)
       const appended = key === undefined && Array.isArray(parent)
-      parent[key ?? (appended ? String(parent.length) : step)] = structuredClone(nested)
+      parent[key ?? (appended ? String(parent.length) : step)] = nested
       return [
         { op: key === undefined ? 'add' : 'replace', path: pointer(key ?? (appended ? '-' : step)), value: nested }
       ]

@@ -29,6 +29,8 @@ export interface Listing<Item> {
 export interface Watcher<Item> {
   resourceVersion: string
   signal: AbortSignal
+  /** What the watcher holds, by UID. A new version shares its unchanged parts with these. */
+  known?: ReadonlyMap<string, object>
   /** The server has accepted the watch. */
   onOpen(): void
   /** A bookmark has only a version. */

@@ -7,6 +7,7 @@ import type { Api, Listing, Query, Watcher } from './api.js'
 import type { Clock, Cluster, Filter } from './cluster.js'
 import { liveDiscovery } from './discovery.js'
 import { LiveCustom } from './live-custom.js'
+import { sharing } from './share.js'
 
 /** Far more than is published, since the lines that explain a crash can be far from the end. */
 const LOG_LINES_SEARCHED = 2000
@@ -45,18 +46,23 @@ export function liveCluster(api: Api): Cluster {
       return resourceVersion && earlier?.metadata.resourceVersion === resourceVersion ? (earlier as Item) : undefined
     }
     if (kind === 'CustomResource') return custom.list(typeIn(filter), namespace, queryOf(filter), unchanged)
-    return api.list(
-      pathOf(kind, namespace),
-      queryOf(filter),
-      (item: Objects[KnownKind]) => unchanged(item) ?? keptFields(kind, item)
-    )
+    // A list is in the order of names, so an object is most like the one before it.
+    let last: KubeObject | undefined
+    return api.list(pathOf(kind, namespace), queryOf(filter), (item: Objects[KnownKind]) => {
+      last = unchanged(item) ?? sharing(keptFields(kind, item), known?.get(item.metadata.uid) ?? last)
+      return last
+    })
   }
   const watch = (kind: Kind, namespace: string, filter: Filter, watcher: Watcher<KubeObject>): Promise<void> =>
     kind === 'CustomResource'
       ? custom.watch(typeIn(filter), namespace, queryOf(filter), watcher)
       : api.watch<Objects[KnownKind]>(pathOf(kind, namespace), queryOf(filter), {
           ...watcher,
-          onEvent: (type, item) => watcher.onEvent(type, type === 'BOOKMARK' ? item : keptFields(kind, item))
+          onEvent: (type, item) =>
+            watcher.onEvent(
+              type,
+              type === 'BOOKMARK' ? item : sharing(keptFields(kind, item), watcher.known?.get(item.metadata.uid))
+            )
         })
   return {
     list: list as Cluster['list'],

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
-import type { Template } from './objects.js'
+import type { PodSpec, Template } from './objects.js'
 
 /** From the template's root. A list's item goes by its name where it has one, else by its index. */
 export type FieldPath = readonly string[]
@@ -43,24 +43,47 @@ export function ownTemplate({ metadata, spec }: Template): Template {
 
 /** To a reader, empty and absent are the same. */
 export function sameValue(one: unknown, other: unknown): boolean {
-  return isDeepStrictEqual(withoutEmpties(one), withoutEmpties(other))
+  if (one === other) return true
+  if (!isBranch(one) || !isBranch(other) || Array.isArray(one) !== Array.isArray(other))
+    return isEmpty(one) && isEmpty(other)
+  if (Array.isArray(one) && one.length !== other.length) return false
+  return (
+    Object.keys(one).every((key) => sameValue(one[key], Object.hasOwn(other, key) ? other[key] : undefined)) &&
+    Object.keys(other).every((key) => Object.hasOwn(one, key) || isEmpty(other[key]))
+  )
 }
 
 /** To the controller they are not: `securityContext: {}` starts a rollout. */
 export function sameTemplate(one: Template, other: Template): boolean {
-  return isDeepStrictEqual(ownTemplate(one), ownTemplate(other))
+  return isDeepStrictEqual(ownTemplate(one).metadata, ownTemplate(other).metadata) && sameSpec(one.spec, other.spec)
 }
 
-function withoutEmpties(value: unknown): unknown {
-  if (!isBranch(value)) return value ?? undefined
-  if (Array.isArray(value)) return value.length ? value.map(withoutEmpties) : undefined
-  const entries = Object.entries(value).map(([key, each]) => [key, withoutEmpties(each)])
-  const kept = entries.filter(([, each]) => each !== undefined)
-  return kept.length ? Object.fromEntries(kept) : undefined
+function isEmpty(value: unknown): boolean {
+  if (!isBranch(value)) return value === undefined || value === null
+  return Array.isArray(value) ? !value.length : Object.values(value).every(isEmpty)
 }
+
+/** Works it out once for each pair. The same two specs are compared whenever one of their pods or events changes. */
+function remembered<Result>(work: (one: PodSpec, other: PodSpec) => Result): typeof work {
+  const results = new WeakMap<PodSpec, WeakMap<PodSpec, Result>>()
+  return (one, other) => {
+    // An Argo Rollout that refers to a workload can have a template with no spec.
+    if (!one || !other) return work(one, other)
+    const known = results.get(one) ?? new WeakMap<PodSpec, Result>()
+    const result = known.get(other) ?? work(one, other)
+    results.set(one, known.set(other, result))
+    return result
+  }
+}
+
+const sameSpec = remembered(isDeepStrictEqual)
+const specDifferences = remembered((before, after) => compare(before, after, ['spec']))
 
 export function differences(before: Template, after: Template): Difference[] {
-  return compare(ownTemplate(before), ownTemplate(after), [])
+  return [
+    ...compare(ownTemplate(before).metadata, ownTemplate(after).metadata, ['metadata']),
+    ...specDifferences(before.spec, after.spec)
+  ]
 }
 
 function compare(before: unknown, after: unknown, path: FieldPath): Difference[] {

@@ -7,7 +7,7 @@ const POLL_INTERVAL = 2 * SECOND
 const SHORTEST_PAUSE = 0.2 * SECOND
 /** Changes come in bursts. The more pods there are, the more a poll costs, and the longer it waits for the rest. */
 const PAUSE_AFTER_A_CHANGE = 0.05 * SECOND
-const PAUSE_PER_POD = 1
+const PAUSE_PER_POD = 2
 
 /** Says when to poll: every 2 s, when a deadline is due, soon after a change, and at once when all look done. */
 export class Alarm {
@@ -26,7 +26,8 @@ export class Alarm {
   }
 
   ring(urgent: boolean): void {
-    this.changed.abort()
+    // Each abort builds an error with its stack, even where nothing is left to abort.
+    if (!this.changed.signal.aborted) this.changed.abort()
     if (urgent) this.urgent.abort()
   }
 

@@ -49,7 +49,7 @@ export class Feed<Name extends Kind> {
     private readonly context: FeedContext
   ) {
     const start = async (watcher: Watcher<Objects[Name]>): Promise<void> =>
-      context.cluster.watch?.(kind, namespace, this.filter, watcher)
+      context.cluster.watch?.(kind, namespace, this.filter, { ...watcher, known: this.objects })
     this.watch = new Watch({ start, onEvent: (type, item) => this.deliver(type, item) }, context.clock)
   }
 
