@@ -14,7 +14,7 @@ export type { Reason }
 export interface AppError {
   /** The root error as one short line without time stamps, levels or JSON around it. */
   message: string
-  /** The log's own lines that show it, whole, at most 6, the telling line always among them. */
+  /** The log's own lines that show it, whole, at most 6, the telling line always among them. `…` marks a cut list. */
   lines: string[]
   /** The program died of it, or it is the last thing said. False for a warning that it repeats while it retries. */
   fatal: boolean

@@ -3,9 +3,13 @@ import type { Explanation } from './explain.js'
 import { isError, shapeOfEntry, textOf } from './incidents.js'
 import type { Line } from './lines.js'
 import { lastDistinct } from './patterns.js'
+import { isAftermath } from './trouble.js'
 
 export const MOST_LINES = 6
+/** Stands where something is left out. */
+const CUT = '…'
 const MOST_NEIGHBOURS = 2
+const MOST_DETAILS_IN_MESSAGE = 2
 const LONGEST_MESSAGE = 240
 
 const SAYS_NOTHING = /\b(?:see|visit|at:) https?:\S+$|^[\W\d]*$|^Require stack:|^- \/\S+$|^File name: /i
@@ -19,9 +23,10 @@ export function shortMessage({ entry, reading }: Explanation): string {
   const isHeading = NEEDS_NEXT_LINE.test(message.text)
   const matchedLines = reading?.message === message ? reading.lines : []
   const telling = matchedLines.filter((line) => line !== message.head && (isHeading || !message.dump.includes(line)))
-  const more = telling.length || !isHeading ? telling : detailsOf(message).slice(0, 2)
+  const details = telling.length || !isHeading ? telling : detailsOf(message).filter(({ text }) => !isAftermath(text))
+  const more = telling.length ? telling : details.slice(0, MOST_DETAILS_IN_MESSAGE)
   const heading = more.length && /^\S*\w$/.test(message.text) ? `${message.text}:` : message.text
-  const whole = [heading, ...more.map(({ text }) => text)].join(' ').trim()
+  const whole = [heading, ...more.map(({ text }) => text), more.length < details.length ? CUT : ''].join(' ').trim()
   const text = (whole || entry.chain[0].head.raw).replace(/\s+/g, ' ')
   if (text.length <= LONGEST_MESSAGE) return text
   const matched = reading?.matched.replace(/\s+/g, ' ') ?? ''
@@ -46,15 +51,19 @@ export function quotedLines({ entry, reading }: Explanation, last: Entry, entrie
     ...detailsOf(entry.chain[0]).slice(0, 1),
     ...neighbours(entry, entries).map((each) => rootOf(each).head)
   ]
-  return inOrder(mostTellingFirst)
+  return inOrder(mostTellingFirst, detailsOf(reading?.message ?? root))
 }
 
-/** Keeps the first few different lines, and puts them in the log's order. */
-export function inOrder(lines: readonly Line[]): string[] {
-  return lastDistinct(lines.toReversed(), ({ raw }) => raw)
-    .slice(-MOST_LINES)
+/** Keeps the first few different lines, in the log's order, with a mark wherever lines of `whole` are left out. */
+export function inOrder(lines: readonly Line[], whole: readonly Line[] = []): string[] {
+  const kept = lastDistinct(lines.toReversed(), ({ raw }) => raw).slice(-MOST_LINES)
+  const marks = whole
+    .filter(({ raw }) => !kept.some((each) => each.raw === raw))
+    .map(({ index }) => ({ index, raw: CUT }))
+  return [...kept, ...marks]
     .sort((one, other) => one.index - other.index)
     .map(({ raw }) => raw)
+    .filter((raw, at, all) => raw !== all[at - 1])
 }
 
 function detailsOf({ head, details }: Message): Line[] {

@@ -49,8 +49,16 @@ export function contextOf({ head, source = '' }: Message): string {
   return clipped(`${head.fields ?? ''}\n${READS_SETTING.test(source) ? source : ''}`)
 }
 
-/** Within a rank, the root of the chain speaks before its wrappers. */
 export function readReason({ chain }: Entry): Reading | undefined {
+  const reading = readChain(chain)
+  if (reading?.row.reason !== 'missing-file') return reading
+  // A program that finds no file or folder often goes on to create it, and that is what fails.
+  const outer = readChain(chain.slice(0, chain.indexOf(reading.message)))
+  return outer?.row.reason === 'permission' || outer?.row.reason === 'read-only-filesystem' ? outer : reading
+}
+
+/** Within a rank, the root of the chain speaks before its wrappers. */
+function readChain(chain: readonly Message[]): Reading | undefined {
   const messages = chain.toReversed().map((message) => ({ message, text: fullText(message) }))
   for (const rows of RANKED) {
     for (const { message, text } of messages) {

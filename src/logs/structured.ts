@@ -21,6 +21,7 @@ const STACK_FIELD = /^(?:@x|exc_info|exception|traceback|(?:error\.|exception\.)
 const GROUP_FIELD = /^(?:attr|attributes|fields|context|extra|data|meta|properties)$/i
 const OWN_FIELD = /^(?:@?t|ts|@?time(?:stamp)?|pid|hostname|caller|source|logger(?:_name)?|thread(?:_name)?|v)$/i
 const DEEPEST = 5
+const MOST_ERRORS = 3
 const MOST_FIELDS = 60
 
 export function readStructured(line: string): StructuredLine | undefined {
@@ -76,7 +77,10 @@ function isOther(name: string, value: unknown): boolean {
 function textOf(error: unknown, depth: number): string {
   if (typeof error === 'string') return /^(?:<?nil>?|null|none|false|\d*)$/i.test(error) ? '' : error
   if (!error || typeof error !== 'object' || depth > DEEPEST) return ''
-  if (Array.isArray(error)) return joined(error.slice(0, 3).map((each) => textOf(each, depth + 1)))
+  if (Array.isArray(error)) {
+    const first = joined(error.slice(0, MOST_ERRORS).map((each) => textOf(each, depth + 1)))
+    return first && error.length > MOST_ERRORS ? `${first} …` : first
+  }
   const fields = fieldsOf(error)
   const part = (name: RegExp): string => textOf(fields.find((field) => name.test(field[0]))?.[1], depth + 1)
   return joined([

@@ -40,7 +40,8 @@ export function kindOfName(name: string): NameKind {
   const previous = words.at(-2) ?? ''
   if (last === 'id' && previous === 'secret') return 'token'
   if (last === 'id' && previous === 'session') return 'hint'
-  if (DESCRIBES.has(last)) return 'harmless'
+  // .NET puts PublicKeyToken in the name of every assembly.
+  if (DESCRIBES.has(last) || name === 'PublicKeyToken') return 'harmless'
   if (/^(?:key|secret)s?$/.test(last) && QUALIFIES.has(previous)) return 'hint'
   if (last === 'secret' && previous === 'tls') return 'hint'
   if (words.some((word) => PASSWORD.test(word) || OTHER_PASSWORDS.has(word))) {

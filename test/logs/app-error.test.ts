@@ -106,6 +106,22 @@ it('keeps what matched when it shortens a message', () => {
   expect(message).toMatch(/^….{1,240}open \/a\/b: permission denied$/)
 })
 
+describe('a list', () => {
+  const items = (length) => Array.from({ length }, (_, at) => `  - plan ${'abcdefgh'[at]} has no price`)
+  const read = (length) => findError(['Error: the catalogue is broken:', ...items(length)].join('\n'))
+
+  it('is quoted with a mark where it is cut', () => {
+    expect(read(5).lines.slice(1)).toEqual(items(5))
+    expect(read(8).lines.slice(1)).toEqual([...items(5), '…'])
+  })
+
+  it('has a mark in the message where it is cut', () => {
+    expect(read(2).message).toMatch(/plan b has no price$/)
+    expect(read(3).message).toMatch(/plan b has no price …$/)
+    expect(findError('{"level":"error","errors":["a1","b2","c3","d4"]}').message).toBe('a1: b2: c3 …')
+  })
+})
+
 it('quotes one to six whole lines of any mixture of logs', () => {
   const line = fc.constantFrom(...CASES.flatMap(({ log }) => log.split('\n')))
   fc.assert(
@@ -113,9 +129,10 @@ it('quotes one to six whole lines of any mixture of logs', () => {
       const error = findError(lines.join('\n'), { running })
       if (!error) return
       expect(error.message).toMatch(/^.{1,242}$/)
-      expect(error.lines.length).toBeGreaterThan(0)
-      expect(error.lines.length).toBeLessThanOrEqual(6)
-      expect(lines).toEqual(expect.arrayContaining(error.lines))
+      const quoted = error.lines.filter((each) => each !== '…')
+      expect(quoted.length).toBeGreaterThan(0)
+      expect(quoted.length).toBeLessThanOrEqual(6)
+      expect(lines).toEqual(expect.arrayContaining(quoted))
     }),
     { seed: 20_240_611, numRuns: 500 }
   )

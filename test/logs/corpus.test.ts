@@ -1,11 +1,11 @@
 import { expect, it } from 'vitest'
 import { findError } from '../../src/logs/app-error.js'
-import { CORPUS, readRows, score } from './score.js'
+import { FILES, readRows, score } from './score.js'
 
-it.each(Object.entries(score(readRows(CORPUS), ({ log, running }) => findError(log, { running }))))(
+it.each(Object.entries(score(FILES.flatMap(readRows), ({ log, running }) => findError(log, { running }))))(
   '%s, on logs of real programs',
   (_, { of, misses }) => {
-    expect(of).toBeGreaterThan(100)
+    expect(of).toBeGreaterThan(200)
     expect(misses).toEqual([])
   }
 )

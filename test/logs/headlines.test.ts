@@ -2,13 +2,13 @@
 import { expect, test } from 'vitest'
 import { exitingWith, recorded, withLog } from '../support/recordings.js'
 import { diagnose } from '../support/replay.js'
-import { CORPUS, readRows } from './score.js'
+import { FILES, readRows } from './score.js'
 
 const crash = recorded('diagnosed-once')
 
-test('the headline names the cause, and the reason is right', { timeout: 120_000 }, async () => {
+test('the headline names the cause, and the reason is right', { timeout: 240_000 }, async () => {
   const misses = []
-  for (const { id, log, exitCode, reason, key, subject } of readRows(CORPUS)) {
+  for (const { id, log, exitCode, reason, key, subject } of FILES.flatMap(readRows)) {
     const { report } = await diagnose(withLog(exitingWith(crash, exitCode), log))
     const names = [key, subject, subject?.split('/').at(-1)].filter(Boolean)
     if (key && !names.some((name) => report.headline.includes(name))) misses.push(`${id}: ${report.headline}`)

@@ -42,7 +42,7 @@ describe('explainingLines', () => {
     fc.assert(
       fc.property(fc.array(line, { maxLength: 30, size: 'max' }), (parts) => {
         const log = [...parts, 'end'].join('\n')
-        const picked = explainingLines(log)
+        const picked = explainingLines(log).filter((each) => each !== '…')
         const remaining = log.split('\n')
         expect(picked.length).toBeGreaterThan(0)
         expect(picked.length).toBeLessThanOrEqual(6)

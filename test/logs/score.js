@@ -3,7 +3,8 @@
 import { readFileSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
 
-export const CORPUS = new URL('../corpus/logs.jsonl', import.meta.url)
+export const FILES = ['logs', 'held-out'].map((name) => new URL(`../corpus/${name}.jsonl`, import.meta.url))
+export const [CORPUS] = FILES
 
 export const readRows = (file) =>
   readFileSync(file, 'utf8')

@@ -61,7 +61,7 @@ export const PROCESS: MessageRow[] = [
     },
     {
       pattern:
-        /flag provided but not defined|flag needs an argument|invalid (?:boolean )?value .{1,100} for (?:flag )?'?-|invalid argument .{1,100} for "-|(?:Invalid value for|Missing (?:required )?(?:option|argument)s?:?|required option) '?-|error: argument |arguments (?:are required|were not provided)|required flag|Found argument '-|is not allowed in NODE_OPTIONS|option .{1,60} (?:does not exist|requires an argument|argument missing)/,
+        /flag provided but not defined|flag needs an argument|invalid (?:boolean )?value .{1,100} for (?:flag )?'?-|invalid argument .{1,100} for "-|(?:Invalid value for|Missing (?:required )?(?:option|argument)s?:?|required option) '?-|error: argument |arguments (?:are required|were not provided)|required flag|Found argument '-|is not allowed in NODE_OPTIONS|option (?:.{1,60} )?(?:does not exist|requires (?:an argument|a value)|does not accept a value|argument missing)|Not enough arguments \(missing|No arguments expected for/,
       sample: 'flag provided but not defined: -prot',
       subject: '-prot'
     },

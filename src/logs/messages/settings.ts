@@ -67,7 +67,7 @@ export const SETTINGS: MessageRow[] = [
     },
     {
       pattern:
-        /\b(?:(?:is|are) (?:required|mandatory|missing|unset|empty|undefined|absent|blank|null)|(?:not|n't|never) (?:been )?(?:set|defined|provided|configured|specified|present|found in)|(?:must|needs to|has to|should) be (?:set|defined|provided|configured|specified|present)|(?:must not|cannot|can't|may not|should not|not allowed to) be (?:empty|blank|null)|missing|required|unset|(?:please|must|need to) (?:set|provide|define|specify)|received undefined)\b/i,
+        /\b(?:(?:is|are) (?:required|mandatory|missing|unset|empty|undefined|absent|blank|null)|(?:not|n't|never) (?:been )?(?:set|defined|provided|configured|specified|present|found in)|(?:must|needs to|has to|should) be (?:set|defined|provided|configured|specified|present)|(?:must not|cannot|can't|may not|should not|not allowed to) be (?:empty|blank|null)|missing(?! (?:unit|port|protocol|scheme|closing|['"]\W))|required|unset|(?:please|must|need to) (?:set|provide|define|specify)|received undefined)\b/i,
       also: SETTING,
       sample: 'FATAL: QUEUE_URL is not set',
       subject: 'QUEUE_URL'
@@ -116,6 +116,11 @@ export const SETTINGS: MessageRow[] = [
       subject: 'port'
     },
     {
+      pattern: /validation errors? for \w{0,60}(?:Settings|Config)\w{0,60}\n(?<subject>[\w.]{1,100})\n.{1,200}/,
+      sample: 'ValidationError: 1 validation error for Settings\n  workers\n  ensure this value is greater than 0',
+      subject: 'workers'
+    },
+    {
       pattern: /Property: (?<subject>\S{1,100})\nValue: /,
       sample:
         'APPLICATION FAILED TO START\nDescription:\nBinding to target failed:\n  Property: shop.size\n  Value: "0"\n  Reason: too small',
@@ -136,7 +141,7 @@ export const SETTINGS: MessageRow[] = [
     },
     {
       pattern:
-        /NumberFormatException|strconv\.\w{1,12}: parsing|invalid literal for int|could not convert string to float|invalid value for (?:Integer|Float)|Parse(?:Int|Float|Bool)Error|invalid digit found|was not in a correct format|not recognized as a valid|time: (?:invalid|missing unit in|unknown unit).{0,20} duration|No enum constant|Illegal number|integer expression expected|unknown (?:log )?level|(?:unknown|invalid) time ?zone/i,
+        /NumberFormatException|strconv\.\w{1,12}: parsing|invalid literal for int|could not convert string to float|invalid value for (?:Integer|Float)|Parse(?:Int|Float|Bool)Error|invalid digit found|was not in a correct format|not recognized as a valid|time: (?:invalid|missing unit in|unknown unit).{0,20} duration|No enum constant|Illegal number|integer expression expected|unknown (?:log )?level|(?:unknown|invalid|bad) time[ -]?zone/i,
       rank: 'last',
       sample: 'java.lang.NumberFormatException: For input string: "auto"'
     },
