@@ -9,6 +9,9 @@ export interface Progress {
   /** When a count last rose, or 0. */
   at: number
   highest: readonly number[]
+  /** The workload's generation and its pods at that time. */
+  generation?: number
+  pods: readonly Pod[]
 }
 
 /** The pods whose steps count, and how long each must be ready to be available. */
@@ -25,12 +28,25 @@ export function noteProgress(
   times: { now: number; previous: number }
 ): Progress {
   const counts = countSteps(evidence, advancing)
-  if (known && counts.every((count, step) => count <= (known.highest[step] ?? 0))) return known
-  const stamped = Math.min(times.now, greatest(advancing.pods.map(lastStepAt)))
+  const { pods } = advancing
+  const { generation } = evidence.workload.object.metadata
+  const rose = counts.some((count, step) => count > (known?.highest[step] ?? 0))
+  const anew = !known || (generation !== known.generation && wereScaledAway(known.pods, pods))
+  if (!rose && !anew) return known
+  const stamped = Math.min(times.now, greatest(pods.map(lastStepAt)))
   return {
-    at: known ? Math.max(stamped, times.previous) : stamped,
-    highest: counts.map((count, step) => Math.max(count, known?.highest[step] ?? 0))
+    at: known ? Math.max(stamped, rose ? times.previous : known.at) : stamped,
+    highest: anew ? counts : counts.map((count, step) => Math.max(count, known.highest[step] ?? 0)),
+    generation,
+    pods
   }
+}
+
+/** Pods that come after a scale-down need their time again. Not so while one is still stuck, or an autoscaler could put off a stall for ever. */
+function wereScaledAway(before: readonly Pod[], now: readonly Pod[]): boolean {
+  const uids = new Set(before.map(({ metadata }) => metadata.uid))
+  const left = now.filter(({ metadata }) => uids.has(metadata.uid))
+  return left.length < before.length && left.every(isReady)
 }
 
 function countSteps({ workload: { desired }, events, isPast }: Evidence, { pods, minReady }: Advancing): number[] {

@@ -3,7 +3,6 @@ import type { Workload } from '../kinds/workload.js'
 import { specWrittenAt } from '../kube/objects.js'
 import type { Log } from '../logs/log.js'
 import type { Policy } from '../settings/settings.js'
-import type { Target } from '../targets/target.js'
 import { SECOND } from '../time.js'
 import { type Asked, evidenceOf } from './evidence.js'
 import { goalOf } from './goals.js'
@@ -11,7 +10,7 @@ import { notePods } from './history.js'
 import { isUnchanged, readerOf } from './inputs.js'
 import type { Observation } from './observation.js'
 import { noteProgress } from './progress.js'
-import type { DatedFault, Findings, RevisionState } from './state.js'
+import type { DatedFault, Findings, RevisionState, WorkloadState } from './state.js'
 import { oldPodsGoneBy } from './waits.js'
 
 /** A fault that goes and is back within this time has lasted. A watch shows gaps that a poll would miss. */
@@ -26,9 +25,8 @@ export interface StepContext {
 
 /** Takes in a new observation of the followed revision. The rules run only if something that they read has changed. */
 export function observeRevision(
-  known: RevisionState | undefined,
+  { revision: known, target: { before }, replaced }: WorkloadState,
   workload: Workload,
-  { before }: Target,
   context: StepContext
 ): RevisionState {
   const { policy, observation, previousAt } = context
@@ -45,7 +43,9 @@ export function observeRevision(
   )
   const evidence = evidenceOf({ workload, history, good: baseline?.good }, reader, asked)
   const progress = noteProgress(known?.progress, evidence, goal.advancing(workload), { now, previous: previousAt })
-  const findings = goal.analyse(evidence, { history, policy, startedAt, runStartedAt, known })
+  // What replaces a deploy that wanted pods can't pass by having none.
+  const soFar = known ?? { unproven: replaced?.pods, lastSuspected: [] }
+  const findings = goal.analyse(evidence, { history, policy, startedAt, runStartedAt, known: soFar })
   const faults = dated(findings.faults, known, now)
   const suspected = faults.filter(isSuspected)
   return {

@@ -44,8 +44,8 @@ export interface WorkloadState {
   /** When the wait ends if nothing changes. */
   endsAt: number
   goneAt?: number
-  /** Set once a newer revision is followed instead of this deploy's unfinished one. `fault` is what that had. */
-  replaced?: { fault?: Fault }
+  /** Set once a newer revision is followed instead of this deploy's unfinished one. `fault` is what that had, and `pods` how many it wanted. */
+  replaced?: { fault?: Fault; pods?: number }
   /** The failure that would be its verdict if the deploy command were not still running. */
   suspected?: Verdict
   /** What the deploy command started and then took back. */

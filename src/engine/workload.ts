@@ -56,7 +56,7 @@ export function observeWorkload(
     membership: state.membership?.is === 'member' ? state.membership : membership
   }
   if (present.membership?.is === 'awaited') return whenAwaited(present, context)
-  const revision = observeRevision(state.revision, workload, state.target, context)
+  const revision = observeRevision(state, workload, context)
   return { ...present, revision, verdict: passStands(state.verdict, revision, context) ? state.verdict : undefined }
 }
 
@@ -102,7 +102,8 @@ function whenReplaced(
       const kept = context.observation.fresh ? undefined : revision
       return end({ ...state, lastSeen: newer, revision: kept }, 'failed', rolledBack(image, seen[0]), context)
     }
-    return follow(state.replaced ?? (state.verdict ? undefined : { fault: seen[0] }))
+    const pods = revision.unproven === 0 ? revision.workload.desired || 1 : revision.unproven
+    return follow(state.replaced ?? (state.verdict ? undefined : { fault: seen[0], pods }))
   }
   if (state.verdict) return state
   if (newer.object.metadata.uid !== revision.workload.object.metadata.uid)

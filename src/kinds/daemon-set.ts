@@ -47,6 +47,7 @@ function read(set: DaemonSet, owned: Owned): Rollout {
     paused: false,
     desired,
     replicas: desired,
+    countedByController: true,
     startedAt: target?.startedAt,
     target,
     older,

@@ -58,6 +58,8 @@ export interface Rollout extends PodOwner {
   observed: boolean
   /** How many pods it has in all. More than `desired` where some stay on an earlier revision. */
   replicas: number
+  /** The spec names no number, so until it is `observed`, `replicas` is about the spec before. */
+  countedByController?: boolean
   target?: Revision
   /** Newest first. */
   older: Revision[]

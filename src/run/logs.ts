@@ -54,7 +54,7 @@ export class LogReader {
     return due.length > 0
   }
 
-  private mayLackItsEnd(wanted: LogRead): boolean {
+  mayLackItsEnd(wanted: LogRead): boolean {
     const stored = this.stored.get(wanted.key)
     return stored?.log.pod === wanted.pod.metadata.name && stored.readAt < endsAt(wanted)
   }

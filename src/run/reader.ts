@@ -34,8 +34,9 @@ export class Reader {
     this.pollBeganAt = this.dependencies.clock.elapsed()
   }
 
-  /** Whether a verdict on these would rest on a watch. */
+  /** Whether a verdict on these would rest on a watch, or on a log that may lack its end. */
   needsConfirming(reads: Reads): boolean {
+    if (reads.confirm && reads.logs.some((each) => each.crashed && this.logs.mayLackItsEnd(each))) return true
     return [...this.eventFeeds(reads), ...this.lookupFeeds(reads), ...this.customFeeds(reads).keys()].some(
       (feed) => feed.needsConfirming
     )

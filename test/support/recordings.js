@@ -57,3 +57,7 @@ export function startingAt(recording, index) {
   )
   return { ...recording, startedAt: merged.at - 300, frames: [merged, ...recording.frames.slice(index + 1)] }
 }
+
+/** A report without what depends on the moment of a poll, to compare a run with its replay. */
+export const withoutTimes = (report) =>
+  JSON.parse(JSON.stringify(report), (key, value) => (key === 'seconds' || key === 'timeline' ? undefined : value))

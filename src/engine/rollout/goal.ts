@@ -101,11 +101,12 @@ export const ROLLOUT_GOAL: Goal<Rollout> = {
 
 /** A pod that is ready with no fault in sight proves the template. Any fault takes that back. */
 function unprovenPods(
-  { observed, replicas, newPods }: Rollout,
+  { observed, replicas, countedByController, newPods }: Rollout,
   faults: readonly Fault[],
   known: number | undefined
 ): number | undefined {
-  if (!observed || !replicas) return known
+  if (!replicas) return known
+  if (!observed) return countedByController ? known : (known ?? replicas)
   if (faults.some(isSuspected)) return replicas
   if (newPods.some(isReady)) return 0
   return known === 0 ? 0 : replicas
