@@ -2,6 +2,9 @@ export const SECOND = 1000
 export const MINUTE = 60 * SECOND
 export const HOUR = 60 * MINUTE
 
+/** Between GitHub's clock and the cluster's. */
+export const CLOCK_ALLOWANCE = 30 * SECOND
+
 const UNITS: [RegExp, number][] = [
   [/^(h|hrs?|hours?)$/, HOUR],
   [/^(m|mins?|minutes?)$/, MINUTE],

@@ -192,7 +192,7 @@ describe('a hook of a Helm release', () => {
     release: { selection: readSettings({ 'helm-release': 'store' }).selection, manifests: [] },
     manifests: { selection: readSettings({ manifests: 'rendered.yaml' }).selection, manifests }
   }
-  async function followsHook(way, object, afterFailedDeploy = true) {
+  async function followsHook(way, object, afterFailedDeploy = true, deployedAfter = undefined) {
     const objects = [member('store'), member('store-admin'), object]
     const cluster = { list: async (wanted) => ({ items: objects.filter(({ kind }) => kind === wanted) }) }
     const { followed } = await resolveTargets({
@@ -200,6 +200,7 @@ describe('a hook of a Helm release', () => {
       cluster,
       namespace: 'shop',
       afterFailedDeploy,
+      deployedAfter,
       now: () => NOW
     })
     return followed.some(({ kind }) => kind === 'Job')
@@ -215,6 +216,16 @@ describe('a hook of a Helm release', () => {
     [false, "was a CronJob's run", failed(MINUTE, 'store-report-29538000')]
   ])('is followed (%s) if it %s', async ([expected, , object]) => {
     expect(await followsHook('release', object)).toBe(expected)
+  })
+
+  const keptFailure = {
+    ...unfinished(3 * MINUTE),
+    status: { conditions: [{ type: 'Failed', status: 'True', lastTransitionTime: iso(NOW - 2 * MINUTE) }] }
+  }
+
+  test.for([keptFailure, failed(2 * MINUTE)])('is not blamed if it failed before this run: $kind', async (object) => {
+    expect(await followsHook('release', object, true, NOW - 5 * MINUTE)).toBe(true)
+    expect(await followsHook('release', object, true, NOW - MINUTE)).toBe(false)
   })
 
   test("belongs to the namespace's only release, whatever its name", () => {

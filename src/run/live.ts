@@ -15,6 +15,7 @@ import { expectsSomething } from '../targets/expected.js'
 import { type Manifests, readManifests } from '../targets/manifests.js'
 import type { Search } from '../targets/resolve.js'
 import type { CustomTargets, Target, Targets } from '../targets/target.js'
+import { CLOCK_ALLOWANCE } from '../time.js'
 import type { CommandSource, Listener } from './dependencies.js'
 import { examine } from './examine.js'
 import type { Result, RunRequest } from './request.js'
@@ -52,12 +53,14 @@ export class LiveRun {
     this.result.place = { context: connection.context, server: connection.server }
     this.redactor.hide(connection.secrets())
     const [cluster, clock] = [liveCluster(connection.api), liveClock(connection.api)]
+    const { runStartedAt } = this.request
     const search = {
       cluster,
       selection,
       namespace: selection.namespace ?? namespace ?? connection.namespace,
       awaiting: expectsSomething(policy),
       afterFailedDeploy: !policy.wait || Boolean(policy.earlierStepFailed),
+      deployedAfter: policy.earlierStepFailed && runStartedAt ? runStartedAt - CLOCK_ALLOWANCE : undefined,
       now: clock.now
     }
     return { connection, cluster, clock, search }

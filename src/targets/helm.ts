@@ -32,7 +32,8 @@ export function releaseTargets(
   release: string,
   workloads: readonly WorkloadObject[],
   now: number,
-  rolledBack = false
+  rolledBack = false,
+  deployedAfter = 0
 ): Targets {
   const members = releaseMembers(release, workloads)
   const releases = releasesOf(workloads)
@@ -50,7 +51,10 @@ export function releaseTargets(
         ...hooks.filter((hook) => !hookOf(hook)?.includes('rollback')).map(createdAt)
       ])
     : lastStep
-  const current = sortOut(hooks, { now, match: { lastChangeAt: lastStep, movedOnAt: () => movedOnAt, hooks: true } })
+  const current = sortOut(hooks, {
+    now,
+    match: { lastChangeAt: lastStep, movedOnAt: () => Math.max(movedOnAt, deployedAfter), hooks: true }
+  })
   return { ...current, followed: [...sortOut(members, { now }).followed, ...current.followed] }
 }
 
@@ -124,6 +128,11 @@ function releaseIn(name: string, releases: readonly string[]): string | undefine
 
 export function hookOf({ metadata }: WorkloadObject): string | undefined {
   return metadata.annotations?.['helm.sh/hook']
+}
+
+export function runsBeforeRelease(job: WorkloadObject): boolean {
+  const hooks = hookOf(job) ?? ''
+  return /pre-(?:install|upgrade)/.test(hooks) && !hooks.includes('post-')
 }
 
 /** Helm doesn't annotate hooks with their release, so this goes by the labels and names that charts give them. */

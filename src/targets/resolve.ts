@@ -4,7 +4,7 @@ import { listingsOf } from '../cluster/listings.js'
 import { InputError, type UserError } from '../errors.js'
 import { jobEnding } from '../kinds/job.js'
 import { groupOf, isCustomGroup } from '../kube/custom.js'
-import { EventIndex } from '../kube/events.js'
+import { EventIndex, lastSeen } from '../kube/events.js'
 import { type Event, keyOf } from '../kube/objects.js'
 import { refOf, WORKLOAD_KINDS, type WorkloadKind, type WorkloadObject } from '../kube/resources.js'
 import { groupBy, unique } from '../lists.js'
@@ -34,6 +34,8 @@ export interface Search {
   /** What is missing may yet be applied. */
   awaiting: boolean
   afterFailedDeploy: boolean
+  /** Known where the deploy was a step of this job. A hook that failed before then is an earlier deploy's. */
+  deployedAfter?: number
   now(): number
 }
 
@@ -216,11 +218,12 @@ async function bySelector(search: Search, selector: string): Promise<Targets> {
 
 async function byRelease(search: Search, release: string): Promise<Targets> {
   const workloads = await list(search, WORKLOAD_KINDS)
-  const { namespace, afterFailedDeploy } = search
+  const { namespace, afterFailedDeploy, deployedAfter = 0 } = search
   // Only its name says that a deleted Job was a hook, which is too little to fail a deploy on.
-  const events = afterFailedDeploy ? await eventsIn(search, namespace) : []
+  const all = afterFailedDeploy ? await eventsIn(search, namespace) : []
+  const events = all.filter((event) => lastSeen(event) >= deployedAfter)
   const targetsIf = (rolledBack: boolean): Targets => {
-    const { followed, skipped } = releaseTargets(release, workloads, search.now(), rolledBack)
+    const { followed, skipped } = releaseTargets(release, workloads, search.now(), rolledBack, deployedAfter)
     const deleted = deletedHooks(release, workloads, events, search.now(), rolledBack)
     return { followed: [...followed, ...deleted.map((name): Target => ({ kind: 'Job', namespace, name }))], skipped }
   }

@@ -16,7 +16,7 @@ async function allow(space, verbs, resources) {
   await space.kubectl('create', 'rolebinding', 'more', '--role=more', `--serviceaccount=${space.namespace}:default`)
 }
 
-describe.concurrent.skipIf(process.env.TEST_SHORT)('an Argo Rollout', () => {
+describe.skipIf(process.env.TEST_SHORT).concurrent('an Argo Rollout', () => {
   test('is rolled back after an abort', async ({ expect, onTestFinished }) => {
     const space = await openSpace(onTestFinished)
     await space.grant('view')

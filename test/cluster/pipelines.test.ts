@@ -270,7 +270,7 @@ describe.concurrent('pipelines', () => {
   )
 })
 
-describe.concurrent.skipIf(process.env.TEST_SHORT)('through a proxy that misbehaves', () => {
+describe.skipIf(process.env.TEST_SHORT).concurrent('through a proxy that misbehaves', () => {
   const every =
     (nth, act) =>
     (request, response, { count }) =>

@@ -7,7 +7,7 @@ import { runCli, scratch } from '../support/process.js'
 import { withoutTimes } from '../support/recordings.js'
 import { openSpace } from './space.js'
 
-describe.concurrent.skipIf(process.env.TEST_SHORT)('a recorded run replays whole', () => {
+describe.skipIf(process.env.TEST_SHORT).concurrent('a recorded run replays whole', () => {
   test.for([
     ['--helm-release=shop', ['shop-migrate succeeded', 'web failed', 'worker succeeded']],
     ['--selector=team=shop', ['shop-migrate succeeded', 'web failed', 'worker succeeded']],

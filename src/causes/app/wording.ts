@@ -68,7 +68,7 @@ const WORDINGS: Record<Exclude<Reason, 'code-error'>, Wording> = {
   migration: {
     problem: () => say`has a problem with its database schema`,
     something: '',
-    advice: say`Run this version's migrations before its pods start, or repair the one that failed. A rollback does not undo a migration.`
+    advice: say`If a migration gave this error, repair it. If the app did, run this version's migrations before its pods start. A rollback does not undo a migration.`
   },
   'missing-module': {
     problem: (it) => say`can't find ${it} in its image`,

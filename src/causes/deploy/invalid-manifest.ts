@@ -52,7 +52,8 @@ const unknownField: Rule = (error) => {
   const wrong = path.at(-1)
   const { spelling, under } = meantField(object.kind, path)
   const title = say`${describe(object)} has the unknown field ${wrong}${spelling && say`, probably meant as ${spelling}`}`
-  if (spelling) return invalid(error, title, say`Rename ${shortField(field)} to ${spelling}.`, field)
+  const parent = shortField(field).slice(0, -`.${wrong}`.length)
+  if (spelling) return invalid(error, title, say`Rename ${wrong} to ${spelling}${parent && say` in ${parent}`}.`, field)
   if (under)
     return invalid(error, title, say`${shortField(field)} is in the wrong place. Move it under ${under}.`, field)
   const parent = field

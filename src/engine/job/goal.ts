@@ -14,7 +14,7 @@ import {
   statusesOf
 } from '../../kube/pods.js'
 import { duration, say, tally } from '../../prose.js'
-import { hookOf } from '../../targets/helm.js'
+import { hookOf, runsBeforeRelease } from '../../targets/helm.js'
 import { HOUR, MINUTE, SECOND } from '../../time.js'
 import { timeoutSentence } from '../deadline.js'
 import type { Goal } from '../goal.js'
@@ -25,6 +25,8 @@ import { deletedJobEnding, jobFaults } from './ending.js'
 const LONGEST_RUN = HOUR
 /** For the event that says how a deleted Job ended. */
 const EVENT_DELAY = 5 * SECOND
+
+const STOPPED_BY_A_HOOK = say`Helm stops at this hook, so the rest of this commit is not deployed.`
 
 export const JOB_GOAL: Goal<JobRun> = {
   isPresent: () => true,
@@ -73,12 +75,12 @@ export const JOB_GOAL: Goal<JobRun> = {
   },
 
   // The report gives every workload a revision, and a Job has only one.
-  explain: ({ workload: { object, name, template, newPods } }) => ({
+  explain: ({ workload: { object, name, template, newPods }, verdict }) => ({
     passed: say`completed`,
     revision: 1,
     revisions: [{ number: 1, name, uid: object.metadata.uid, template, createdAt: createdAt(object), pods: newPods }],
     warnings: [],
-    notes: []
+    notes: verdict.status === 'failed' && runsBeforeRelease(object) ? [STOPPED_BY_A_HOOK] : []
   })
 }
 

@@ -2,12 +2,10 @@ import type { Rollout } from '../../kinds/workload.js'
 import { createdAt, specWrittenAt } from '../../kube/objects.js'
 import { isLive, readinessChangedAt } from '../../kube/pods.js'
 import { greatest } from '../../lists.js'
-import { MINUTE, SECOND } from '../../time.js'
+import { CLOCK_ALLOWANCE, MINUTE } from '../../time.js'
 import type { Observation } from '../observation.js'
 import type { Verdict } from '../state.js'
 
-/** Between GitHub's clock and the cluster's. */
-const CLOCK_ALLOWANCE = 30 * SECOND
 /** Longer than an earlier step is likely to have waited for the rollout. */
 const SURELY_OLD = 60 * MINUTE
 
