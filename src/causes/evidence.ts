@@ -71,18 +71,21 @@ export function podEvidence<Subject extends Workload>(evidence: Evidence<Subject
 export function containerEvidence(evidence: PodEvidence): ContainerEvidence[] {
   const find = (template: Template | undefined, name: string): Container | undefined =>
     template && podContainers(template.spec).find(({ container }) => container.name === name)?.container
-  return containersWithStatus(evidence.pod).map((member) => {
-    const { name } = member.container
+  return containersWithStatus(evidence.pod).map(({ container, role, list, status }) => {
+    const { name } = container
     const injected = !find(evidence.workload.template, name)
     return {
       ...evidence,
-      ...member,
+      container,
+      role,
+      list,
+      status,
       containerEvents: evidence.podEvents.filter((event) => containerOf(event) === name),
       history: evidence.historyOf(evidence.pod, name),
       before: find(evidence.good?.template, name),
       injected,
-      subject: say`${words(injected ? `injected ${member.role}` : member.role)} ${name}`,
-      field: (...steps) => ['spec', member.list, name, ...steps]
+      subject: say`${words(injected ? `injected ${role}` : role)} ${name}`,
+      field: (...steps) => ['spec', list, name, ...steps]
     }
   })
 }

@@ -79,9 +79,19 @@ export function conditionOf<Condition extends { type: string }>(
   return object.status?.conditions?.find((condition) => condition.type === type)
 }
 
+/** Rules and sorts ask for the same few times over and over. */
+const parsedTimes = new Map<string, number>()
+const MOST_PARSED_TIMES = 10_000
+
 /** Epoch milliseconds, and 0 for a time that is not set. */
 export function timeOf(timestamp: string | null | undefined): number {
-  return (timestamp && Date.parse(timestamp)) || 0
+  if (!timestamp) return 0
+  const known = parsedTimes.get(timestamp)
+  if (known !== undefined) return known
+  if (parsedTimes.size >= MOST_PARSED_TIMES) parsedTimes.clear()
+  const time = Date.parse(timestamp) || 0
+  parsedTimes.set(timestamp, time)
+  return time
 }
 
 /** When someone last wrote the spec, if the server tracks that. */

@@ -32,7 +32,7 @@ export class LogReader {
     return this.stored.get(key)?.log
   }
 
-  /** Those never read go first, and get further rounds, since this poll may be the last. Says whether it read any.
+  /** Those never read go first, and get further rounds, since this poll may be the last. Says whether any is news.
    * On the `lastChance` before a verdict, one that may not have been whole is read again at once. */
   async read(wanted: readonly LogRead[], now: number, lastChance = false): Promise<boolean> {
     const readAt = ({ key }: LogRead): number => this.stored.get(key)?.readAt ?? 0
@@ -47,11 +47,12 @@ export class LogReader {
       this.askedAt.set(attempt, now)
       due.push(each)
     }
+    const before = due.map(({ key }) => this.get(key))
     for (let first = 0; first < due.length; first += LOGS_AT_ONCE) {
       await Promise.all(due.slice(first, first + LOGS_AT_ONCE).map((each) => this.readOne(each, now)))
       if (this.dependencies.optional.isBusy) break
     }
-    return due.length > 0
+    return due.some(({ key }, index) => !before[index] || this.get(key) !== before[index])
   }
 
   mayLackItsEnd(wanted: LogRead): boolean {

@@ -6,7 +6,7 @@ import { ServerClock } from '../../src/cluster/http/server-clock.js'
 afterEach(() => vi.useRealTimers())
 
 test('null items are an empty list', async () => {
-  expect((await readPage(Readable.from([Buffer.from('{"items":null}')]))).items).toEqual([])
+  expect((await readPage(Readable.from([Buffer.from('{"items":null}')]), (item) => item)).items).toEqual([])
 })
 
 test.each([-600_000, 0, 600_000])('a clock %d ms off closes in on the server, and never runs backwards', (skew) => {

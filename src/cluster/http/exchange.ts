@@ -1,7 +1,6 @@
 import http from 'node:http'
 import https from 'node:https'
 import { pipeline, type Readable } from 'node:stream'
-import { buffer } from 'node:stream/consumers'
 import type { ConnectionOptions } from 'node:tls'
 import { createGunzip } from 'node:zlib'
 import { duration } from '../../prose.js'
@@ -65,8 +64,11 @@ export async function exchange<Result>(outgoing: Outgoing, read: (reply: Reply) 
   }
 }
 
+/** Not with `node:stream/consumers`, which copies a page several times over on its way through a Blob. */
 export async function readText(body: AsyncIterable<Buffer>): Promise<string> {
-  return (await buffer(body)).toString()
+  const chunks: Buffer[] = []
+  for await (const chunk of body) chunks.push(chunk)
+  return Buffer.concat(chunks).toString()
 }
 
 async function send(

@@ -25,11 +25,11 @@ export class HttpApi implements Api {
     const deadline = this.deadline()
     const readAllPages = async (): Promise<Listing<Kept>> => {
       const items: Kept[] = []
-      let page: Page<Item> | undefined
+      let page: Page<Kept> | undefined
       do {
         const paged: Query = { ...query, limit: String(PAGE_SIZE), continue: page?.next }
-        page = await this.read(path, paged, deadline, readPage<Item>)
-        for (const item of page.items) items.push(keep(item))
+        page = await this.read(path, paged, deadline, (body) => readPage(body, keep))
+        for (const item of page.items) items.push(item)
       } while (page.next)
       return { items, resourceVersion: page.resourceVersion }
     }

@@ -17,13 +17,16 @@ interface List<Item> {
   metadata?: { continue?: string; resourceVersion?: string }
 }
 
-export async function readPage<Item>(body: AsyncIterable<Buffer>): Promise<Page<Item>> {
+export async function readPage<Item, Kept>(
+  body: AsyncIterable<Buffer>,
+  keep: (item: Item) => Kept
+): Promise<Page<Kept>> {
   const text = await readText(body)
   const list = parseJson<List<Item>>(text)
   if (!list && text.trimStart().startsWith('{')) throw new TransientError('the reply was cut short')
   if (list?.items !== null && !Array.isArray(list?.items)) throw notKubernetes('the reply is not a list')
   return {
-    items: list.items ?? [],
+    items: (list.items ?? []).map((item) => keep(item)),
     next: list.metadata?.continue || undefined,
     resourceVersion: list.metadata?.resourceVersion
   }
