@@ -16,11 +16,15 @@ export interface CommandLine {
   kustomizations: string[]
   /** Its paths may not be relative to the working directory. */
   changesFolder: boolean
+  /** What they are relative to, where it changes folder once, before any kubectl. */
+  folder?: string
 }
 
 /** Helm's flags that take no value. Any other takes the next word. */
 const HELM_SWITCH =
   /^(?:-[ig]|--(?:install|atomic|wait(?:-for-jobs)?|debug|devel|force(?:-\w+)?|dry-run|verify|replace|server-side|create-namespace|cleanup-on-fail|rollback-on-failure|dependency-update|take-ownership|generate-name|plain-http|pass-credentials|render-subchart-notes|enable-dns|(?:no|skip|hide|disable|reset|reuse|insecure|kube-insecure)-[\w-]+))$/
+
+const KUBECTL = /(?:^|\/)(?:kubectl|oc)(?:\.exe)?$/
 
 export function readCommandLine(script: string): CommandLine {
   const commands = script
@@ -33,7 +37,7 @@ export function readCommandLine(script: string): CommandLine {
       const index = words.findIndex((word) => program.test(word))
       return index < 0 ? [] : [words.slice(index + 1)]
     })
-  const kubectl = argumentsOf(/(?:^|\/)(?:kubectl|oc)(?:\.exe)?$/)
+  const kubectl = argumentsOf(KUBECTL)
   const builds = [...kubectl, ...argumentsOf(/(?:^|\/)kustomize(?:\.exe)?$/)]
     .map((args) => args.slice(0, 2))
     .filter(([verb]) => verb === 'build' || verb === 'kustomize')
@@ -52,8 +56,21 @@ export function readCommandLine(script: string): CommandLine {
       ...kubectl.flatMap((args) => valuesOf(args, '-k', '--kustomize')),
       ...builds.map(([, folder = '.']) => folder)
     ],
-    changesFolder: commands.some((words) => words.some((word) => /^\(?(?:cd|pushd|Set-Location)$/.test(word)))
+    changesFolder: commands.some(changesFolder),
+    folder: folderOf(commands)
   }
+}
+
+function changesFolder(words: readonly string[]): boolean {
+  return words.some((word) => /^\(?(?:cd|pushd|popd|Set-Location)$/.test(word))
+}
+
+function folderOf(commands: readonly string[][]): string | undefined {
+  const index = commands.findIndex(changesFolder)
+  const [program, folder = ''] = commands[index] ?? []
+  const isFirst = !commands.slice(0, index).some((words) => words.some((word) => KUBECTL.test(word)))
+  const isOnly = index === commands.findLastIndex(changesFolder)
+  return program === 'cd' && isFirst && isOnly && /^[\w.][\w./-]*$/.test(folder) ? folder : undefined
 }
 
 /** Only kubectl, Helm and what can't write to a cluster, with no output sent elsewhere. */

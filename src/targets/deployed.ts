@@ -5,6 +5,7 @@ import { controllerUid, keyOf } from '../kube/objects.js'
 import { referencesOf } from '../kube/references.js'
 import { refOf, type WorkloadObject } from '../kube/resources.js'
 import { selects } from '../kube/selector.js'
+import type { Service } from '../kube/services.js'
 import { groupBy } from '../lists.js'
 import { say } from '../prose.js'
 import { hookOf, ownerOf, releasesOf } from './helm.js'
@@ -68,9 +69,10 @@ export function deployedTargets(changes: Changes, account: Account): Targets {
   const isOurs = (object: WorkloadObject): boolean =>
     !account.complete || named.has(keyOf(refOf(object))) || isInReleases(object, changes, account)
   const followed = [...changed.filter(isOurs), ...found, ...members, ...affected(changes, account)].map(refOf)
-  const others = changed.filter((object) => !isOurs(object)).map(refOf)
+  const byKey = groupBy(followed, keyOf)
+  const others = changed.map(refOf).filter((each) => !byKey.has(keyOf(each)))
   return {
-    followed: [...groupBy(followed, keyOf).values()].map(([first]) => first),
+    followed: [...byKey.values()].map(([first]) => first),
     skipped: [...lost, ...others.map(({ kind, name }) => ({ kind, name, reason: NOT_MENTIONED }))]
   }
 }
@@ -84,7 +86,7 @@ function isMeant({ word, name, namespace }: Mention, { kind, metadata }: Workloa
   return kind === kindOf(word) && metadata.name === name && (namespace ?? metadata.namespace) === metadata.namespace
 }
 
-function mentioned(changes: Changes, { objects }: Account): { found: WorkloadObject[]; lost: Skipped[] } {
+function mentioned(changes: Changes, { objects, complete }: Account): { found: WorkloadObject[]; lost: Skipped[] } {
   const candidates = groupBy([...changes.changed, ...changes.workloads], ({ metadata }) => metadata.name)
   const found: WorkloadObject[] = []
   const lost: Skipped[] = []
@@ -94,8 +96,25 @@ function mentioned(changes: Changes, { objects }: Account): { found: WorkloadObj
     const reason = say`the deploy command named it, but it is in no namespace that was read`
     if (object) found.push(object)
     else if (kind && mention.written) lost.push({ kind, name: mention.name, reason, unchecked: true })
+    if (object && !complete && mayBeNamesake(mention, object, changes)) {
+      const reason = say`the deploy command wrote one of this name, but the one in namespace ${object.metadata.namespace} did not change. If it deploys elsewhere, set ${'namespace'}`
+      lost.push({ kind: object.kind, name: mention.name, reason, unchecked: true })
+    }
   }
   return { found, lost }
+}
+
+/** It is only a doubt, since kubectl also says "configured" of a write that changed nothing. */
+function mayBeNamesake({ written, namespace }: Mention, object: WorkloadObject, changes: Changes): boolean {
+  const isUntouched = changes.before(object)?.object.metadata.generation === object.metadata.generation
+  return (
+    written &&
+    !namespace &&
+    isUntouched &&
+    !changes.changed.length &&
+    !changes.configMaps.length &&
+    !changes.services.length
+  )
 }
 
 /** Helm doesn't annotate a hook with its release, so one that no other release claims counts. */
@@ -109,22 +128,31 @@ function isInReleases(object: WorkloadObject, { workloads }: Changes, { releases
   return !owner || names.includes(owner) || !all.includes(owner)
 }
 
-function affected({ workloads, configMaps, services }: Changes, { objects, complete }: Account): WorkloadObject[] {
+function affected(changes: Changes, { objects, complete }: Account): WorkloadObject[] {
   const isOurs = ({ kind, metadata }: { kind: string; metadata: { name: string } }): boolean =>
     objects.some(({ word, name, written }) => written && word === kind.toLowerCase() && name === metadata.name) ||
     (!complete && !objects.length)
-  const [maps, selectors] = [configMaps.filter(isOurs), services.filter(isOurs)]
-  return workloads.filter(
-    (object) =>
-      object.kind !== 'Job' &&
-      (maps.some(({ metadata }) => usesConfigMap(object, metadata)) ||
-        selectors.some(
-          ({ metadata, spec }) =>
-            metadata.namespace === object.metadata.namespace &&
-            Object.keys(spec?.selector ?? {}).length > 0 &&
-            selects({ matchLabels: spec?.selector }, object.spec.template.metadata?.labels)
-        ))
-  )
+  const maps = changes.configMaps.filter(isOurs)
+  return [
+    ...changes.workloads.filter((object) => maps.some(({ metadata }) => usesConfigMap(object, metadata))),
+    ...changes.services.filter(isOurs).flatMap((service) => behind(service, changes))
+  ].filter(({ kind }) => kind !== 'Job')
+}
+
+/** After a switch, what counts is where the traffic goes now. If it goes nowhere, those that lost it say so. */
+function behind(earlier: Service, { workloads, servicesNow }: Changes): WorkloadObject[] {
+  const { name, namespace } = earlier.metadata
+  const selectedBy = (service: Service | undefined): WorkloadObject[] => {
+    const matchLabels = service?.spec?.selector ?? {}
+    if (!Object.keys(matchLabels).length) return []
+    return workloads.filter(
+      ({ metadata, spec }) =>
+        metadata.namespace === namespace && selects({ matchLabels }, spec.template.metadata?.labels)
+    )
+  }
+  const current = servicesNow.find(({ metadata }) => metadata.name === name && metadata.namespace === namespace)
+  const running = selectedBy(current).filter(({ spec }) => !('replicas' in spec) || spec.replicas !== 0)
+  return running.length ? running : selectedBy(earlier)
 }
 
 function usesConfigMap({ metadata, spec }: WorkloadObject, map: { name: string; namespace: string }): boolean {

@@ -78,6 +78,15 @@ describe.concurrent('the deploy command', () => {
     expect(partly.report).toMatchObject({ status: 'succeeded', unconfirmed: true, skipped: [{ name: 'cart' }] })
   })
 
+  test('gets no green tick if a script wrote a workload that did not change here', async ({
+    expect,
+    onTestFinished
+  }) => {
+    const { step } = await world(onTestFinished)
+    const { report } = await step({ deploy: 'printf "deployment.apps/web configured\\n"' })
+    expect(report).toMatchObject({ status: 'succeeded', unconfirmed: true, skipped: [{ name: 'web' }] })
+  })
+
   test('outlives `timeout`', async ({ expect, onTestFinished }) => {
     const { step } = await world(onTestFinished)
     const { outputs, stdout } = await step({ deploy: `sleep 3; ${PRINTS_WEB}`, timeout: '1s' })

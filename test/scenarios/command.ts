@@ -65,6 +65,14 @@ export default [
     never: [/```sh/]
   },
   {
+    name: 'command-is-a-rollback',
+    status: 'succeeded',
+    earlierStep: `${APPLY}; kubectl -n $NS rollout status deployment/web`,
+    command: 'kubectl -n $NS rollout undo deployment/web',
+    says: [/✅.*app:v1/],
+    never: [/not deployed/]
+  },
+  {
     name: 'command-applies-half',
     cause: 'deploy/unknown-kind',
     files: { 'monitor.json': object('ServiceMonitor', 'web', {}, 'monitoring.coreos.com/v1') },
@@ -116,6 +124,20 @@ export default [
     says: [/raise the command's `--timeout`/, /Helm rolled the release back/]
   },
   {
+    name: 'helm-gives-up-after-a-slow-stop',
+    kind: 'StatefulSet',
+    cause: 'deploy/failed',
+    helm: true,
+    base: ({ pod, run }) => {
+      pod({ terminationGracePeriodSeconds: 20 })
+      run(`trap '' TERM; ${SERVE}`)
+    },
+    change: ({ run }) => run(`sleep 300; ${SERVE}`),
+    command: `${UPGRADE} --wait --timeout 55s`,
+    says: [/raise the command's `--timeout`/],
+    never: [/still stopping/]
+  },
+  {
     name: 'helm-uninstalls-a-first-install',
     cause: 'crash/app-error',
     helm: true,
@@ -123,6 +145,50 @@ export default [
     change: ({ run }) => run(CRASH),
     command: `${UPGRADE} --rollback-on-failure --timeout 25s`,
     says: [/must be at least 1/, /Helm removed the new release/]
+  },
+  {
+    name: 'helm-rolls-back-and-then-deploys',
+    status: 'succeeded',
+    helm: true,
+    sameImage: true,
+    change: ({ template }) => Object.assign(template.metadata, { annotations: { build: '2' } }),
+    earlierStep: `${UPGRADE} --wait`,
+    command: `helm rollback shop -n $NS; sleep 3; ${UPGRADE}`,
+    says: [/✅/],
+    never: [/Rolled back|not deployed/]
+  },
+  {
+    name: 'helm-is-refused-and-the-script-rolls-back',
+    cause: 'deploy/invalid-manifest',
+    helm: true,
+    sameImage: true,
+    change: ({ spec }) => spec({ replicas: -1 }),
+    command: `${UPGRADE} || helm rollback shop -n $NS`,
+    says: [/spec\.replicas/, /Helm rolled the release back/]
+  },
+  {
+    name: 'helm-rollback-leaves-a-stateful-pod',
+    kind: 'StatefulSet',
+    cause: 'image/not-found',
+    warning: 'rollout/stale-pod',
+    helm: true,
+    change: ({ app }) => app({ image: 'registry.test/app:gone' }),
+    command: `${UPGRADE} --rollback-on-failure --timeout 45s`,
+    says: [/Rollback failed/, /delete pod web-0/]
+  },
+  {
+    name: 'helm-test-fails',
+    cause: 'deploy/failed',
+    helm: true,
+    files: {
+      'chart/templates/test.yaml': {
+        ...object('Pod', 'shop-test', { spec: hook('test', 'exit 1').spec.template.spec }),
+        metadata: { name: 'shop-test', annotations: { 'helm.sh/hook': 'test' } }
+      }
+    },
+    command: `${UPGRADE} --wait; helm test shop -n $NS`,
+    says: [/pod `shop-test` failed/, /logs shop-test/],
+    never: [/only slow/]
   },
   {
     name: 'helm-gives-up-on-a-hook',

@@ -1,4 +1,4 @@
-import { applying, fromKey, object, SERVE } from './build.js'
+import { applying, fromKey, object, SERVE, untilPods } from './build.js'
 
 // The values are marked, so that a test can look for them in recordings and reports.
 const OLD = { MODE: 'private-old', QUEUE: 'private-queue' }
@@ -118,4 +118,33 @@ const failing = [
   }
 ].map((scenario) => ({ sameImage: true, cause: 'crash/app-error', ...scenario }))
 
-export default [...[...notLoaded, ...loaded].map((scenario) => ({ status: 'succeeded', ...scenario })), ...failing]
+const others = [
+  {
+    name: 'config-change-cures-a-crash-loop',
+    base: reading(needsOldMode),
+    before: async (k) => {
+      await changed(k)
+      await k.kubectl('delete', 'pods', '-l', 'app=web')
+      await untilPods(/(CrashLoopBackOff|Error) +4 /)(k)
+      await k.sleep(4)
+    },
+    sameImage: true,
+    ...applying(settings(OLD))
+  },
+  {
+    name: 'config-change-is-loaded-by-a-reloader',
+    base: reading(fromEnv),
+    before: (k) => k.sleep(4),
+    sameImage: true,
+    ...applying(settings(NEW)),
+    command: 'kubectl -n $NS apply -f applied.json; sleep 12',
+    during: (k) => k.sleep(8).then(() => k.kubectl('set', 'env', 'deployment/web', 'RELOADED=1')),
+    says: [/rolled out: 1 pod/],
+    never: [/Not followed/]
+  }
+]
+
+export default [
+  ...[...notLoaded, ...loaded, ...others].map((scenario) => ({ status: 'succeeded', ...scenario })),
+  ...failing
+]

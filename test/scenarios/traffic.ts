@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { applying, check, define, object, workload } from './build.js'
+import { applying, check, define, object, shell, workload } from './build.js'
 import { PLAYED } from './custom.js'
 
 const service = (selector, targetPort = 8080, name = 'shop', more = {}) =>
@@ -30,6 +30,12 @@ const besideBlue =
     await serving(blue, ...objects)(edit, k)
     await k.kubectl('rollout', 'status', 'deployment/blue', '--timeout=120s')
   }
+/** The same, with a second Deployment whose pods can't start. */
+const besideBroken = (...objects) => {
+  const green = workload('Deployment', 'green')
+  green.spec.template.spec.containers[0].image = 'registry.test/app:gone'
+  return serving(green, ...objects)
+}
 const ingress = (name, port) =>
   object(
     'Ingress',
@@ -97,6 +103,32 @@ const broken = [
     cause: 'traffic/selector',
     says: [/patch service\/shop/],
     never: [/rollout undo/, /probably not the cause/]
+  },
+  {
+    name: 'traffic-sidecar-with-the-port-removed',
+    base: (edit, k) => {
+      const proxy = {
+        name: 'proxy',
+        image: 'registry.test/app:v1',
+        command: shell('exec httpd -f -p 9000 -h /www'),
+        ports: [{ containerPort: 9000 }],
+        readinessProbe: check({}, { port: 9000 })
+      }
+      edit.template.spec.containers.push(proxy)
+      return k.apply(service(WEB, 9000))
+    },
+    change: (edit) => edit.template.spec.containers.pop(),
+    cause: 'traffic/target-port',
+    says: [/container `proxy`, which had that port, is gone/, /targetPort: http/]
+  },
+  {
+    name: 'traffic-port-renamed-and-published-on-another',
+    base: serving(service(WEB, 'http')),
+    change: renamePort,
+    command: 'kubectl -n $NS apply -f web.json -f service.json',
+    files: { 'service.json': service(WEB, 'http', 'shop', { ports: [{ port: 8000, targetPort: 'http' }] }) },
+    cause: 'traffic/target-port',
+    says: [/targetPort: public/]
   },
   {
     name: 'traffic-command-names-a-missing-port',
@@ -198,6 +230,15 @@ const warned = [
     says: [/Ingress `front` sends traffic to port `8080` of Service `shop`, which has only `80`/]
   },
   {
+    name: 'traffic-ingress-keeps-a-deleted-service',
+    base: serving(service(WEB), ingress('shop', { number: 80 })),
+    command: 'kubectl -n $NS apply -f web.json -f service.json; kubectl -n $NS delete service shop',
+    files: { 'service.json': service(WEB, 8080, 'store') },
+    warning: 'advice/broken-route',
+    reached: true,
+    says: [/`shop`, which this deploy deleted/, /Use Service `store`/]
+  },
+  {
     name: 'traffic-ingress-misspells-the-service',
     base: serving(service(WEB), ingress('shpo', { number: 80 })),
     warning: 'advice/broken-route',
@@ -296,6 +337,13 @@ const healthy = [
     ...applying(service({ app: 'blue' }))
   },
   {
+    name: 'traffic-command-switches-away-from-broken-pods',
+    base: besideBroken(service({ app: 'green' })),
+    sameImage: true,
+    ...applying(service(WEB)),
+    says: [/✅ `\S+\/web`/]
+  },
+  {
     name: 'traffic-scaled-to-zero',
     base: serving(service(LIVE)),
     change: (edit) => {
@@ -305,4 +353,17 @@ const healthy = [
   }
 ].map((scenario) => ({ never: [/Service|Ingress/], ...scenario }))
 
-export default [...broken, ...[...warned, ...healthy].map((scenario) => ({ status: 'succeeded', ...scenario }))]
+const switchedToBrokenPods = {
+  name: 'traffic-command-switches-to-broken-pods',
+  base: besideBroken(service(WEB)),
+  sameImage: true,
+  ...applying(service({ app: 'green' })),
+  cause: 'image/not-found',
+  says: [/^### .*green/]
+}
+
+export default [
+  ...broken,
+  switchedToBrokenPods,
+  ...[...warned, ...healthy].map((scenario) => ({ status: 'succeeded', ...scenario }))
+]

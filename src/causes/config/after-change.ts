@@ -7,9 +7,10 @@ import { earliest, greatest, groupBy } from '../../lists.js'
 import { join, say } from '../../prose.js'
 import { HOUR, MINUTE } from '../../time.js'
 import type { Evidence } from '../evidence.js'
-import { type Fault, familyOf, hasFix, isSuspected } from '../fault.js'
+import { type Fault, familyOf, hasFix, holdUntil, isSuspected } from '../fault.js'
 import { inspect } from '../fixes.js'
 import { type ConfigMapChange, changedSince, describeConfigMap, mergedUse, templateUses } from './changed-since.js'
+import { triesNewConfigBy } from './next-start.js'
 import { checksummedConfigMaps, isChecksum, onlyRestarts, renamedConfigMaps } from './template-changes.js'
 
 /** Pods that have gone may have run well with an older change than this. */
@@ -37,12 +38,23 @@ export function withConfigChanges(
   const isAll = changed.every(
     (path) => onlyRestarts(path) || configChanges.some(({ field }) => String(field) === String(path))
   )
+  const triedBy = triesNewConfigBy(evidence)
   return faults.map((fault) => {
     if (!canComeFromConfig(fault)) return fault
+    if (triedBy && familyOf(fault) === 'crash') return beforeChange(fault, triedBy)
     const fields = [...(fault.fields ?? []), ...(isAll ? configChanges.map(({ field }) => field) : [])]
     const known = { ...fault, configChanges, fields }
     return alone.length ? blamingConfig(known, workload, alone, sinceRevision.length > 0) : known
   })
+}
+
+function beforeChange(fault: Fault, triedBy: number): Fault {
+  return {
+    ...fault,
+    advice: say`A ConfigMap that it reads has changed since that run, and may cure it at the next restart, within 5 min. ${fault.advice}`,
+    certainty: fault.certainty === 'certain' ? 'likely' : fault.certainty,
+    holds: [...(fault.holds ?? []), ...holdUntil(triedBy)]
+  }
 }
 
 function canComeFromConfig(fault: Fault): boolean {

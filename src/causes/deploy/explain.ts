@@ -38,7 +38,7 @@ export interface CommandFailure {
 export function explainCommandFailure({ result, commandLine, namespace }: CommandFailure): CommandFault {
   const messages = messagesOf(result.output)
   const known = result.signal ? undefined : firstKnownError(messages, commandLine, namespace)
-  if (!known) return otherFailure(result, messages)
+  if (!known) return otherFailure(result, messages, isName(commandLine.namespace) ? commandLine.namespace : namespace)
   const own = byObject(withoutPreamble(known.text))
   const others = errorsOf(messages).flatMap(({ text }) => byObject(withoutPreamble(text)))
   // Any program of a script can print "error:", so what no rule has read counts as log text.

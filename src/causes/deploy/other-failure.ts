@@ -1,11 +1,12 @@
 import type { CommandResult } from '../../command/result.js'
+import { kubectl } from '../../kube/kubectl.js'
 import { looksLikeTrouble } from '../../logs/trouble.js'
 import { fromLog, type Prose, say } from '../../prose.js'
 import { quoteApp } from '../fault.js'
-import { fixCommand } from '../fixes.js'
+import { fixCommand, inspect } from '../fixes.js'
 import { errorsOf, type Message } from './messages.js'
 import { type CommandFault, describe, isName } from './rule.js'
-import { awaitedObjects, failedHook, isHookError, isWaitError } from './waiting.js'
+import { awaitedObjects, failedHook, failedPod, isHookError, isWaitError } from './waiting.js'
 
 const MOST_QUOTED = 5
 /** A line of YAML or JSON that the command printed, as `helm --debug` and `kubectl diff` do. */
@@ -66,7 +67,8 @@ const KNOWN: { pattern: RegExp; title?: Prose; advice: Prose }[] = [
 /** For a failure that no rule knows. A script can print anything, so its lines count as log text. */
 export function otherFailure(
   { exitCode, signal, startError }: CommandResult,
-  messages: readonly Message[]
+  messages: readonly Message[],
+  namespace: string
 ): CommandFault {
   const cause = 'deploy/failed'
   if (startError) {
@@ -88,6 +90,15 @@ export function otherFailure(
   }
 
   const text = lead?.text ?? ''
+  const pod = failedPod(text)
+  if (pod) {
+    const logs = inspect(
+      say`Shows its log, unless Helm has deleted it.`,
+      kubectl({ namespace: pod.namespace ?? namespace }, 'logs', pod.name, '--all-containers')
+    )
+    const advice = say`Read its log. ${'helm test --logs'} prints that of a test.`
+    return { cause, quotes, title: say`pod ${pod.name} failed`, advice, commands: [logs] }
+  }
   if (isWaitError(text)) {
     const hook = failedHook(text)
     const [awaited] = awaitedObjects(text)

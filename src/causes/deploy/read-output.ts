@@ -43,6 +43,8 @@ const ACTIONS: [RegExp, PrintedObject['action']][] = [
   ]
 ]
 const NAME = /^[a-z\d](?:[a-z\d.-]*[a-z\d])?$/
+const UPGRADED = /^Release "\S+" has been upgraded/m
+const UNINSTALLED = /has been uninstalled due to|^release "\S+" uninstalled$/m
 
 /** What kubectl and Helm say that they did. */
 export function readCommandOutput(output: string): CommandOutput {
@@ -57,8 +59,9 @@ export function readCommandOutput(output: string): CommandOutput {
   const last = errors.at(-1)?.text ?? ''
   const waitedForRollout = isWaitError(last) && !hasKnownError(messages)
   const lastError = last ? lines.findLastIndex((line) => line.startsWith('Error: ')) : -1
-  const aftermath = [...errors.map(({ text }) => text), ...(lastError < 0 ? [] : lines.slice(lastError + 1))].join('\n')
-  const uninstalled = /has been uninstalled due to|^release "\S+" uninstalled$/m.test(aftermath)
+  const ending = [...errors.map(({ text }) => text), ...(lastError < 0 ? [] : lines.slice(lastError + 1))].join('\n')
+  const aftermath = succeededOnRetry(ending) ? '' : ending
+  const uninstalled = UNINSTALLED.test(aftermath)
   return {
     objects,
     releases,
@@ -72,6 +75,26 @@ export function readCommandOutput(output: string): CommandOutput {
     hookFailed: waitedForRollout && isHookError(last),
     hook: waitedForRollout ? failedHook(last) : undefined
   }
+}
+
+/** A script may roll back first, to unlock a release, and then deploy. */
+export function endsWithRollback(output: string): boolean {
+  const undone = new Set<string>()
+  for (const line of linesOf(output)) {
+    const [, object, action] = /^(\S+) (rolled back|configured|serverside-applied|image updated)$/.exec(line) ?? []
+    if (line.startsWith('Rollback was a success')) undone.add('release')
+    else if (UPGRADED.test(line)) undone.delete('release')
+    else if (object && action === 'rolled back') undone.add(object)
+    else if (object) undone.delete(object)
+  }
+  return undone.size > 0
+}
+
+/** `helm status` says "deployed" after a rollback too, but not after an uninstall. */
+function succeededOnRetry(sinceError: string): boolean {
+  const [, ...afterUninstall] = sinceError.split(UNINSTALLED)
+  const last = sinceError.split(/^Rollback was a success/m).at(-1) ?? ''
+  return afterUninstall.length ? /^STATUS: deployed/m.test(afterUninstall.at(-1) ?? '') : UPGRADED.test(last)
 }
 
 function objectOf(line: string): PrintedObject[] {

@@ -31,6 +31,12 @@ export function awaitedObjects(text: string): { kind: string; name: string; name
   )
 }
 
+/** A test or a hook of Helm's that is a bare pod. Helm 3 does not say where it is. */
+export function failedPod(text: string): { name: string; namespace?: string } | undefined {
+  const [, name] = /\bpod ([a-z\d][a-z\d.-]*) failed/.exec(text) ?? []
+  return name && text.startsWith('Error: ') ? { name, namespace: /\bPod\/([a-z\d-]+)\//.exec(text)?.[1] } : undefined
+}
+
 export function isHookError(text: string): boolean {
   return /(?:pre|post)-(?:install|upgrade|rollback)(?: hooks failed|:)/.test(text)
 }

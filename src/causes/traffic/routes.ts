@@ -2,13 +2,13 @@ import type { CustomCondition, CustomResource } from '../../kube/custom.js'
 import { kubectl } from '../../kube/kubectl.js'
 import type { Objects } from '../../kube/objects.js'
 import { OPERATOR_TYPES } from '../../kube/operators.js'
-import { type Service, targetOf } from '../../kube/services.js'
+import { type Service, selectorOf, targetOf } from '../../kube/services.js'
 import { groupBy } from '../../lists.js'
 import { join, type Prose, say, words } from '../../prose.js'
 import type { Fault } from '../fault.js'
 import { fixCommand } from '../fixes.js'
 import { isMisspelling } from '../misspelling.js'
-import type { TrafficEvidence } from './evidence.js'
+import { selectsTemplate, type TrafficEvidence } from './evidence.js'
 
 /** One place where an Ingress or an HTTPRoute names a Service. */
 interface Backend {
@@ -25,7 +25,8 @@ const NO_PORT = 'use-annotation'
 
 /** Warnings about the routes that lead to these Services, or are meant to. */
 export function brokenRoutes(evidence: TrafficEvidence, own: readonly Service[]): Fault[] {
-  if (!own.length) return []
+  const deleted = deletedServices(evidence)
+  if (!own.length && !deleted.length) return []
   const httpRoutes = evidence.custom({ type: OPERATOR_TYPES.HTTPRoute, namespace: evidence.workload.namespace }) ?? []
   const backends = [
     ...(evidence.lookUp('Ingress') ?? []).flatMap(ingressBackends).filter(({ port }) => port !== NO_PORT),
@@ -37,10 +38,42 @@ export function brokenRoutes(evidence: TrafficEvidence, own: readonly Service[])
     const [{ service: name }] = same
     const service = own.find(({ metadata }) => metadata.name === name)
     if (service) return wrongPort(same, service) ?? []
+    if (deleted.includes(name)) return [leftBehind(same, own)]
     const meant = existing.has(name) ? undefined : own.find(({ metadata }) => isMisspelling(name, metadata.name))
     return meant ? [wrongName(same, meant)] : []
   })
   return [...misdirected, ...httpRoutes.flatMap((route) => notAccepted(route, own) ?? [])]
+}
+
+/** Those that led to this workload until the deploy command ran. */
+function deletedServices({ deploy, lookUp }: TrafficEvidence): string[] {
+  const { before } = deploy()
+  const served = before?.services.filter(
+    (service) => Object.keys(selectorOf(service)).length && selectsTemplate(service, before.template)
+  )
+  const now = served?.length ? lookUp('Service') : undefined
+  const isGone = (name: string): boolean => now?.every(({ metadata }) => metadata.name !== name) ?? false
+  return (served ?? []).map(({ metadata }) => metadata.name).filter(isGone)
+}
+
+function leftBehind(same: readonly [Backend, ...Backend[]], own: readonly Service[]): Fault {
+  const [{ kind, route, service, port: wanted }] = same
+  const [successor, ...more] = own.filter(({ spec }) =>
+    spec?.ports?.some(({ name, port }) => wanted === name || wanted === port)
+  )
+  return {
+    cause: 'advice/broken-route',
+    title: say`${words(kind)} ${route} sends traffic to Service ${service}, which this deploy deleted.`,
+    ...(successor && !more.length
+      ? edit(
+          same,
+          successor,
+          'name',
+          successor.metadata.name,
+          say`Use Service ${successor.metadata.name} in ${words(kind)} ${route}.`
+        )
+      : { advice: say`Put the Service back, or take it out of ${words(kind)} ${route}.` })
+  }
 }
 
 function httpRouteBackends({ metadata, spec }: CustomResource): Backend[] {

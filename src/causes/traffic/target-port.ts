@@ -36,14 +36,20 @@ export function targetPorts(evidence: ServiceEvidence): Fault[] {
     Boolean(declaredPort(pod.spec, port)) || probedPorts(workload.template.spec).includes(targetOf(port))
   return ports.flatMap((port, index) => {
     if (leadsToPod(port)) return []
-    const earlier = served?.service.spec?.ports?.find(
-      (each) => each.port === port.port && each.protocol === port.protocol
-    )
+    const earlier = served && samePort(served.service.spec?.ports ?? [], port)
     const was = served && earlier && declaredPort(served.template.spec, earlier)
     const here = { ...evidence, port, index, target: targetOf(port), was, moved: was && successor(evidence, was) }
     if (typeof here.target === 'string') return missingName(here) ?? []
-    return movedNumber(here) ?? (was || ports.some(leadsToPod) ? [] : (unknownNumber(here) ?? []))
+    return (
+      movedNumber(here) ?? containerGone(here) ?? (was || ports.some(leadsToPod) ? [] : (unknownNumber(here) ?? []))
+    )
   })
+}
+
+/** By its number, else by its name. The only port of a Service needs none. */
+function samePort(earlier: readonly ServicePort[], { port, name, protocol }: ServicePort): ServicePort | undefined {
+  const alike = earlier.filter((each) => each.protocol === protocol)
+  return alike.find((each) => each.port === port) ?? alike.find((each) => each.name === name)
 }
 
 function probedBy(container: Container): (number | string | undefined)[] {
@@ -130,6 +136,31 @@ function movedNumber(evidence: PortEvidence): Fault | undefined {
       }
 }
 
+/** A sidecar that had the port was removed. That is sure to matter only where the Service has no other port. */
+function containerGone(evidence: PortEvidence): Fault | undefined {
+  const { workload, service, served, name, target, was } = evidence
+  const { spec } = workload.template
+  if (!workload.complete || !served || was?.port.containerPort !== target) return undefined
+  const earlier = servingContainers(served.template.spec).map((container) => container.name)
+  const onlyRemoved = servingContainers(spec).every(
+    (each) => each.name !== was.container.name && earlier.includes(each.name)
+  )
+  const others = onlyRemoved && !isToldToListen(spec, target) && otherEndpoints(evidence)
+  if (others !== 0 && others !== undefined) return undefined
+  const title = say`Service ${name} sends traffic to port ${Number(target)}, and container ${was.container.name}, which had that port, is gone`
+  if (service.spec?.ports?.length !== 1)
+    return { cause: 'advice/broken-route', title: say`${title}.`, ...removePort(evidence, was), confidence: 'medium' }
+  const [only, ...more] = declaredPorts(spec)
+  const bypass = only && !more.length ? retarget(evidence, only.name ?? only.containerPort) : undefined
+  const fix = {
+    ...bypass,
+    advice: say`Put the container back, or send the traffic straight to the app, without what that container did for it.${bypass && say` ${bypass.advice}`}`
+  }
+  return others === 0 && probedBy(was.container).includes(target) && probedPorts(spec).some(Boolean)
+    ? { cause: 'traffic/target-port', title, ...fix, ...aboutTemplate(evidence) }
+    : { cause: 'advice/broken-route', title: say`${title}.`, ...fix, confidence: 'medium' }
+}
+
 /** For a Service none of whose ports is known to the pods. */
 function unknownNumber(evidence: PortEvidence): Fault | undefined {
   const { workload, name, target, index } = evidence
@@ -164,13 +195,20 @@ function retarget({ service, name, index }: PortEvidence, value: number | string
 
 /** A number needs no declaration. But if its container has gone, nothing listens there. */
 function withoutSuccessor(evidence: PortEvidence, was: NonNullable<PortEvidence['was']>): Partial<Fault> {
-  const { workload, service, name, port, index } = evidence
+  const { workload, service } = evidence
   const { spec } = workload.template
   const number = was.port.containerPort
   const isProbed = probedPorts(spec).includes(number)
   const remains = servingContainers(spec).some((container) => container.name === was.container.name)
   if (isProbed || remains || service.spec?.ports?.length === 1)
     return { ...retarget(evidence, number), confidence: isProbed ? 'high' : 'medium' }
+  return removePort(evidence, was)
+}
+
+function removePort(
+  { service, name, port, index }: PortEvidence,
+  was: NonNullable<PortEvidence['was']>
+): Partial<Fault> {
   const step = patchService(service, [{ op: 'remove', path: `/spec/ports/${index}` }])
   return {
     advice: say`Container ${was.container.name} had that port, and is gone. Remove port ${port.port} from Service ${name}, or put the container back.`,

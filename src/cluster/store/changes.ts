@@ -21,6 +21,8 @@ export interface Changes {
   /** The earlier state of those that were written to or deleted. */
   configMaps: readonly Objects['ConfigMap'][]
   services: readonly Objects['Service'][]
+  /** All Services that exist now. */
+  servicesNow: readonly Objects['Service'][]
 }
 
 /** Reads whole namespaces before the deploy command starts, and notes what changes in them. */
@@ -89,7 +91,8 @@ export class ChangeWatcher {
         return object && isWorkload(object) ? { object, healthy: rulesOf(object).looksDone(object) } : undefined
       },
       configMaps: outdated.filter((object) => object.kind === 'ConfigMap'),
-      services: outdated.filter((object) => object.kind === 'Service')
+      services: outdated.filter((object) => object.kind === 'Service'),
+      servicesNow: current.filter((object) => object.kind === 'Service')
     }
   }
 

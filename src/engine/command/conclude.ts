@@ -1,10 +1,13 @@
 import { nothingDeployed } from '../../causes/advice/deploy.js'
 import { explainCommandFailure } from '../../causes/deploy/explain.js'
+import { stuckAfterUndo } from '../../causes/deploy/stuck-pod.js'
 import type { Fault, Quote } from '../../causes/fault.js'
 import { quoteLastLines } from '../../causes/rollout/job.js'
 import type { CommandEnd, CommandRun } from '../../command/run.js'
+import type { Rollout } from '../../kinds/workload.js'
 import { resourceName } from '../../kube/kubectl.js'
 import { keyOf } from '../../kube/objects.js'
+import { readyCount } from '../../kube/pods.js'
 import { unique } from '../../lists.js'
 import { type Prose, say } from '../../prose.js'
 import { hookOf } from '../../targets/helm.js'
@@ -28,7 +31,12 @@ export function withCommand(verdict: RunVerdict, run: CommandRun, workloads: Wor
   const outcomes = verdict.outcomes.map((each) => afterUndo(each, workloads.get(keyOf(each.target))))
   const command = summaryOf(run, end, outcome, workloads)
   const joined = { ...verdict, outcomes, command }
-  return outcome.failed ? whenFailed(joined, end, outcome, workloads) : whenSucceeded(joined, namespaces)
+  const { rolledBack, uninstalled } = outcome.output
+  // As in `helm upgrade || helm rollback`, where the upgrade failed before it changed a workload.
+  const hidesFailure = rolledBack && !uninstalled && !command.applied.length && verdict.status === 'succeeded'
+  return outcome.failed || hidesFailure
+    ? whenFailed(joined, end, outcome, workloads)
+    : whenSucceeded(joined, namespaces)
 }
 
 function whenSucceeded(verdict: RunVerdict, namespaces: readonly string[]): RunVerdict {
@@ -110,9 +118,17 @@ function afterUndo(outcome: Outcome, state: WorkloadState | undefined): Outcome 
     )
   })
   const gone = { state: 'down', text: say`the deploy command deleted it again.` } as const
-  const now = current.workload?.goal === 'rollout' ? stillRunning(current.workload) : gone
+  const rollout = current.workload?.goal === 'rollout' ? current.workload : undefined
+  const now = rollout ? servingAfterUndo(rollout) : gone
   const serving = state.undone.revision.workload.goal === 'rollout' ? now : undefined
-  return { ...outcome, faults: outcome.faults.map(stillApplies), serving, notes: [], warnings: [] }
+  const warnings = rollout && outcome.status === 'failed' ? stuckAfterUndo(rollout) : []
+  return { ...outcome, faults: outcome.faults.map(stillApplies), serving, notes: [], warnings }
+}
+
+/** Until the rollback has ended, pods of the revision that was taken back may be what serves. */
+function servingAfterUndo(rollout: Rollout): Outcome['serving'] {
+  const restored = stillRunning(rollout)
+  return restored?.state !== 'serving' && readyCount(rollout.oldPods) ? servingOf(rollout, false) : restored
 }
 
 function summaryOf(
@@ -135,7 +151,7 @@ function summaryOf(
     exitCode: result.exitCode,
     signal: result.signal,
     duration: at - startedAt,
-    rolledBackBy: output.rolledBack ? 'Helm' : undid || wasUndone ? 'command' : undefined,
+    rolledBackBy: output.rolledBack ? 'Helm' : (undid && failed) || wasUndone ? 'command' : undefined,
     uninstalled: output.uninstalled || undefined,
     rollbackFailed: output.rollbackFailed || undefined,
     applied: unique([...printed('changed'), ...changed.map(({ target }) => nameOf(target))]).filter(

@@ -1,35 +1,36 @@
-import { type CommandOutput, readCommandOutput } from '../../causes/deploy/read-output.js'
-import { type Fault, isSuspected } from '../../causes/fault.js'
+import { type CommandOutput, endsWithRollback, readCommandOutput } from '../../causes/deploy/read-output.js'
+import { type Fault, familyOf, isSuspected } from '../../causes/fault.js'
 import { rolledBack } from '../../causes/rollout/arrival.js'
 import { takenBack } from '../../causes/rollout/replaced.js'
 import type { CommandEnd } from '../../command/run.js'
 import { sameOnceRewritten } from '../../kinds/argo/template.js'
 import type { Workload } from '../../kinds/workload.js'
+import { isLive } from '../../kube/pods.js'
 import { sameTemplate } from '../../kube/template.js'
 import { say } from '../../prose.js'
 import type { Membership } from '../../targets/membership.js'
 import { SECOND } from '../../time.js'
 import { goalOf } from '../goals.js'
 import type { StepContext } from '../revision.js'
-import type { Abandoned, Verdict, WorkloadState } from '../state.js'
+import type { Abandoned, RevisionState, Verdict, WorkloadState } from '../state.js'
 import { faultsLeft, isOpen, isReplaced, observeWorkload } from '../workload.js'
 
 /** A script may pass through a template that it never meant to run, as when it applies and then sets the image. */
 const SHORTEST_ATTEMPT = 10 * SECOND
+const BEFORE_START = ['scheduling', 'image', 'volume', 'config']
 
 /** What the engine keeps of a deploy command that has ended. */
 export interface CommandOutcome {
   at: number
   failed: boolean
   output: CommandOutput
-  /** It says that it rolled something back. */
+  /** It says that it rolled something back, and did not deploy it again. */
   undid: boolean
 }
 
 export function outcomeOfCommand({ at, result }: CommandEnd): CommandOutcome {
   const output = readCommandOutput(result.output)
-  const undid = output.rolledBack || /^\S+ rolled back$|^Rollback was a success/m.test(result.output)
-  return { at, failed: result.exitCode !== 0, output, undid }
+  return { at, failed: result.exitCode !== 0, output, undid: output.rolledBack || endsWithRollback(result.output) }
 }
 
 /** The command may replace a revision as often as it likes. The one that it takes back is kept, with its evidence. */
@@ -42,9 +43,20 @@ export function noteReplacement(state: WorkloadState, { observation }: StepConte
   const earlier = target.before?.template ? [target.before.template] : goal.earlierTemplates(revision.workload)
   const same = workload.written ? sameOnceRewritten : sameTemplate
   const isUndo = !goal.endingOnceGone && earlier.some((template) => same(template, templateOf(workload)))
-  const abandoned: Abandoned = { revision, at: observation.now, faults: ending?.faults ?? faultsLeft(revision) }
+  const abandoned: Abandoned = { revision, at: observation.now, faults: ending?.faults ?? faultsToBlame(revision) }
   const kept = isUndo || ending?.status === 'failed' ? abandoned : goal.endingOnceGone && state.abandoned
   return { ...state, revision: undefined, suspected: undefined, abandoned: kept || undefined }
+}
+
+/** A wait for an old pod, a node or an image that the new pods have got past is not why the command gave up. */
+function faultsToBlame(revision: RevisionState): readonly Fault[] {
+  const faults = faultsLeft(revision)
+  if (revision.lastSuspectedAt === undefined) return faults
+  const live = revision.workload.newPods.filter(isLive)
+  const haveStarted = live.length > 0 && live.every(({ status }) => status?.phase === 'Running')
+  const isOver = (fault: Fault): boolean =>
+    fault.cause === 'rollout/old-pods-terminating' || (haveStarted && BEFORE_START.includes(familyOf(fault)))
+  return faults.filter((fault) => !isOver(fault))
 }
 
 function templateOf({ written, template }: Workload): Workload['template'] {
@@ -88,7 +100,7 @@ export function observeAfterCommand(
   const wasTolerated =
     !command.failed && command.output.objects.some(({ name, action }) => name === target.name && action === 'deleted')
   if (ending && !wasTolerated) return observeWorkload(state, membership, context)
-  if (command.failed && revision) return end({ revision, at: command.at, faults: faultsLeft(revision) })
+  if (command.failed && revision) return end({ revision, at: command.at, faults: faultsToBlame(revision) })
   return { ...state, membership: { is: 'other', reason: say`the deploy command deleted it` } }
 }
 
@@ -118,6 +130,6 @@ export function judgeAfterCommand(state: WorkloadState, command: CommandOutcome,
   if (!command.failed || !command.output.waitedForRollout || !isOpen(state)) return state
   const { revision } = state
   const suspected: readonly Fault[] = revision.analysis.faults.filter(isSuspected)
-  const faults = suspected.length ? suspected : faultsLeft(revision)
+  const faults = suspected.length ? suspected : faultsToBlame(revision)
   return faults.length ? { ...state, verdict: { status: 'failed', faults, at: now } } : state
 }

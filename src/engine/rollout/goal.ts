@@ -1,5 +1,6 @@
 import { rolloutAdvice } from '../../causes/advice/rules.js'
 import { withConfigChanges } from '../../causes/config/after-change.js'
+import { triesNewConfigBy } from '../../causes/config/next-start.js'
 import { diagnoseRollout } from '../../causes/diagnose-rollout.js'
 import { type Fault, isSuspected } from '../../causes/fault.js'
 import { abortedFault } from '../../causes/rollout/argo.js'
@@ -52,6 +53,7 @@ export const ROLLOUT_GOAL: Goal<Rollout> = {
     const waits = [
       ...(workload.waits ?? []),
       ...startingWaits(evidence),
+      { reason: say`a restart with the changed ConfigMap`, until: triesNewConfigBy(evidence) },
       { reason: say`${'minReadySeconds'}`, until: available }
     ]
     if (workload.waitsForOldPods) waits.push({ reason: say`an old pod's grace period`, until: oldPodsGoneBy(workload) })

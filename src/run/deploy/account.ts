@@ -1,3 +1,4 @@
+import { posix } from 'node:path'
 import { readCommandOutput } from '../../causes/deploy/read-output.js'
 import { isName } from '../../causes/deploy/rule.js'
 import type { CommandEnd } from '../../command/run.js'
@@ -11,11 +12,12 @@ const NONE: Manifests = { objects: [], others: [], warnings: [] }
 
 /** The files and kustomizations that the command gave to kubectl, as far as they can be read. */
 export async function manifestsOf({ commandLine }: CommandEnd, signal: AbortSignal): Promise<Manifests> {
-  const { files, kustomizations, changesFolder } = commandLine
+  const { files, kustomizations, changesFolder, folder } = commandLine
   const paths = [...files, ...kustomizations].filter((path) => /^(?!-)[\w./*@ -]+$/.test(path))
-  if (changesFolder || !paths.length) return NONE
+  if ((changesFolder && !folder) || !paths.length) return NONE
+  const fromHere = paths.map((path) => (folder && !posix.isAbsolute(path) ? posix.join(folder, path) : path))
   const limited = AbortSignal.any([signal, AbortSignal.timeout(LONGEST_READ)])
-  return readManifests(paths, process.cwd(), { signal: limited }).catch(() => NONE)
+  return readManifests(fromHere, process.cwd(), { signal: limited }).catch(() => NONE)
 }
 
 export function accountOf({ result, commandLine }: CommandEnd, { objects: stated }: Manifests): Account {

@@ -2,6 +2,7 @@ import { join } from 'shlex'
 import { explainCommandFailure } from '../../causes/deploy/explain.js'
 import { type CommandLine, readCommandLine } from '../../command/command-line.js'
 import type { CommandEnd, CommandRun } from '../../command/run.js'
+import { withVariables } from '../../command/variables.js'
 import type { Redactor } from '../../redact/redactor.js'
 import type { DeployCommand } from '../../settings/settings.js'
 import { startCommand } from '../command.js'
@@ -9,9 +10,6 @@ import { locateField } from '../locate-field.js'
 import type { RunRequest } from '../request.js'
 import type { Environment } from './environment.js'
 import { redactOutput, ShownOutput } from './shown-output.js'
-
-/** Only such a value takes a variable's place: it is a name or a path, and it can't change how the rest is read. */
-const PLAIN_VALUE = /^[\w./-]+$/
 
 /** Named like a password, but the paths in an error start with it. */
 const WORKING_FOLDER = /^(?:OLD)?PWD$/
@@ -66,12 +64,4 @@ export class DeployProcess {
       this.state = { ...run, end }
     })
   }
-}
-
-function withVariables(script: string, env: NodeJS.ProcessEnv): string {
-  return script.replace(/\$(?:(\w+)|\{(\w+)\})/g, (whole, bare?: string, braced?: string) => {
-    const name = bare ?? braced ?? ''
-    const value = env[name] ?? ''
-    return PLAIN_VALUE.test(value) && !script.includes(`${name}=`) ? value : whole
-  })
 }
