@@ -56,12 +56,12 @@ const unknownField: Rule = (error) => {
   if (spelling) return invalid(error, title, say`Rename ${wrong} to ${spelling}${parent && say` in ${parent}`}.`, field)
   if (under)
     return invalid(error, title, say`${shortField(field)} is in the wrong place. Move it under ${under}.`, field)
-  const parent = field
+  const enclosing = field
     .replace(/\[[^\]]*\]/g, '')
     .replace(/^\./, '')
     .split('.')
     .slice(0, -1)
-  const topic = [object.kind, ...parent].join('.')
+  const topic = [object.kind, ...enclosing].join('.')
   return {
     ...invalid(
       error,
