@@ -41,14 +41,27 @@ const PYTHON_CHAIN = /^(?:The above exception was the direct cause|During handli
 /** These have a message of one line. */
 const PYTHON_BUILT_IN = /^(?:Key|Type|Name|Index|Attribute|ZeroDivision|Recursion|FileNotFound|Permission)Error\b/
 const SYMFONY_BOX = /^In \S{1,100} line \d+:$/
+/** Ruby may add the exception's type after the colon. */
+const ANNOUNCES_CAUSE = /:(?: \([\w:]{1,100}\))?$/
+const RAKE_ABORTED = /^(?:rake|(?:bin\/)?rails) aborted!$/
 const USAGE = /^(?:usage\b|(?:\w+ )?(?:flags|options|commands|arguments):$)/i
 const CONTINUATION =
-  /^(?:[-*•] |(?:DETAIL|HINT|STATEMENT|CONTEXT|Detail|Hint): |Require stack:|File name: |Reading the configuration file|>>> )/
+  /^(?:[-*•] |(?:DETAIL|HINT|STATEMENT|CONTEXT|Detail|Hint): |Did you mean\? |Require stack:|File name: |Reading the configuration file|>>> )/
 const PUNCTUATION = /^[\s\]})~^*=+,"-]*$/
 
 /** Groups lines into what the program said: each stack trace, chain of causes or list of faults is one entry. */
 export function readEntries(lines: readonly Line[]): Entry[] {
-  return new EntryReader(lines).read()
+  return new EntryReader(lines).read().map(withoutRetriedLoad)
+}
+
+/** RubyGems loads a gem while it handles a LoadError, which Ruby then gives as the cause of whatever that gem raises. */
+function withoutRetriedLoad(entry: Entry): Entry {
+  const file = /^LoadError: cannot load such file -- (\S+)/.exec(rootOf(entry).text)?.[1]
+  if (!file) return entry
+  const [first, ...rest] = entry.chain.slice(0, -1).filter(({ text }) => text)
+  const { text = '' } = rest.at(-1) ?? first ?? {}
+  const isAboutIt = text.includes(file) || /LoadError|\bgems?\b|install/i.test(text)
+  return first && !isAboutIt ? { ...entry, chain: [first, ...rest] } : entry
 }
 
 function messageOf(head: Line): Message {
@@ -190,7 +203,8 @@ class EntryReader {
     if (!exception || !entry || !this.open || hasPrefix) return false
     // Each of Ruby's lines looks alike, and only one after another is a cause.
     if (exception.isUncaught) return Boolean(exception.relation && this.open.head.exception?.isUncaught)
-    if (this.open.text === '' && this.open.head.exception && !this.open.details.length) return true
+    const isAnnounced = this.open.text === '' || (ANNOUNCES_CAUSE.test(this.open.text) && this.place === 'message')
+    if (isAnnounced && this.open.head.exception && !this.open.details.length) return true
     if (exception.relation) return entry.severity !== 'info' || entry.isException
     return isIndented && (entry.isException || Boolean(entry.chain[0].head.level))
   }
@@ -235,6 +249,8 @@ class EntryReader {
     if (thrownAt) {
       message.source = thrownAt.source
       message.frames.unshift(...thrownAt.frames)
+      severity = 'fatal'
+    } else if (RAKE_ABORTED.test(above?.text ?? '')) {
       severity = 'fatal'
     } else if (isException && severity === 'error' && !line.hasPrefix && above?.level === 'warning') {
       // Loggers print a caught exception under the line that gives its level.

@@ -76,7 +76,7 @@ export const FRAMES: FrameRow[] = [
 const LIBRARY_PATH = anyOf(
   [
     /(?:^|\/)(?:node_modules|site-packages|dist-packages|vendor|gems|\.cargo|\.rustup|pkg\/mod|lib\/(?:python|ruby)[\d.]*)\//,
-    /^(?:node:|internal\/.*\.js$|<|\/_\/|\/rustc\/|library\/|\/usr\/(?:local\/)?(?:lib|bin|go|bundle|share\/(?!nginx)))|@v\d/,
+    /^(?:node:|internal\/.*\.js$|<|\/_\/|\/rustc\/|library\/|\/usr\/(?:local\/)?(?:lib|bin|go|bundle|share\/(?!nginx)))|@v\d|\.pyx$/,
     /\/(?:\.?venv|conda)\/bin\/|\/go(?:-[\d.]+)?\/src\/(?![\w-]+\.|app\/)(?:runtime|net|os|sync|reflect|log|time|internal)\//,
     /^(?:runtime|net|os|sync|reflect|log|time|database|encoding)\/.*\.(?:go|s)$/
   ],

@@ -31,7 +31,7 @@ const PORTS = [/\bport[ =:'"]{1,3}(?<port>\d{2,5})\b/i, /[\s"'*]:(?<port>\d{2,5}
 const PATHS = [
   /(?:directory --|@ \w{1,30} -) (?<subject>\S{1,300})/,
   /(?:denied|directory|system|open|mkdir|scandir|stat|access|file|path|dir|folder)[:,]? \(?["'‘`](?<subject>[^\s"'’`]{1,300})["'’`]/i,
-  /(?<![\w:/.<-])(?<subject>\.{0,2}\/[\w.@+-][\w.@+/-]{0,300})(?<!\.)(?![\w.@+/-]|: (?:line )?\d|:\d| on line)/,
+  /(?<![\w:/.<-])(?<subject>\.{0,2}\/[\w.@+-][\w.@+/-]{0,300})(?<!\.)(?![\w@+/-]|\.\S|: (?:line )?\d|:\d| on line)/,
   /(?<![\w./-])(?!\d+:)(?<subject>[\w./-]{1,200})(?<!Error|Exception|error|failed|stream)["'’]?(?:: | \()(?:permission denied|no such file|read-only file|is a directory)/i,
   /\b(?:path|file|dir)=(?<subject>\S{1,300})/
 ]

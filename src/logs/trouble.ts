@@ -36,7 +36,7 @@ const FATAL = /\b(?:uncaught ?exception|unhandled ?(?:promise )?rejection|segmen
 
 const HANDLED = anyOf([
   /\b(?:ignor(?:ed|ing)|continu(?:ing|e without)|carrying on|proceeding|skipp(?:ing|ed)|non-(?:fatal|critical)|optional)\b/,
-  /\b(?:fall(?:ing|s)? ?back|defaulting|using (?:the |built-in )?(?:defaults?|in-memory|cached)|deprecat\w+)\b/,
+  /\b(?:fall(?:ing|s)? ?back|defaulting|using (?:the |built-in )?(?:defaults?|in-memory|cached)|deprecat[a-z]+)\b/,
   /\b(?:(?:running|starting|going on|serving) without|disabling|(?:[,;:-] [\w -]{0,40}|will be )(?:disabled|off)\.?$)/
 ])
 
@@ -44,7 +44,7 @@ const AFTERMATH = anyOf([
   /^(?:To \w+ |Try \D|See |Run '|For (?:more|further|help)|Usage:|Hint:|Please |Did you |Learn more|\(See full|\(Background on)/,
   /^(?:npm (?:ERR!|error)|(?:error )?Command failed| ?ELIFECYCLE|make(?:\[\d+\])?: \*\*\*|exit status \d|\[nodemon\])/,
   /\b(?:exit(?:ed|ing)? with (?:exit )?(?:code|status)|worker failed to boot|context cancell?ed)\b/,
-  /^(?:exited: |gave up: |bundler: failed to load|\w{1,10} aborted!|Aborted(?: \(core dumped\))?$|Child process \S+ (?:died|failed))/,
+  /^(?:exited: |gave up: |bundler: failed to load|[\w/]{1,10} aborted!|Aborted(?: \(core dumped\))?$|Child process \S+ (?:died|failed))/,
   /^(?:shutting down|exiting|aborting)(?:: \w+|\W{0,3})$/
 ])
 

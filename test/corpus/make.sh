@@ -19,7 +19,9 @@ share() { mkdir -p "$3" && mount --bind -o "$1" "$2" "$3"; }
 share ro /usr usr
 mount -t tmpfs local usr/local
 share ro "$tools/node/node_modules" opt/node_modules
+share ro "$tools/frameworks/node_modules" opt/frameworks
 share ro "$tools/dotnet" opt/dotnet
+share ro "$tools/python" opt/python
 share ro "$(rustc --print sysroot)" opt/rust
 share rw "$tools/cache" var/cache
 share rw "$here" opt/corpus

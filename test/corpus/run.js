@@ -1,4 +1,4 @@
-// Runs the cases whose id matches, checks that each failed as meant, and writes the two parts of the corpus.
+// Runs the cases whose id matches, checks that each failed as meant, and writes the parts of the corpus.
 import { spawn } from 'node:child_process'
 import { createHash } from 'node:crypto'
 import { once } from 'node:events'
@@ -65,17 +65,28 @@ function problemOf({ key, subject, exit }, { exitCode, log }) {
   return absent && `did not print ${absent}`
 }
 
+const filesIn = (folder) =>
+  fs
+    .readdirSync(join(here, folder))
+    .sort()
+    .map((file) => [folder, file])
+
+function partOf(folder, id) {
+  if (folder === 'frameworks') return 'frameworks.jsonl'
+  return createHash('sha256').update(id).digest().readUInt32BE() % 3 === 0 ? 'held-out.jsonl' : 'logs.jsonl'
+}
+
 const pattern = new RegExp(process.argv[2])
-const parts = { 'logs.jsonl': '', 'held-out.jsonl': '' }
+const parts = {}
 const paths = []
 fs.mkdirSync(ROWS, { recursive: true })
-for (const file of fs.readdirSync(join(here, 'runtimes')).sort()) {
-  const { defaults, sources, cases } = await import(join(here, 'runtimes', file))
+for (const [folder, file] of ['runtimes', 'frameworks'].flatMap(filesIn)) {
+  const { defaults, sources, cases } = await import(join(here, folder, file))
   const runtime = file.replace('.js', '')
   for (const own of cases) {
     const id = `${runtime}-${own.id}`
     const path = join(ROWS, id)
-    paths.push([id, path])
+    paths.push([partOf(folder, id), path])
     if (!pattern.test(id)) continue
     const spec = { ...defaults, ...own, env: { ...defaults.env, ...own.env } }
     writeFiles({ ...sources(spec), ...spec.files })
@@ -95,8 +106,6 @@ for (const file of fs.readdirSync(join(here, 'runtimes')).sort()) {
   }
 }
 
-for (const [id, path] of paths.filter(([, path]) => fs.existsSync(path))) {
-  const heldOut = createHash('sha256').update(id).digest().readUInt32BE() % 3 === 0
-  parts[heldOut ? 'held-out.jsonl' : 'logs.jsonl'] += fs.readFileSync(path, 'utf8')
-}
+for (const [part, path] of paths.filter(([, path]) => fs.existsSync(path)))
+  parts[part] = (parts[part] ?? '') + fs.readFileSync(path, 'utf8')
 for (const [name, text] of Object.entries(parts)) fs.writeFileSync(join(here, name), text)

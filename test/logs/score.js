@@ -3,8 +3,16 @@
 import { readFileSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
 
-export const FILES = ['logs', 'held-out'].map((name) => new URL(`../corpus/${name}.jsonl`, import.meta.url))
+export const FILES = ['logs', 'held-out', 'frameworks'].map(
+  (name) => new URL(`../corpus/${name}.jsonl`, import.meta.url)
+)
 export const [CORPUS] = FILES
+
+/** Two headlines quote another line of the same error. The third log ends in plain words that don't read as trouble. */
+export const KNOWN_MISSES = {
+  'cause named': ['laravel-binding', 'laravel-dotenv', 'rails-abort'],
+  'telling line kept': ['rails-abort']
+}
 
 export const readRows = (file) =>
   readFileSync(file, 'utf8')

@@ -77,7 +77,7 @@ export const ACCESS: MessageRow[] = [
     },
     {
       pattern:
-        /certificate (?:verif(?:y|ication) failed|has expired|is (?:not (?:yet )?valid|invalid|not trusted)|(?:\w{1,10} )?(?:problem|required|unknown))|self[- ]signed certificate|unable to (?:get local issuer|verify the first|find valid certification)|(?:bad|invalid|expired|untrusted) (?:peer )?certificate|certificate.{0,100} does not match|does not match certificate|key[ _]values[ _]mismatch|wrong[ _]version[ _]number|no start line|PEM (?:lib|routines)|(?:ssl|tls)\S{0,4} (?:alert|handshake (?:fail|error))|does not support (?:SSL|TLS)|(?:SSL|TLS) (?:is not enabled|(?:connection )?(?:is )?required)|HTTP response to HTTPS client|keystore (?:password was incorrect|was tampered)|insecure transport are prohibited/i,
+        /certificate (?:verif(?:y|ication) failed|has expired|is (?:not (?:yet )?valid|invalid|not trusted)|(?:\w{1,10} )?(?:problem|required|unknown))|self[- ]signed certificate|unable to (?:get local issuer|verify the first|find valid certification)|(?:bad|invalid|expired|untrusted) (?:peer )?certificate|certificate.{0,100} does not match|does not match certificate|key[ _]values[ _]mismatch|wrong[ _]version[ _]number|no start line|PEM (?:lib|routines)|(?:ssl|tls)\S{0,4} (?:alert|handshake (?:fail|error))|(?:does not support|server refused) (?:SSL|TLS)|(?:SSL|TLS) (?:is not enabled|(?:connection )?(?:is )?required)|HTTP response to HTTPS client|keystore (?:password was incorrect|was tampered)|insecure transport are prohibited/i,
       sample: 'Error: self-signed certificate in certificate chain'
     },
     {

@@ -11,7 +11,7 @@ export const FILES: MessageRow[] = [
   ...rowsFor('permission', [
     {
       pattern:
-        /permission ?denied|\bE(?:ACCES|PERM)\b|operation not permitted|AccessDeniedException: \/|Access to the path .{1,300} is denied|\bnot writ(?:e)?able|has (?:wrong ownership|invalid permissions|group or world access)|must be owned by|(?:cannot|must not|may not) be run as root|"root" execution of|attempt to write a readonly database/i,
+        /permission ?denied|\bE(?:ACCES|PERM)\b|operation not permitted|AccessDeniedException: \/|Access to the path .{1,300} is denied|\b(?:not|must be (?:present and )?) ?writ(?:e)?able|has (?:wrong ownership|invalid permissions|group or world access)|must be owned by|(?:cannot|must not|may not) be run as root|"root" execution of|attempt to write a readonly database/i,
       sample: "mkdir: can't create directory '/www/cache': Permission denied",
       subject: '/www/cache'
     }

@@ -32,7 +32,7 @@ export const IMAGE: MessageRow[] = [
     },
     {
       pattern:
-        /You must install or update \.NET|compatible framework version|Your Ruby version is|Your Composer dependencies require a PHP version|You have already activated|VersionConflict|engine "node" is incompatible|manifest definition does not match/,
+        /You must install or update \.NET|compatible framework version|Your Ruby version is|Your Composer dependencies require a PHP version|You have already activated|VersionConflict|engine "node" is incompatible|manifest definition does not match|PydanticImportError/,
       sample: 'Your Ruby version is 3.1.2, but your Gemfile specified 3.3.0'
     },
     {
@@ -48,7 +48,8 @@ export const IMAGE: MessageRow[] = [
   ]),
   ...rowsFor('missing-module', [
     {
-      pattern: /(?:No module named|Could not import module) ['"]?(?<subject>[\w.]{1,200})/,
+      pattern:
+        /(?:No module named|Could not import module|The module(?= \S{1,200} was not found)) ['"]?(?<subject>[\w.]{1,200})/,
       sample: "ModuleNotFoundError: No module named 'yaml'",
       subject: 'yaml'
     },
@@ -70,7 +71,7 @@ export const IMAGE: MessageRow[] = [
     },
     {
       pattern:
-        /Could not find (?:gem )?'?(?<subject>[\w.-]{1,100}).{0,400} in (?:locally installed gems|any of the (?:gem )?sources)|is not part of the bundle|can't find (?:gem|executable)|Gem::MissingSpecError|Bundler::GemNotFound/,
+        /Could not find (?:gem )?'?(?<subject>[\w.-]{1,100}).{0,400} in (?:locally installed gems|any of the (?:gem )?sources)|is not part of the bundle|can't find (?:gem|executable)|Gem::MissingSpecError|Bundler::GemNotFound(?!: Could not find)/,
       sample: 'Could not find rack-3.0.8 in locally installed gems',
       subject: 'rack-3.0.8'
     },
@@ -115,7 +116,7 @@ export const IMAGE: MessageRow[] = [
     },
     {
       pattern:
-        /could not find driver|No suitable driver|Please install (?:the )?\S{1,60} (?:package|extension|gem)|(?:package|module|extension|library|driver)\b.{0,60} (?:is not|has not been|isn't) installed|\bpip install \w|PackageNotFoundError|DistributionNotFound|Could not locate the bindings file|Couldn't find a valid ICU package/,
+        /could not find driver|No suitable driver|Please install (?:the )?\S{1,60} (?:package|extension|gem)|(?:package|module|extension|library|driver)\b.{0,60} (?:is not|has not been|isn't) (?:found )?installed|\bpip install \w|PackageNotFoundError|DistributionNotFound|Could not locate the bindings file|Couldn't find a valid ICU package/,
       sample: 'PDOException: could not find driver'
     },
     {

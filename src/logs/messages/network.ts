@@ -34,7 +34,7 @@ export const NETWORK: MessageRow[] = [
   ...rowsFor('dependency-unreachable', [
     {
       pattern:
-        /ECONNREFUSED|\bETIMEDOUT|EHOSTUNREACH|ENETUNREACH|connection ?refused|refused the connection|Connection to \S{1,200} refused|actively refused|no route to host|(?:network|host) is unreachable|Connect call failed/i,
+        /ECONNREFUSED|\bETIMEDOUT|EHOSTUNREACH|ENETUNREACH|connection ?refused|refused the connection|Connection to \S{1,200} refused|actively refused|no route to host|(?:network|host) is unreachable|Connect call failed|\bdial unix \S{1,200} connect: no such file/i,
       sample: 'Error: connect ECONNREFUSED 10.0.0.7:5432',
       subject: '10.0.0.7:5432'
     },

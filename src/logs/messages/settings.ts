@@ -91,6 +91,12 @@ export const SETTINGS: MessageRow[] = [
     },
     {
       pattern:
+        /\b(?:must|to|having|please) set (?:the )?(?:settings\.)?(?<subject>[A-Z][A-Z\d]{0,40}_[A-Z\d_]{1,100})\b/,
+      sample: 'CommandError: You must set settings.ALLOWED_HOSTS if DEBUG is False.',
+      subject: 'ALLOWED_HOSTS'
+    },
+    {
+      pattern:
         /\b(?:variable|property|setting|config(?:uration)? (?:key|value)|connection string)\b.{0,100}\b(?:not found|does not exist)|no value (?:for|provided)/i,
       sample: 'Error: Configuration key "shop.queue" does not exist',
       subject: 'shop.queue'
@@ -105,7 +111,7 @@ export const SETTINGS: MessageRow[] = [
     },
     {
       pattern:
-        /(?:unknown directive|unrecognized configuration parameter|invalid value for parameter|unknown variable|Failed to bind properties under|Failed to convert configuration value at|invalid number of arguments in|Unrecognized (?:field|option:)|unknown (?:field|setting)) ["'`[]?(?<subject>[\w.:-]{1,100})/,
+        /(?:unknown directive|unrecognized configuration parameter|invalid value for parameter|unknown variable|Failed to bind properties under|Failed to convert configuration value at|error parsing value for field|invalid number of arguments in|Unrecognized (?:field|option:)|unknown (?:field|setting)) ["'`[]?(?<subject>[\w.:-]{1,100})/,
       sample: 'nginx: [emerg] unknown directive "lisen" in /etc/nginx/nginx.conf:3',
       subject: 'lisen'
     },
@@ -119,6 +125,11 @@ export const SETTINGS: MessageRow[] = [
       pattern: /validation errors? for \w{0,60}(?:Settings|Config)\w{0,60}\n(?<subject>[\w.]{1,100})\n.{1,200}/,
       sample: 'ValidationError: 1 validation error for Settings\n  workers\n  ensure this value is greater than 0',
       subject: 'workers'
+    },
+    {
+      pattern:
+        /(?:connection|driver|store|disk|mailer|guard|log) \[[\w.-]{0,100}\] (?:is )?not (?:configured|defined|supported)|(?:incorrect|invalid) key (?:length|size)|key must be \d+ bytes/i,
+      sample: 'InvalidArgumentException: Cache store [reddis] is not defined.'
     },
     {
       pattern: /Property: (?<subject>\S{1,100})\nValue: /,
