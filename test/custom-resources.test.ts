@@ -26,7 +26,12 @@ test.for([
   ['not-ready', { conditions: [condition('Ready', 'True'), condition('Reconciling', 'True')] }],
   ['not-ready', { conditions: [condition('Ready', 'False', { observedGeneration: 2 })], observedGeneration: -1 }],
   ['stalled', { conditions: [condition('Ready', 'False'), condition('Stalled', 'True')] }],
-  ['no-conditions', { observedGeneration: 2, phase: 'Failed' }],
+  ['no-conditions', { observedGeneration: 2, phase: 'Creating' }],
+  ['not-ready', { observedGeneration: 2, phase: 'Failed' }],
+  ['not-ready', { observedGeneration: 2, state: 'error' }],
+  ['not-ready', { observedGeneration: 2, ready: false }],
+  ['outdated', { observedGeneration: 1, phase: 'Failed' }],
+  ['ready', { conditions: [condition('Ready', 'True')], state: 'error' }],
   ['no-conditions', { conditions: 'none' }]
 ])('at generation 2, a resource is %s with the status %j', ([expected, status]) => {
   const object = customFields({ metadata: { generation: 2 }, status }, OPERATOR_TYPES.Certificate, 'shop')

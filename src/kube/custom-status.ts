@@ -11,7 +11,7 @@ export interface CustomStatus {
   condition?: CustomCondition
 }
 
-/** By the conventions of kstatus, except that an object which says nothing does not count as ready. */
+/** By the conventions of kstatus, except that an object which says nothing, or that says it failed, does not count as ready. */
 export function statusOf({ metadata, status }: CustomResource): CustomStatus {
   if (metadata.deletionTimestamp) return { is: 'deleting' }
   if (!status) return { is: 'no-status' }
@@ -30,10 +30,20 @@ export function statusOf({ metadata, status }: CustomResource): CustomStatus {
   if (reconciling && isCurrent(reconciling)) return { is: 'not-ready', condition: reconciling }
   if (isOld(status) || (ready ? isOld(ready) : stalled || reconciling)) return { is: 'outdated' }
   if (ready) return { is: 'ready', condition: ready }
+  const failure = ownFailure(status)
+  if (failure) return { is: 'not-ready', condition: { ...failure, message: status.message } }
   // The conventions allow a controller to report only what is wrong. Conditions of its own could say anything.
   const onlyConventional = status.conditions.every(({ type }) => type === 'Stalled' || type === 'Reconciling')
   const follows = status.observedGeneration !== undefined || status.conditions.length > 0
   return { is: follows && onlyConventional && !status.phase ? 'ready' : 'no-conditions' }
+}
+
+/** Outside the conventions, only words that can mean nothing else count. */
+function ownFailure({ phase, state, ready }: NonNullable<CustomResource['status']>): CustomCondition | undefined {
+  if (ready === false) return { type: 'ready', status: 'false' }
+  const [type, status] =
+    Object.entries({ phase, state }).find(([, word]) => /^(?:failed|error)$/i.test(word ?? '')) ?? []
+  return type ? { type, status } : undefined
 }
 
 /** Whether its status says which spec it is about. */

@@ -49,6 +49,9 @@ export interface CustomResource {
     /** Of an HTTPRoute: the conditions that each Gateway gives it. */
     parents?: CustomCondition[][]
     phase?: string
+    /** Some operators write these in place of a phase or a condition. */
+    state?: string
+    ready?: boolean
     message?: string
     sync?: { status?: string }
     operationState?: { phase?: string; message?: string }
@@ -107,7 +110,7 @@ export function customFields(item: { metadata: Metadata }, type: CustomType, nam
 }
 
 function statusFields(status: Record<string, unknown>): CustomResource['status'] {
-  const { observedGeneration, conditions, phase, message, sync, operationState, parents } = status
+  const { observedGeneration, conditions, phase, state, ready, message, sync, operationState, parents } = status
   const operation = fieldsOf(operationState)
   return {
     observedGeneration: generationOf(observedGeneration),
@@ -116,6 +119,8 @@ function statusFields(status: Record<string, unknown>): CustomResource['status']
       ? itemsOf(parents).map((parent) => itemsOf(parent.conditions).flatMap(conditionFields))
       : undefined,
     phase: textOf(phase),
+    state: textOf(state),
+    ready: typeof ready === 'boolean' ? ready : undefined,
     message: textOf(message),
     sync: sync ? { status: textOf(fieldsOf(sync).status) } : undefined,
     operationState: operationState ? { phase: textOf(operation.phase), message: textOf(operation.message) } : undefined
