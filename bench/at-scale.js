@@ -31,20 +31,28 @@ export async function megabytesSent(root, namespace, churn) {
 }
 
 /**
- * Follows every workload. The wait after the first list is shared out among the churns. A build that `polls` is sampled
+ * Follows every workload. Each churn gets half of the wait after the first list. A build that `polls` is sampled
  * as each poll begins, however long they take. One that watches is sampled every 2 s, however often it polls its store.
  */
 export async function followAll(root, namespace, { seconds, polls }) {
   const endsAt = performance.now() + seconds * 1000 - MARGIN_MS
-  const samples = CHURNS.map(() => [])
+  const intervals = CHURNS.map(() => [])
   let steady
-  const phase = () =>
-    steady ? Math.floor((CHURNS.length * (performance.now() - steady.at)) / (endsAt - steady.at)) : -1
-  const sample = () => void samples[phase()]?.push({ cpu: cpuSecondsOf(steady.pid), at: performance.now() })
+  let last
+  let phase = 0
+  // The churn changes only here, so that each interval has one churn.
+  const sample = () => {
+    const at = performance.now()
+    if (!steady || at < steady.at || (at > endsAt && !polls)) return
+    const cpu = cpuSecondsOf(steady.pid)
+    if (last) intervals[phase].push({ cpu: cpu - last.cpu, polls: polls ? 1 : (at - last.at) / POLL_MS })
+    if (last && at > (steady.at + endsAt) / 2) phase = 1
+    last = { at, cpu }
+  }
   const intercept = ({ resource, query }) => {
     if (polls && resource === 'deployments' && !query.watch && !query.continue) sample()
   }
-  const kubernetes = await serve(namespace, () => CHURNS[Math.max(phase(), 0)] ?? CHURNS.at(-1), { intercept })
+  const kubernetes = await serve(namespace, () => CHURNS[phase], { intercept })
   const timer = polls ? undefined : setInterval(sample, POLL_MS)
   const onSuspicion = ({ pid }) => {
     steady = { pid, at: performance.now() + MARGIN_MS }
@@ -52,10 +60,10 @@ export async function followAll(root, namespace, { seconds, polls }) {
   const { megabytes } = await follow(root, kubernetes, { timeout: `${seconds}s` }, { onSuspicion }).finally(() =>
     clearInterval(timer)
   )
-  const cpu = samples.map((all) => {
-    assert.ok(all.length > 2, 'The machine is too busy: the wait held too few polls to measure.')
-    const [first, last] = [all[0], all.at(-1)]
-    return (last.cpu - first.cpu) / (polls ? all.length - 1 : (last.at - first.at) / POLL_MS)
+  const cpu = intervals.map((all) => {
+    assert.ok(all.length, 'The machine is too busy: the wait held too few polls to measure.')
+    const sum = (name) => all.reduce((total, each) => total + each[name], 0)
+    return sum('cpu') / sum('polls')
   })
   return { megabytes, cpu }
 }

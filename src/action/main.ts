@@ -8,12 +8,14 @@ import { renderLine } from '../report/text.js'
 import { examineLive, passes } from '../run/doctor.js'
 import { INPUT_LIST } from '../settings/inputs.js'
 import { secretInputs } from '../settings/settings.js'
+import { warmUpSoon } from './warm-up.js'
 
 /** Resolves to the exit code. */
 export async function runAction(signal: AbortSignal): Promise<number> {
   const inputs = Object.fromEntries(INPUT_LIST.map(([name]) => [name, core.getInput(name)]))
   for (const secret of secretInputs(inputs)) core.setSecret(secret)
   const run = readRun(process.env)
+  warmUpSoon(inputs.comment !== 'never' && Boolean(inputs['github-token']))
   let suspicion: Promise<CommentOutcome> | undefined
   const result = await examineLive({
     inputs,

@@ -33,10 +33,13 @@ interface Connection {
   hasWork(): boolean
 }
 
+/** Loaded late, because on import it reads the event file, and prints or throws if that is missing or broken. */
+export async function loadOctokit(): Promise<typeof getOctokit> {
+  return (await import(/* webpackMode: "eager" */ '@actions/github')).getOctokit
+}
+
 export async function connect({ apiUrl, repository, token, timeouts, signal, hasWork }: Connection): Promise<Client> {
-  // Loaded late, because on import it reads the event file, and prints or throws if that is missing or broken.
-  const { getOctokit } = await import(/* webpackMode: "eager" */ '@actions/github')
-  const octokit = getOctokit(token, { baseUrl: apiUrl })
+  const octokit = (await loadOctokit())(token, { baseUrl: apiUrl })
   let endsAt = performance.now() + timeouts.total
   let hasWaitedLong = false
   const timeLeft = (): number => Math.max(0, Math.floor(endsAt - performance.now()))
