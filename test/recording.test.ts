@@ -3,10 +3,13 @@ import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, test } from 'vitest'
 import { stringify } from 'yaml'
+import { Recorder } from '../src/recording/recorder.js'
+import { replay } from '../src/recording/replay.js'
 import { workload } from './scenarios/build.js'
 import { startKubernetes, stateOf } from './support/kubernetes.js'
 import { runCli, scratch } from './support/process.js'
 import { recorded, withoutTimes } from './support/recordings.js'
+import { diagnose } from './support/replay.js'
 
 const env = { HOME: scratch() }
 
@@ -69,6 +72,27 @@ describe.concurrent('a run replays to the same report', () => {
     expect(second).toEqual(first)
     expect(readFileSync(file, 'utf8')).not.toContain('billing')
   })
+})
+
+test('a pass that came in a slow poll, during which `grace` ran out, replays as a pass', async ({ expect }) => {
+  const recording = recorded('image-pushed-late')
+  const source = replay(recording)
+  const { clock } = source
+  const slow = {
+    ...source.cluster,
+    list: async (...request) => {
+      while (clock.elapsed() > 4000 && clock.now() < recording.frames.at(-1).at) await clock.sleep(2000)
+      return source.cluster.list(...request)
+    }
+  }
+  const recorder = new Recorder(slow, clock)
+  const inputs = { grace: '8s' }
+  const live = await diagnose(recording, inputs, { cluster: recorder.cluster, clock: recorder.clock })
+  const frames = recorder.finish()
+  const replayed = await diagnose({ ...recording, frames }, inputs)
+  expect([live.report.status, replayed.report.status]).toEqual(['succeeded', 'succeeded'])
+  const unmarked = frames.map(({ took: _, ...frame }) => frame)
+  expect((await diagnose({ ...recording, frames: unmarked }, inputs)).report.status).toBe('failed')
 })
 
 describe.concurrent('a damaged recording is bad input', () => {

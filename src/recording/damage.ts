@@ -15,6 +15,7 @@ const isKubeObject = (value: unknown): boolean =>
   hasText(value, 'kind') && hasText((value as { metadata: unknown }).metadata, 'name', 'uid')
 
 const FRAME_FIELDS: Record<string, (value: unknown) => boolean> = {
+  took: Number.isFinite,
   put: (value) => isListOf(value, isKubeObject),
   deleted: (value) => isListOf(value, isKubeObject),
   remove: (value) => isListOf(value, isText),

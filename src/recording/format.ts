@@ -43,7 +43,10 @@ export interface Recording {
 
 /** What changed in one poll. */
 export interface Frame {
+  /** When the poll ended. */
   at: number
+  /** How long it took, if it was slow. */
+  took?: number
   put?: KubeObject[]
   /** UIDs. */
   remove?: string[]

@@ -5,8 +5,11 @@ import type { CommandRun } from '../command/run.js'
 import { InputError } from '../errors.js'
 import type { KubeObject } from '../kube/objects.js'
 import type { Targets } from '../targets/target.js'
+import { SECOND } from '../time.js'
 import { ClusterState } from './cluster-state.js'
 import { type Frame, listKey, logKey, type TargetLookUp } from './format.js'
+
+const SLOW_POLL = SECOND
 
 /** Stands between the engine and a cluster, and notes what changes. A frame ends when the engine sleeps. */
 export class Recorder {
@@ -15,6 +18,7 @@ export class Recorder {
   private readonly frames: Frame[] = []
   private readonly state = new ClusterState()
   private open: Omit<Frame, 'at'> = {}
+  private wokeAt?: number
 
   constructor(
     cluster: Cluster,
@@ -42,9 +46,10 @@ export class Recorder {
     }
     this.clock = {
       ...realClock,
-      sleep: (milliseconds, wake) => {
+      sleep: async (milliseconds, wake) => {
         this.endFrame()
-        return realClock.sleep(milliseconds, wake)
+        await realClock.sleep(milliseconds, wake)
+        this.wokeAt = realClock.elapsed()
       }
     }
   }
@@ -77,7 +82,8 @@ export class Recorder {
   }
 
   private endFrame(): void {
-    this.frames.push({ at: Math.round(this.realClock.now()), ...this.open })
+    const took = this.wokeAt === undefined ? 0 : Math.round(this.realClock.elapsed() - this.wokeAt)
+    this.frames.push({ at: Math.round(this.realClock.now()), ...(took > SLOW_POLL && { took }), ...this.open })
     this.open = {}
   }
 

@@ -27,8 +27,10 @@ export function replay({ frames, startedAt, targets, custom }: Recording): Repla
   let sleeps = 0
   const advance = (until: number): void => {
     const frame = frames[next]
-    now = frame && frame.at <= until ? Math.max(now, frame.at) : until - POLL_JITTER
-    if (frame && frame.at <= until) state.apply(frames[next++] ?? {})
+    // Nothing is known of the cluster during a slow poll, so no deadline may be judged in it.
+    const isDue = frame && frame.at - (frame.took ?? 0) <= until
+    now = isDue ? Math.max(now, frame.at) : until - POLL_JITTER
+    if (isDue) state.apply(frames[next++] ?? {})
   }
   advance(Number.POSITIVE_INFINITY)
   const check = (key: string): void => {
