@@ -22,9 +22,28 @@ describe('scaled to 0', () => {
     )
   })
 
+  test('again, while the pod that replaced a crashed one has only just started, it keeps the crash', async () => {
+    const actions = [
+      [24, 'scale', 0],
+      [10, 'scale', 1],
+      [8, 'scale', 0]
+    ]
+    expect(await endingOf({ app: 'dying', strategy: 'recreate', actions })).toBe('crash/app-error')
+  })
+
+  test('just as its pods crash, it keeps the crash', async () => {
+    expect(await endingOf({ app: 'dying', replicas: 3, minReady: 10, actions: [[15, 'scale', 0]] })).toBe(
+      'crash/app-error'
+    )
+  })
+
   test('by the deploy itself, it passes', async () => {
     expect(await endingOf({ app: 'missing', replicas: 0 })).toBe('succeeded')
   })
+})
+
+test('a pause that leaves the new ReplicaSet with more pods than are wanted is the cause', async () => {
+  expect(await endingOf({ app: 'good', replicas: 2, strategy: 'both', actions: [[2, 'pause']] })).toBe('rollout/paused')
 })
 
 describe('with a deadline of 120 s', () => {

@@ -65,6 +65,7 @@ function checkFailure(deploy, { report, looks, model }) {
     if (app !== deploy.app) return expect(report.status).toBe('superseded')
   }
   expect(report.status).toMatch(/^(failed|timed-out)$/)
+  expect(report.cause).not.toBe('rollout/unknown')
   if (deploy.expectImage && app !== deploy.app && report.cause === 'rollout/rolled-back') return
   if (!uid || !replicas || APPS[app].broken) return
   for (let second = 0; second < TIME_TO_COMPLETE && !model.isComplete; second++) model.tick()

@@ -17,7 +17,8 @@ export function pausedFault({ workload }: Evidence<Rollout>): Fault | undefined 
   if (!workload.paused) return undefined
   if (!target) return paused(workload, say`it is paused, so the new template is not applied`, 'paused: true')
   // Even when paused, the controller removes the old pods once the new ReplicaSet has all of its own available.
-  const finishing = (target.replicas ?? newPods.filter(isLive).length) >= desired || !oldPods.some(isLive)
+  // But not if it has given that ReplicaSet the surge pods too.
+  const finishing = (target.replicas ?? newPods.filter(isLive).length) === desired || !oldPods.some(isLive)
   if (finishing) return undefined
   // Whoever paused it halfway may be about to resume it.
   return {

@@ -2,7 +2,8 @@ import { rolloutAdvice } from '../../causes/advice/rules.js'
 import { withConfigChanges } from '../../causes/config/after-change.js'
 import { triesNewConfigBy } from '../../causes/config/next-start.js'
 import { diagnoseRollout } from '../../causes/diagnose-rollout.js'
-import { type Fault, isSuspected } from '../../causes/fault.js'
+import type { Evidence } from '../../causes/evidence.js'
+import { type Fault, familyOf, isSuspected } from '../../causes/fault.js'
 import { abortedFault } from '../../causes/rollout/argo.js'
 import { notDeployed, replacedImage, rolledBackEarlier } from '../../causes/rollout/arrival.js'
 import { scaledToZero } from '../../causes/rollout/replaced.js'
@@ -21,7 +22,7 @@ import { oldPodsGoneBy, startingWaits } from '../waits.js'
 import { abortFaults } from './aborted.js'
 import { predatesDeploy } from './age.js'
 import { explainRollout } from './explain.js'
-import { stableAt, stablePeriod, untriedLiveness } from './stability.js'
+import { hasWorkingPod, stableAt, stablePeriod, untriedLiveness } from './stability.js'
 import { autoTimeout, statedWaits } from './timeout.js'
 import { ROLLOUT_WORDING } from './wording.js'
 
@@ -60,7 +61,7 @@ export const ROLLOUT_GOAL: Goal<Rollout> = {
     const own = withConfigChanges(evidence, diagnoseRollout(evidence), startedAt)
     const { changed = !predatesDeploy(workload, { startedAt, runStartedAt }) } = evidence.deploy()
     const traffic = checkTraffic(evidence, { unchanged: !changed, startedAt, onUnreachable: policy.onUnreachable })
-    const unproven = unprovenPods(workload, own, known?.unproven)
+    const unproven = unprovenPods(evidence, history, own, known?.unproven)
     const seen = known?.lastSuspected.filter(({ cause }) => cause !== 'rollout/scaled-to-zero') ?? []
     const failed = workload.halted?.why === 'aborted'
     // Asks for what explains the abort, so that it has been read when the verdict is given.
@@ -101,17 +102,19 @@ export const ROLLOUT_GOAL: Goal<Rollout> = {
   explain: explainRollout
 }
 
-/** A pod that is ready with no fault in sight proves the template. Any fault takes that back. */
+/** A pod that works with no fault in sight proves the template. Any fault takes that back. */
 function unprovenPods(
-  { observed, replicas, countedByController, newPods }: Rollout,
+  evidence: Evidence<Rollout>,
+  history: History,
   faults: readonly Fault[],
   known: number | undefined
 ): number | undefined {
-  if (!replicas) return known
+  const { observed, replicas, countedByController, newPods } = evidence.workload
+  // A pod can crash between a scale to 0 and its own deletion.
+  if (!replicas) return known === 0 && faults.some((fault) => familyOf(fault) === 'crash') ? newPods.length : known
   if (!observed) return countedByController ? known : (known ?? replicas)
   if (faults.some(isSuspected)) return replicas
-  if (newPods.some(isReady)) return 0
-  return known === 0 ? 0 : replicas
+  return known === 0 || hasWorkingPod(evidence, history) ? 0 : replicas
 }
 
 /** Twice over, since older controllers can count availability a whole period late. */

@@ -6,6 +6,7 @@ import type { Container, ContainerStatus, Pod, Probe, Template } from '../../kub
 import {
   containersOf,
   isLive,
+  isReady,
   lacksReadinessProbe,
   lastExit,
   podContainers,
@@ -58,6 +59,14 @@ export function stableAt({ workload, good, events }: Evidence<Rollout>, history:
       })
     )
   )
+}
+
+/** Some new pod is ready, and has outlived the crashes of those that have gone. */
+export function hasWorkingPod({ workload, isPast }: Evidence<Rollout>, history: History): boolean {
+  const goneCrashes = crashesOfGonePods(history, workload.newPods.filter(isLive))
+  const hasOutlived = (status: ContainerStatus): boolean =>
+    !goneCrashes.has(status.name) || isPast((runningSince(status) ?? 0) + timeToRecover(goneCrashes.get(status.name)))
+  return workload.newPods.some((pod) => isReady(pod) && statusesOf(pod).every(hasOutlived))
 }
 
 /** Being ready again proves little of a container that was ready before it crashed: it must outlive that run. */
