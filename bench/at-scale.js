@@ -61,7 +61,6 @@ export async function followAll(root, namespace, { seconds, polls }) {
     clearInterval(timer)
   )
   const cpu = intervals.map((all) => {
-    assert.ok(all.length, 'The machine is too busy: the wait held too few polls to measure.')
     const sum = (name) => all.reduce((total, each) => total + each[name], 0)
     return sum('cpu') / sum('polls')
   })
@@ -70,7 +69,9 @@ export async function followAll(root, namespace, { seconds, polls }) {
 
 const percent = (share) => `${share * 100} %`
 const megabytes = (value) => `${value.toFixed(0)} MB`
-const milliseconds = (seconds) => `${(seconds * 1000).toLocaleString('en', { maximumFractionDigits: 0 })} ms`
+/** On a busy machine, a half of the wait can hold no whole poll. */
+const milliseconds = (seconds) =>
+  Number.isNaN(seconds) ? 'not measured' : `${(seconds * 1000).toLocaleString('en', { maximumFractionDigits: 0 })} ms`
 const timesLess = (current, release) => `${(release / current).toFixed(1)} times less`
 
 function sizeOf({ objects }) {
@@ -104,7 +105,7 @@ async function many({ current, release }, { workloads, seconds, cpu, memory }) {
     ...CHURNS.map((churn, index) => ({
       measure: `${name}, churn ${percent(churn)}: CPU a poll`,
       target: cpu.target,
-      result: `${milliseconds(now.cpu[index])}: ${timesLess(now.cpu[index], before.cpu[index])}`,
+      result: `${milliseconds(now.cpu[index])}${now.cpu[index] && before.cpu[index] ? `: ${timesLess(now.cpu[index], before.cpu[index])}` : ''}`,
       release: milliseconds(before.cpu[index]),
       met: now.cpu[index] <= cpu.most(before.cpu[index])
     })),
