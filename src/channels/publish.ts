@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import * as core from '@actions/core'
 import { say } from '../prose.js'
-import { plain, withoutCommands } from '../report/clean.js'
+import { clipLines, plain, withoutCommands } from '../report/clean.js'
 import { renderJson } from '../report/json.js'
 import { renderMarkdown, SUMMARY_BYTES } from '../report/markdown.js'
 import type { Report } from '../report/model.js'
@@ -68,11 +68,7 @@ function annotate({ status, cause, headline, workloads, findings: general }: Rep
       file: place && withoutCommands(place.file),
       startLine: place?.line
     }
-    const quoted =
-      finding?.evidence[0]?.text
-        .split('\n')
-        .slice(0, QUOTED_LINES)
-        .map((line) => say`> ${line}`) ?? []
+    const quoted = clipLines(finding?.evidence[0]?.text.split('\n') ?? [], QUOTED_LINES).map((line) => say`> ${line}`)
     const text = [workload.headline, ...quoted, finding?.advice]
       .flatMap((prose) => (prose ? [message(prose)] : []))
       .join('\n')

@@ -221,3 +221,9 @@ describe('what the command did', () => {
     })
   })
 })
+
+test('an error of many lines says that it is cut', () => {
+  const problems = Array.from({ length: 20 }, (_, index) => `- problem ${index}`)
+  const { quotes } = explained('./deploy', { output: ['error: the checks failed', ...problems].join('\n') })
+  expect(quotes[0].text).toMatch(/- problem 10\n…$/)
+})

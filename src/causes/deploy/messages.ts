@@ -56,7 +56,7 @@ export function messagesOf(output: string): Message[] {
     )
       open = undefined
     else if (open && !isError && (CONTINUATION.test(line) || open.some(isFollowedByText))) {
-      if (open.length < MOST_LINES) open.push(line)
+      if (open.length <= MOST_LINES) open.push(open.length < MOST_LINES ? line : '…')
     } else {
       const lines = [line]
       messages.push({ lines, isError })
