@@ -241,9 +241,9 @@ describe('writes', () => {
     (writes, answer = () => {}) =>
     (cluster) => ({ ...cluster, patch: async (...write) => answer(writes.push(write)) })
 
-  test('nothing writes unless rollback is set', async () => {
+  test.for(scenarios.map(({ name }) => name))('%s writes nothing unless rollback is set', async (name) => {
     const writes = []
-    for (const { name } of scenarios) await diagnose(recorded(name), {}, { tamper: patching(writes) })
+    await diagnose(recorded(name), {}, { tamper: patching(writes) })
     expect(writes).toEqual([])
   })
 
