@@ -73,14 +73,16 @@ const filesIn = (folder) =>
 
 function partOf(folder, id) {
   if (folder === 'frameworks') return 'frameworks.jsonl'
-  return createHash('sha256').update(id).digest().readUInt32BE() % 3 === 0 ? 'held-out.jsonl' : 'logs.jsonl'
+  const hash = createHash('sha256').update(id).digest().readUInt32BE()
+  if (folder === 'libraries') return hash % 2 === 0 ? 'libraries-a.jsonl' : 'libraries-b.jsonl'
+  return hash % 3 === 0 ? 'held-out.jsonl' : 'logs.jsonl'
 }
 
 const pattern = new RegExp(process.argv[2])
 const parts = {}
 const paths = []
 fs.mkdirSync(ROWS, { recursive: true })
-for (const [folder, file] of ['runtimes', 'frameworks'].flatMap(filesIn)) {
+for (const [folder, file] of ['runtimes', 'frameworks', 'libraries'].flatMap(filesIn)) {
   const { defaults, sources, cases } = await import(join(here, folder, file))
   const runtime = file.replace('.js', '')
   for (const own of cases) {
