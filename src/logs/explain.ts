@@ -18,10 +18,13 @@ const MOST_ENTRIES = 60
 /** Says that the program gave up, and leaves the reason to an earlier line. */
 const SUMMARY = anyOf([
   /\b(?:giv(?:ing|e) up|gave up|(?:after|in) \d+ (?:attempts|tries|retries)|(?:retries|attempts) (?:exhausted|exceeded|reached)|(?:max(?:imum)?|too many|out of) (?:\w+ ){0,2}(?:retries|attempts)|max retries)\b/,
-  /\b(?:(?:failed|unable|refusing) to|could not|cannot|can't) (?:start|boot|initiali[sz]e|init|continue|run|bind|listen|create (?:any|the Java))/,
+  /\b(?:(?:failed|unable|refusing) to|could not|cannot|can't) (?:start|boot|initiali[sz]e|init|continue|run|bind|listen|create (?:any|the Java)|load (?:the )?config\w*(?: file)?$)/,
   /\b(?:start-?up|start|boot(?:strap)?|initiali[sz]ation|init|application|app|run|job|command|setup|checks?|server|process) (?:has )?(?:failed|error|aborted|crashed)\b/,
   /\b(?:exiting|aborting|shutting down|will exit|terminating|see (?:the )?(?:\w+ )?above|non-zero exit|exit (?:status|code) \d|fatal error$)/
 ])
+
+/** An exception that the program raises on purpose, often just after it has logged why. */
+const GIVES_UP = /^\S+: (?:unable to|failed to|could not|cannot|can't) [^:]+$/i
 
 /** What "could not connect" can turn out to be. */
 const CONNECTION_REASONS: (Reason | undefined)[] = [
@@ -95,7 +98,8 @@ function relatedBefore({ entry: last, reading }: Explanation, before: Entry[]): 
     if (sumsUp) return isError(entry) || isNear || isRetry(entry)
     if (reading && reading.row.reason === other?.row.reason) return isNear
     if (isNear && textOf(entry).includes(rootOf(last).text)) return true
-    if (last.isException || !isNear) return false
+    if (last.isException) return entry === before.at(-1) && isError(entry) && GIVES_UP.test(rootOf(last).text)
+    if (!isNear) return false
     return isError(entry) && (entry.isException || reading !== undefined || (isBare(entry) && isBare(last)))
   }
   return lastDistinct(since.filter(isComplaint), shapeOfEntry)

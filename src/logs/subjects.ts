@@ -40,11 +40,12 @@ const SETTINGS = [
   /(?<![\w/.-])(?!ERR?_|SQLSTATE)(?<subject>[A-Z][A-Z\d]{0,40}(?:_{1,2}[A-Z\d]{1,40}){1,12})(?![\w/])/,
   /\b(?:variables?|var|env|property|key|setting|option|parameter|field|directive|value for|connection string|config)(?:\(s\))?:? {1,2}\(?["'`](?<subject>[\w.:-]{1,100})["'`]/i,
   /(?:(?:environ(?:\.get)?|getenv|env)[[(]["']|process\.env\.)(?<subject>\w{1,100})/,
-  /(?<![\w/.-])(?!ERROR|FATAL|WARN|URL|URI|JSON|YAML|TOML|HTTP|API|PHP|ENV|SQL|JWT|AWS|TLS|SSL|EOF)(?<subject>[A-Z]{4,30})(?![\w/])/,
+  /(?<![\w/.-])(?!ERROR|FATAL|WARN|URL|URI|JSON|YAML|TOML|HTTP|API|PHP|ENV|SQL|JWT|AWS|TLS|SSL|EOF|STRING|NUMBER|BOOLEAN|OBJECT|LIST|NULL)(?<subject>[A-Z]{4,30})(?![\w/])/,
   /(?<![\w/.-])["'`]?(?<subject>[a-zA-Z]\w{0,40}(?:[._:-]\w{1,40}){1,8})["'`]? (?:is|must|should|was|cannot)\b/,
+  /\b(?<subject>[a-z][\w.-]{0,100}) has type\b/,
   /["'`](?<subject>[a-zA-Z][\w.:-]{0,100})["'`] (?:is|must|should|was|cannot|not)\b/,
   /\bThe (?<subject>\w{1,100}) field\b/,
-  /\b(?:name|key|var|variable|setting|field)=(?<subject>[\w.:-]{1,100})/
+  /\b(?:key|var|variable|setting|field)=(?<subject>[\w.:-]{1,100})/
 ]
 const CONFIG_FILE = /(?<![\w./-])(?<subject>[\w./-]{1,200}\.(?:json|ya?ml|toml|ini|conf|cfg|properties|xml))\b/
 const KEY_FILE = /(?<![\w./-])(?<subject>[\w./-]{1,200}\.(?:pem|crt|key|cer|jks|p12|pfx))\b/
@@ -84,8 +85,8 @@ export function findSubject(reason: Reason, captured: Groups, texts: string[]): 
 }
 
 function findAddress(reason: Reason, captured: Groups, texts: string[]): Groups {
-  // Go names the DNS server that it asked.
-  const cleaned = texts.map((text) => text.replace(/ on \S{1,60}:53\b/g, ''))
+  // Go names the DNS server that it asked, and many errors link to their documentation.
+  const cleaned = texts.map((text) => text.replace(/ on \S{1,60}:53\b|\b(?:see|visit|more at):? https?:\/\/\S+/gi, ''))
   const found = captured.port ? captured : search(ADDRESSES, cleaned)
   const host = (captured.host ?? found?.host)?.replace(/^\[|\]$|\.$/g, '')
   const isSame = !captured.host || captured.host === found?.host

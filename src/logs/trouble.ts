@@ -9,6 +9,7 @@ const TROUBLE = anyOf([
   /\b(?:unexpected|unrecogni[sz]ed|undefined|unbound|unreachable|unavailable|expired|mismatch|incompatible)\b/,
   /\bnot (?:found|set|defined|permitted|allowed|reachable|available|ready|known|valid|provided|configured)\b/,
   /\b(?:(?:is|are) (?:required|empty|unset)|no (?:such|route|space)|unknown (?:flag|option|command|host|field|key))\b/,
+  /\b(?:no \w{1,20} (?:are |is )?(?:available|reachable) (?:for|to)|requires \S{1,100} to be)\b/,
   /\b(?:timed out|(?:i\/o|connection|handshake|read) timeout(?! ?[:=])|timeout (?:after|while|waiting)|exceeded)\b/,
   /\b(?:already in use|out of memory|read-only file|connection (?:reset|lost)|broken pipe|too many|no response)\b/,
   /\b(?:segmentation fault|core dumped|bad (?:gateway|interpreter|substitution)|giving up|x509:)/,

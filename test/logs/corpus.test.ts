@@ -9,3 +9,12 @@ it.each(Object.entries(score(FILES.flatMap(readRows), ({ log, running }) => find
     expect(misses.map((miss) => miss.split(':')[0])).toEqual(KNOWN_MISSES[name] ?? [])
   }
 )
+
+it.each([
+  ['node-jwt-secret', undefined, "the logger's name"],
+  ['dotnet-kestrel-https', undefined, 'a link to documentation'],
+  ['jvm-hocon-type', 'threads', "a type's name"]
+])('%s is about %s, not %s', (id, subject) => {
+  const { log } = FILES.flatMap(readRows).find((row) => row.id === id)
+  expect(findError(log)).toMatchObject({ reason: expect.any(String), subject })
+})

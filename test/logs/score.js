@@ -3,15 +3,22 @@
 import { readFileSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
 
-export const FILES = ['logs', 'held-out', 'frameworks'].map(
+export const FILES = ['logs', 'held-out', 'frameworks', 'libraries-a', 'libraries-b'].map(
   (name) => new URL(`../corpus/${name}.jsonl`, import.meta.url)
 )
 export const [CORPUS] = FILES
 
-/** Two headlines quote another line of the same error. The third log ends in plain words that don't read as trouble. */
+/** Three headlines quote another line of the same error. Three logs end in plain words that don't read as trouble. */
 export const KNOWN_MISSES = {
-  'cause named': ['laravel-binding', 'laravel-dotenv', 'rails-abort'],
-  'telling line kept': ['rails-abort']
+  'cause named': [
+    'laravel-binding',
+    'laravel-dotenv',
+    'rails-abort',
+    'go-stock-count',
+    'php-worker-paused',
+    'ruby-bunny-refused'
+  ],
+  'telling line kept': ['rails-abort', 'go-stock-count', 'php-worker-paused']
 }
 
 export const readRows = (file) =>

@@ -20,7 +20,7 @@ export const BUGS: MessageRow[] = [
     },
     {
       pattern:
-        /required a bean of type|No qualifying bean|form a cycle|Unable to resolve service for type|Nest can't resolve dependencies/,
+        /required a bean of type|No qualifying bean|form a cycle|Unable to resolve service for type|Nest can't resolve dependencies|No implementation for \S{1,200} was bound/,
       sample: "Error: Nest can't resolve dependencies of the OrdersService (?)"
     }
   ])

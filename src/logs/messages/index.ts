@@ -2,6 +2,7 @@ import { ACCESS } from './access.js'
 import { BUGS } from './bugs.js'
 import { DATABASE } from './database.js'
 import { FILES } from './files.js'
+import { GENERAL } from './general.js'
 import { IMAGE } from './image.js'
 import { NETWORK } from './network.js'
 import { PROCESS } from './process.js'
@@ -17,5 +18,6 @@ export const MESSAGES: MessageRow[] = [
   ...DATABASE,
   ...NETWORK,
   ...FILES,
-  ...SETTINGS
+  ...SETTINGS,
+  ...GENERAL
 ]

@@ -40,7 +40,7 @@ export const NETWORK: MessageRow[] = [
     },
     {
       pattern:
-        /\bdial (?:tcp|udp).{0,200}(?:timeout|deadline exceeded)|connect(?:ion)?(?: attempt)? ?(?:timed? ?out)(?! ?[:=] ?\d)|(?:connection|connecting) to .{1,200}(?:timed out|timeout expired)|time(?:d )?out (?:\w{1,10} ){0,3}connect|OpenTimeout|due to connection timeout/i,
+        /\bdial (?:tcp|udp).{0,200}(?:timeout|deadline exceeded)|connect(?:ion)?(?: attempt)? ?(?:timed? ?out)(?! ?[:=] ?\d)|(?:connection|connecting) to .{1,200}(?:timed out|timeout expired)|time(?:d )?out (?:\w{1,10} ){0,3}connect|OpenTimeout|due to connection timeout|configured HttpClient\.Timeout/i,
       sample: 'dial tcp 10.0.0.7:5432: i/o timeout',
       subject: '10.0.0.7:5432'
     },

@@ -67,7 +67,7 @@ export const PROCESS: MessageRow[] = [
     },
     {
       pattern:
-        /(?:\b(?:unknown|unrecogni[sz]ed|no such|invalid) (?:sub)?command|Missing script|Don't know how to build task|Could not find command|Unknown arguments?):? ['"`]?(?<subject>[\w:.-]{1,80})(?!.{0,10}with args)/i,
+        /(?:\b(?:unknown|unrecogni[sz]ed|no such|invalid) (?:sub)?command(?:[- ]line (?:option|flag|argument))?|Missing script|Don't know how to build task|Could not find command|Unknown arguments?):? ['"`]?(?<subject>[\w:.-]{1,80})(?!.{0,10}with args)/i,
       sample: 'Error: unknown command "serv" for "shop"',
       subject: 'serv'
     },

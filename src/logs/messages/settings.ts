@@ -104,6 +104,18 @@ export const SETTINGS: MessageRow[] = [
   ]),
   ...rowsFor('invalid-setting', [
     {
+      pattern: /\bline \d+: field (?<subject>[\w.-]{1,100}) not found in type/,
+      rank: 'first',
+      sample: 'Error loading config: yaml: unmarshal errors:\n  line 4: field retrys not found in type main.Config',
+      subject: 'retrys'
+    },
+    {
+      pattern: /Syntax error (?:on|at|in) line \d+ of (?<subject>\S{1,200}\.(?:conf|cfg|ini)):?(?:\n.{1,200})?/,
+      rank: 'first',
+      sample: "Syntax error on line 3 of /etc/web/site.conf:\nInvalid command 'Lisen'",
+      subject: '/etc/web/site.conf'
+    },
+    {
       pattern: /^\*{3} FATAL CONFIG FILE ERROR.{0,100}\n(?:.{0,100}\n)?>>> '(?<subject>[\w-]{1,100}).{0,200}\n.{1,200}/,
       sample:
         "*** FATAL CONFIG FILE ERROR (Redis 7.0.15) ***\nReading the configuration file, at line 2\n>>> 'maxmemroy 1gb'\nBad directive or wrong number of arguments",
@@ -111,7 +123,7 @@ export const SETTINGS: MessageRow[] = [
     },
     {
       pattern:
-        /(?:unknown directive|unrecognized configuration parameter|invalid value for parameter|unknown variable|Failed to bind properties under|Failed to convert configuration value at|error parsing value for field|invalid number of arguments in|Unrecognized (?:field|option:)|unknown (?:field|setting)) ["'`[]?(?<subject>[\w.:-]{1,100})/,
+        /(?:unknown directive|unrecognized configuration parameter|invalid value (?:"[^"]{0,100}" )?for parameter|unknown variable|Failed to bind properties under|Failed to convert configuration value at|error parsing value for field|invalid number of arguments in|Unrecognized (?:field|option:)|unknown (?:field|setting)) ["'`[]?(?<subject>[\w.:-]{1,100})/,
       sample: 'nginx: [emerg] unknown directive "lisen" in /etc/nginx/nginx.conf:3',
       subject: 'lisen'
     },
