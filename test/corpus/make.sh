@@ -21,6 +21,7 @@ mount -t tmpfs local usr/local
 share ro "$tools/node/node_modules" opt/node_modules
 share ro "$tools/frameworks/node_modules" opt/frameworks
 share ro "$tools/libraries/node_modules" opt/libraries/node_modules
+share ro "$tools/apps/node_modules" opt/apps/node_modules
 share ro "$tools/dotnet" opt/dotnet
 share ro "$tools/python" opt/python
 share ro "$(rustc --print sysroot)" opt/rust

@@ -1,4 +1,4 @@
-// Runs the cases whose id matches, checks that each failed as meant, and writes the parts of the corpus.
+// Runs the cases whose id or folder matches, checks that each failed as meant, and writes the parts of the corpus.
 import { spawn } from 'node:child_process'
 import { createHash } from 'node:crypto'
 import { once } from 'node:events'
@@ -72,7 +72,7 @@ const filesIn = (folder) =>
     .map((file) => [folder, file])
 
 function partOf(folder, id) {
-  if (folder === 'frameworks') return 'frameworks.jsonl'
+  if (folder === 'frameworks' || folder === 'apps') return `${folder}.jsonl`
   const hash = createHash('sha256').update(id).digest().readUInt32BE()
   if (folder === 'libraries') return hash % 2 === 0 ? 'libraries-a.jsonl' : 'libraries-b.jsonl'
   return hash % 3 === 0 ? 'held-out.jsonl' : 'logs.jsonl'
@@ -82,14 +82,14 @@ const pattern = new RegExp(process.argv[2])
 const parts = {}
 const paths = []
 fs.mkdirSync(ROWS, { recursive: true })
-for (const [folder, file] of ['runtimes', 'frameworks', 'libraries'].flatMap(filesIn)) {
+for (const [folder, file] of ['runtimes', 'frameworks', 'libraries', 'apps'].flatMap(filesIn)) {
   const { defaults, sources, cases } = await import(join(here, folder, file))
   const runtime = file.replace('.js', '')
   for (const own of cases) {
     const id = `${runtime}-${own.id}`
     const path = join(ROWS, id)
     paths.push([partOf(folder, id), path])
-    if (!pattern.test(id)) continue
+    if (!pattern.test(id) && process.argv[2] !== `${folder}/`) continue
     const spec = { ...defaults, ...own, env: { ...defaults.env, ...own.env } }
     writeFiles({ ...sources(spec), ...spec.files })
     const result = await execute(spec)
