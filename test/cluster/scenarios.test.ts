@@ -6,7 +6,7 @@ import { scenarios } from '../scenarios/index.js'
 import { asFlags, ROOT } from '../support/process.js'
 import { deploy, openSpace, rolledOut } from './space.js'
 
-const chosen = scenarios.filter(({ short }) => short || !process.env.TEST_SHORT)
+const chosen = scenarios.filter(({ short, replayOnly }) => !replayOnly && (short || !process.env.TEST_SHORT))
 
 const produce =
   (scenario) =>

@@ -66,7 +66,9 @@ export default [
     within: 25
   },
   {
+    // Its recording has no EndpointSlices, so the finding is not certain. With them it is traffic-label-changed.
     name: 'label-that-a-service-selects-changed',
+    replayOnly: true,
     base: (edit) => Object.assign(edit.template.metadata.labels, { tier: 'front' }),
     before: (k) => k.apply(object('Service', 'shop', { spec: { selector: { tier: 'front' }, ports: [{ port: 80 }] } })),
     change: (edit) => Object.assign(edit.template.metadata.labels, { tier: 'frontend' }),

@@ -10,6 +10,7 @@
 // with `helm` in ./chart, of which v1 is installed. `files` are written beside them.
 // `mustBeSeen`: the fault leaves no trace for a step that starts later.
 // `cured`: the first fix, pasted as printed, makes the rollout succeed. `afterFix` runs in between.
+// `replayOnly`: its recording is one of release bb32c66, and a cluster gives another verdict.
 // `alone`: it disturbs the node.
 // `short`: part of the quick set, which needs only the two images and so runs on kind too.
 import argo from './argo.js'
