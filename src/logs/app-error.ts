@@ -56,11 +56,12 @@ export function errorIn(entries: readonly Entry[], running: boolean): AppError |
   const { entry } = explanation
   const final = last ?? entry
   const isRetrying = (running || !isError(final)) && (isRetry(final) || repeatedComplaints(entries).includes(final))
+  const meaning = meaningOf(explanation, entries)
   return {
     message: shortMessage(explanation),
-    lines: quotedLines(explanation, final, entries),
+    lines: quotedLines(explanation, final, entries, meaning.subject),
     fatal: final.severity === 'fatal' || !isRetrying,
-    ...meaningOf(explanation, entries),
+    ...meaning,
     frames: framesOf(entry)
   }
 }

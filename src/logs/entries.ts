@@ -36,7 +36,9 @@ const LONGEST_CHAIN = 12
 
 const CARET = /^\^+$/
 /** A frame counts too: the log may start inside the traceback, and a SyntaxError has no heading. */
-const TRACEBACK = /Traceback \(most recent call last\):$|^File "[^"]*", line \d/
+const TRACEBACK = /Traceback \(most recent call last\)(?::$| ─)|^File "[^"]*", line \d/
+/** Rich, which Typer and structlog use, draws a box around the frames. */
+const RICH_BOX = /^[│╰]/
 const PYTHON_CHAIN = /^(?:The above exception was the direct cause|During handling of the above exception)/
 /** These have a message of one line. */
 const PYTHON_BUILT_IN = /^(?:Key|Type|Name|Index|Attribute|ZeroDivision|Recursion|FileNotFound|Permission)Error\b/
@@ -131,7 +133,10 @@ class EntryReader {
   /** A traceback ends at its first line that is not indented, which is the exception whatever its name. */
   private readTraceback(first: Line): void {
     const above = this.lines[this.next - 2]
-    const body = [first, ...this.takeWhile((line) => line.isIndented || TRACEBACK.test(line.text))]
+    const body = [
+      first,
+      ...this.takeWhile((line) => line.isIndented || TRACEBACK.test(line.text) || RICH_BOX.test(line.text))
+    ]
     const head = this.take()
     if (!head) return
     const message = messageOf(head)

@@ -20,7 +20,8 @@ const SUMMARY = anyOf([
   /\b(?:giv(?:ing|e) up|gave up|(?:after|in) \d+ (?:attempts|tries|retries)|(?:retries|attempts) (?:exhausted|exceeded|reached)|(?:max(?:imum)?|too many|out of) (?:\w+ ){0,2}(?:retries|attempts)|max retries)\b/,
   /\b(?:(?:failed|unable|refusing) to|could not|cannot|can't) (?:start|boot|initiali[sz]e|init|continue|run|bind|listen|create (?:any|the Java)|load (?:the )?config\w*(?: file)?$)/,
   /\b(?:start-?up|start|boot(?:strap)?|initiali[sz]ation|init|application|app|run|job|command|setup|checks?|server|process) (?:has )?(?:failed|error|aborted|crashed)\b/,
-  /\b(?:exiting|aborting|shutting down|will exit|terminating|see (?:the )?(?:\w+ )?above|non-zero exit|exit (?:status|code) \d|fatal error$)/
+  /\b(?:exiting|aborting|shutting down|will exit|terminating|see (?:the )?(?:\w+ )?above|non-zero exit|exit (?:status|code) \d|fatal error$)/,
+  /\b(?:timed out waiting for (?:\w+ ){0,4}(?:sync|condition)|refusing to (?:execute|run)|(?:did not|could not) (?:complete|finish)\W?$|finally failed|\d+ failed\W?$)/
 ])
 
 /** An exception that the program raises on purpose, often just after it has logged why. */

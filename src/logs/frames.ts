@@ -22,6 +22,12 @@ export const FRAMES: FrameRow[] = [
     frame: { file: '/app/tax.py', line: 12 }
   },
   {
+    runtime: 'Python with Rich',
+    pattern: /^│ (?<file>[^\s:]{1,300}\.py):(?<line>\d+) in /,
+    sample: '│ /app/tax.py:12 in gross   │',
+    frame: { file: '/app/tax.py', line: 12 }
+  },
+  {
     runtime: 'JVM',
     pattern: /^at (?:[\w.@-]{0,80}\/){0,2}(?<method>[\w$.<>-]{1,300})\((?<file>[\w$-]{1,100}\.\w{2,6}):(?<line>\d+)\)/,
     sample: 'at com.shop.Tax$Rate.of(Tax.java:12) ~[classes/:na]',

@@ -25,7 +25,7 @@ export function shortMessage({ entry, reading }: Explanation): string {
   const telling = matchedLines.filter((line) => line !== message.head && (isHeading || !message.dump.includes(line)))
   const details = telling.length || !isHeading ? telling : detailsOf(message).filter(({ text }) => !isAftermath(text))
   const more = telling.length ? telling : details.slice(0, MOST_DETAILS_IN_MESSAGE)
-  const heading = more.length && /^\S*\w$/.test(message.text) ? `${message.text}:` : message.text
+  const heading = more.length ? asHeading(message.text) : message.text
   const whole = [heading, ...more.map(({ text }) => text), more.length < details.length ? CUT : ''].join(' ').trim()
   const text = (whole || entry.chain[0].head.raw).replace(/\s+/g, ' ')
   if (text.length <= LONGEST_MESSAGE) return text
@@ -36,8 +36,20 @@ export function shortMessage({ entry, reading }: Explanation): string {
   return `${start ? '…' : ''}${text.slice(start, stop)}${stop < text.length ? '…' : ''}`
 }
 
+/** A long one keeps its first sentence, so that there is room for what follows. */
+function asHeading(text: string): string {
+  if (/^\S*\w$/.test(text)) return `${text}:`
+  const end = text.length > LONGEST_MESSAGE / 2 ? text.indexOf('. ') : -1
+  return end < 0 ? text : `${text.slice(0, end + 1)} ${CUT}`
+}
+
 /** The lines that show an error, in the log's order. `last` is the entry that the program ended on. */
-export function quotedLines({ entry, reading }: Explanation, last: Entry, entries: readonly Entry[]): string[] {
+export function quotedLines(
+  { entry, reading }: Explanation,
+  last: Entry,
+  entries: readonly Entry[],
+  subject?: string
+): string[] {
   const root = rootOf(entry)
   const telling = reading?.lines.filter(({ text }) => !SAYS_NOTHING.test(text)) ?? []
   const mostTellingFirst = [
@@ -47,6 +59,8 @@ export function quotedLines({ entry, reading }: Explanation, last: Entry, entrie
     ...detailsOf(root).slice(0, 1),
     entry.chain[0].head,
     last.chain[0].head,
+    // A root such as "Connection refused" leaves the address to a wrapper.
+    ...(subject ? entry.chain.filter(({ text }) => text.includes(subject)).slice(-1) : []).map(({ head }) => head),
     ...detailsOf(reading?.message ?? root),
     ...detailsOf(entry.chain[0]).slice(0, 1),
     ...neighbours(entry, entries).map((each) => rootOf(each).head)

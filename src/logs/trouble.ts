@@ -9,11 +9,11 @@ const TROUBLE = anyOf([
   /\b(?:unexpected|unrecogni[sz]ed|undefined|unbound|unreachable|unavailable|expired|mismatch|incompatible)\b/,
   /\bnot (?:found|set|defined|permitted|allowed|reachable|available|ready|known|valid|provided|configured)\b/,
   /\b(?:(?:is|are) (?:required|empty|unset)|no (?:such|route|space)|unknown (?:flag|option|command|host|field|key))\b/,
-  /\b(?:no \w{1,20} (?:are |is )?(?:available|reachable) (?:for|to)|requires \S{1,100} to be)\b/,
-  /\b(?:timed out|(?:i\/o|connection|handshake|read) timeout(?! ?[:=])|timeout (?:after|while|waiting)|exceeded)\b/,
+  /\b(?:no \w{1,20} (?:are |is )?(?:available|reachable) (?:for|to)|requires \S{1,100} to be|(?:please|needs? to|have to) (?:set|provide|define|specify))\b/,
+  /\b(?:timed out|(?:i\/o|connection|handshake|read) timeout(?! ?[:=])|timeout (?:occurred|after|while|waiting)|(?<=: )timeout(?= \(|$)|exceeded)\b/,
   /\b(?:already in use|out of memory|read-only file|connection (?:reset|lost)|broken pipe|too many|no response)\b/,
   /\b(?:segmentation fault|core dumped|bad (?:gateway|interpreter|substitution)|giving up|x509:)/,
-  /\b(?:bad (?:address|option|number)|is a directory|not a (?:directory|valid)|is locked|already (?:running|held|locked))\b/
+  /\b(?:bad (?:address|option|number|(?:file )?format)|is a directory|not a (?:directory|valid)|is locked|already (?:running|held|locked))\b/
 ])
 /** Only the capitals tell these from ordinary words. */
 const TROUBLE_BY_NAME =
@@ -36,13 +36,13 @@ const SHELL_ERROR = /^\S{1,100}(?:sh: \d+|: line \d+): /
 const FATAL = /\b(?:uncaught ?exception|unhandled ?(?:promise )?rejection|segmentation fault|core dumped)\b/i
 
 const HANDLED = anyOf([
-  /\b(?:ignor(?:ed|ing)|continu(?:ing|e without)|carrying on|proceeding|skipp(?:ing|ed)|non-(?:fatal|critical)|optional)\b/,
+  /\b(?:ignor(?:ed|ing)|continu(?:ing|e without)|carrying on|proceeding|(?<!\d )skipp(?:ing|ed)(?!:? ?\d)|non-(?:fatal|critical)|optional)\b/,
   /\b(?:fall(?:ing|s)? ?back|defaulting|using (?:the |built-in )?(?:defaults?|in-memory|cached)|deprecat[a-z]+)\b/,
   /\b(?:(?:running|starting|going on|serving) without|disabling|(?:[,;:-] [\w -]{0,40}|will be )(?:disabled|off)\.?$)/
 ])
 
 const AFTERMATH = anyOf([
-  /^(?:To \w+ |Try \D|See |Run '|For (?:more|further|help)|Usage:|Hint:|Please |Did you |Learn more|\(See full|\(Background on)/,
+  /^(?:To \w+ |Try \D|See |Run '|For (?:more|further|help)|Usage:|Hint:|Please (?!set |provide |define |specify )|Did you |Learn more|\(See full|\(Background on)/,
   /^(?:npm (?:ERR!|error)|(?:error )?Command failed| ?ELIFECYCLE|make(?:\[\d+\])?: \*\*\*|exit status \d|\[nodemon\])/,
   /\b(?:exit(?:ed|ing)? with (?:exit )?(?:code|status)|worker failed to boot|context cancell?ed)\b/,
   /^(?:exited: |gave up: |bundler: failed to load|[\w/]{1,10} aborted!|Aborted(?: \(core dumped\))?$|Child process \S+ (?:died|failed))/,

@@ -6,7 +6,7 @@ it.each(Object.entries(score(FILES.flatMap(readRows), ({ log, running }) => find
   '%s, on logs of real programs',
   (name, { of, misses }) => {
     expect(of).toBeGreaterThan(250)
-    expect(misses.map((miss) => miss.split(':')[0])).toEqual(KNOWN_MISSES[name] ?? [])
+    expect(misses.map((miss) => miss.split(':')[0]).sort()).toEqual(KNOWN_MISSES[name].toSorted())
   }
 )
 
@@ -17,4 +17,11 @@ it.each([
 ])('%s is about %s, not %s', (id, subject) => {
   const { log } = FILES.flatMap(readRows).find((row) => row.id === id)
   expect(findError(log)).toMatchObject({ reason: expect.any(String), subject })
+})
+
+it('keeps the first sentence of a long heading', () => {
+  const { log } = FILES.flatMap(readRows).find(({ id }) => id === 'dotnet-barcodes')
+  expect(findError(log).message).toMatch(
+    /^System.DllNotFoundException: .* dependencies\. … \/app\/libSkiaSharp.so: cannot/
+  )
 })

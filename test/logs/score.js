@@ -3,22 +3,23 @@
 import { readFileSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
 
-export const FILES = ['logs', 'held-out', 'frameworks', 'libraries-a', 'libraries-b'].map(
+export const FILES = ['logs', 'held-out', 'frameworks', 'libraries-a', 'libraries-b', 'apps'].map(
   (name) => new URL(`../corpus/${name}.jsonl`, import.meta.url)
 )
 export const [CORPUS] = FILES
 
-/** Three headlines quote another line of the same error. Three logs end in plain words that don't read as trouble. */
+/** These end in plain words that don't read as trouble. The report then quotes the end of the log. */
+const NO_ERROR_FOUND = ['rails-abort', 'go-stock-count', 'php-worker-paused', 'ruby-anonymiser']
+/** Their headlines quote another part of the same error. */
+const OTHER_PART = ['laravel-binding', 'laravel-dotenv', 'ruby-bunny-refused', 'dotnet-partner-sync', 'go-smoke-test']
+/** A library refuses a setting's value in words that would fit a bug too. */
+const TAKEN_FOR_A_BUG = ['node-digest-scheduler']
+
 export const KNOWN_MISSES = {
-  'cause named': [
-    'laravel-binding',
-    'laravel-dotenv',
-    'rails-abort',
-    'go-stock-count',
-    'php-worker-paused',
-    'ruby-bunny-refused'
-  ],
-  'telling line kept': ['rails-abort', 'go-stock-count', 'php-worker-paused']
+  'reason right': TAKEN_FOR_A_BUG,
+  'reason not wrong': TAKEN_FOR_A_BUG,
+  'cause named': [...NO_ERROR_FOUND, ...OTHER_PART],
+  'telling line kept': NO_ERROR_FOUND
 }
 
 export const readRows = (file) =>

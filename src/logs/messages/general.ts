@@ -38,6 +38,12 @@ const ROWS: MessageRow[] = [
       pattern: /\brequires ['"`]?(?<subject>[\w.-]{1,100})['"`]? to be (?:set|defined|configured|specified)/,
       sample: 'a cluster requires `node_name` to be set',
       subject: 'node_name'
+    },
+    {
+      pattern:
+        /\b(?:no|neither) (?<subject>\w{0,30}(?:api[ _]?key|token|secret|dsn|url))\b.{0,60}\b(?:provided|supplied|specified|configured|given)/i,
+      sample: 'Error: no apiKey was provided',
+      subject: 'apiKey'
     }
   ]),
   ...rowsFor('invalid-setting', [
@@ -68,7 +74,7 @@ const ROWS: MessageRow[] = [
   ...rowsFor('dependency-unreachable', [
     {
       pattern:
-        /\bno (?:\w{1,20} )?(?:servers?|hosts?|nodes?|brokers?|endpoints?|members?) (?:are |is |was |were )?(?:available|reachable|found)|\bno (?:available|reachable|healthy|living) |NoHostAvailable|Connect(?:ion)?(?:Failed|Failure|Timeout)?(?:Error|Exception)|(?:Read|Socket|Request)Timeout|(?:read|request) timed out|timeout of \d+ ?m?s exceeded|database system is (?:starting up|not yet accepting)/i,
+        /\bno (?:\w{1,20} )?(?:servers?|hosts?|nodes?|brokers?|endpoints?|members?) (?:are |is |was |were )?(?:available|reachable|found)|\bno (?:available|reachable|healthy|living) |NoHostAvailable|Connect(?:ion)?(?:Failed|Failure|Timeout)?(?:Error|Exception)|(?:Read|Socket|Request)Timeout|(?:read|request) timed out|time(?:d )?out .{0,40}waiting .{0,40}for [\w.-]{1,200}:\d{2,5}\b|timeout of \d+ ?m?s exceeded|database system is (?:starting up|not yet accepting)/i,
       sample: 'Error: no servers available'
     }
   ]),
@@ -102,7 +108,7 @@ const ROWS: MessageRow[] = [
   ...rowsFor('invalid-setting', [
     {
       pattern:
-        /Config\w{0,7}(?:Error|Exception)|ImproperlyConfigured|\b(?:errors?|problem) in .{0,40}config|config\w{0,7} (?:file )?(?:error|test failed)|(?:failed to|unable to|cannot|could not|error) (?:\w{1,10} )?(?:process|validat|decod|unmarshal)\w{0,4} (?:the )?config/i,
+        /Config\w{0,7}(?:Error|Exception)|ImproperlyConfigured|\b(?:errors?|problem) in .{0,40}config|config\w{0,7} (?:file )?(?:error|test failed)|(?:load|pars)ing (?:the )?config\w{0,7} (?:file )?failed|(?:failed to|unable to|cannot|could not|error) (?:\w{1,10} )?(?:process|validat|decod|unmarshal)\w{0,4} (?:the )?config/i,
       sample: 'ERROR: failed to validate the configuration'
     }
   ])

@@ -37,7 +37,7 @@ export const PROCESS: MessageRow[] = [
     },
     {
       pattern:
-        /database (?:table )?is locked|SQLITE_BUSY|\b(?:is|already|currently) locked|locked by|holds? the .{0,20}lock|lock (?:wait )?timeout|\bELOCKED|DBPathInUse|(?:another|other) .{0,40}(?:is (?:already )?(?:running|using)|already running)(?! on port)|(?:server|instance|process) is already running|Already running on PID|being used by another process|Database may be already in use/i,
+        /database (?:table )?is locked|SQLITE_BUSY|\b(?:is|already|currently) locked|locked by|holds? the .{0,20}lock|lock (?:wait )?timeout|\bELOCKED|DBPathInUse|(?:another|other) .{0,40}(?:(?:is|may be) (?:already )?(?:running|using)|already running)(?! on port)|(?:server|instance|process) is already running|Already running on PID|being used by another process|Database may be already in use/i,
       sample: 'sqlite3.OperationalError: database is locked'
     },
     {

@@ -164,7 +164,7 @@ export const SETTINGS: MessageRow[] = [
     },
     {
       pattern:
-        /NumberFormatException|strconv\.\w{1,12}: parsing|invalid literal for int|could not convert string to float|invalid value for (?:Integer|Float)|Parse(?:Int|Float|Bool)Error|invalid digit found|was not in a correct format|not recognized as a valid|time: (?:invalid|missing unit in|unknown unit).{0,20} duration|No enum constant|Illegal number|integer expression expected|unknown (?:log )?level|(?:unknown|invalid|bad) time[ -]?zone/i,
+        /NumberFormatException|strconv\.\w{1,12}: parsing|invalid literal for int|could not convert string to float|invalid value for (?:Integer|Float)|Parse(?:Int|Float|Bool)Error|invalid digit found|was not in a correct format|not recognized as a valid|time: (?:invalid|missing unit in|unknown unit).{0,20} duration|No enum constant|Illegal number|integer expression expected|unknown (?:log )?level|(?:unknown|invalid|bad) ?time[ -]?zone/i,
       rank: 'last',
       sample: 'java.lang.NumberFormatException: For input string: "auto"'
     },
@@ -183,7 +183,7 @@ export const SETTINGS: MessageRow[] = [
     },
     {
       pattern:
-        /\byaml: |yaml\.\w{1,20}\.\w{1,20}(?:Error|Exception)|YAML(?:Exception|ParseError)|Psych::SyntaxError|\btoml: |TOML(?:DecodeError| parse error)|Failed to load configuration from file|(?:invalid|bad|malformed|parse|parsing) (?:the )?config|config\w{0,7} (?:validation|is invalid)/i,
+        /\byaml: |^while (?:scanning (?:for the next token|a simple key)|parsing a (?:block|flow) )|cannot start any token|yaml\.\w{1,20}\.\w{1,20}(?:Error|Exception)|YAML(?:Exception|ParseError)|Psych::SyntaxError|\btoml: |TOML(?:DecodeError| parse error)|Failed to load configuration from file|(?:invalid|bad|malformed|parse|parsing) (?:the )?config|config\w{0,7} (?:validation|is invalid)/i,
       rank: 'last',
       sample: 'yaml: line 3: mapping values are not allowed in this context'
     }
