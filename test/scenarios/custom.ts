@@ -1,5 +1,5 @@
 // No operator runs in these: each scenario installs a kind with no schema, and writes its status as a controller would.
-import { define, editor, fromKey, workload } from './build.js'
+import { define, editor, fromKey, object, workload } from './build.js'
 
 export const PLAYED = 'A script played the controller of the custom resources.'
 
