@@ -1,5 +1,5 @@
-// Records what the real tools print, into test/samples/deploy. Needs KUBECONFIG of the lab, and kubectl, kustomize
-// and Helm 4 on the PATH.
+// Records what the real tools print, into test/samples/deploy. Needs TEST_KUBECONFIG of the lab, and kubectl,
+// kustomize and Helm 4 on the PATH.
 //   HELM3_FOLDER=<folder that holds Helm 3> node test/deploy/record.js [pattern of case names]
 import { writeFileSync } from 'node:fs'
 import { cases } from './cases.js'

@@ -14,8 +14,10 @@ export function writeFiles(folder, files = {}) {
   }
 }
 
-/** Sets a case up in a namespace of its own on the cluster of KUBECONFIG, and hands it to `use`. */
+/** Sets a case up in a namespace of its own on the cluster of TEST_KUBECONFIG, and hands it to `use`. */
 export async function staged({ helm, old, files, install, command, before, clusterObjects }, use) {
+  const KUBECONFIG = process.env.TEST_KUBECONFIG
+  if (!KUBECONFIG) throw new Error('Set TEST_KUBECONFIG to a throwaway cluster. The current context is never used.')
   const namespace = `deploy-${randomBytes(4).toString('hex')}`
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'deploy-')))
   const PATH = helm === 3 ? `${process.env.HELM3_FOLDER}${delimiter}${process.env.PATH}` : process.env.PATH
@@ -23,6 +25,7 @@ export async function staged({ helm, old, files, install, command, before, clust
   const CLOSED_PORT = await closedPort()
   const env = {
     PATH,
+    KUBECONFIG,
     NS: namespace,
     CLOSED_PORT,
     ATOMIC: helm === 3 ? '--atomic' : '--rollback-on-failure',
