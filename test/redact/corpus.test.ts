@@ -3,7 +3,7 @@ import { HIDDEN, Redactor } from '../../src/redact/redactor.js'
 import { FILES, readRows } from '../logs/score.js'
 
 /** Source code that a traceback quotes: a password, and an argument that reads like one. */
-const IN_SOURCE = /(?<=password=')old(?=')|(?<=salt=)salt\)\.sign_object\(obj/g
+const IN_SOURCE = /(?<=passw(?:or)?d=')(?:old|made-up)(?=')|(?<=salt=)salt\)\.sign_object\(obj/g
 /** What a parser quotes of the settings that it refuses. */
 const IN_REFUSAL = /(?<=input_value=\{)[^}]*|(?<=whitespace at \[)My Shop/g
 
