@@ -68,7 +68,8 @@ export default [
     before: async (k) => {
       const broken = workload('StatefulSet')
       editor(broken).run('echo "error: unknown option $(echo --turbo)"; exit 1')
-      await k.apply(broken).then(() => untilPods(/CrashLoop|Error/)(k))
+      // With a restart, since the pod of v1 can show Error too as it stops.
+      await k.apply(broken).then(() => untilPods(/(CrashLoopBackOff|Error) +[1-9]/)(k))
     },
     cause: 'rollout/stale-pod',
     says: [/delete pod web-0/],
