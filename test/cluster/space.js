@@ -6,16 +6,16 @@ import { writeFiles } from '../deploy/stage.js'
 import { editor, workload } from '../scenarios/build.js'
 import { ROOT, run, runCli, scratch } from '../support/process.js'
 import { playArgoController } from './argo-controller.js'
+import { testKubeconfig } from './with-cluster.js'
 
 const CHART = 'apiVersion: v2\nname: shop\nversion: 1.0.0\n'
 
 /** A namespace of its own for one test, deleted afterwards. */
 export async function openSpace(onFinished, name) {
-  if (!process.env.TEST_KUBECONFIG) throw new Error('Run these with npm run test:cluster, which chooses the cluster.')
+  const env = { ...process.env, KUBECONFIG: testKubeconfig() }
   const tag = `t${randomBytes(3).toString('hex')}`
   const namespace = name ?? tag
   const folder = scratch()
-  const env = { ...process.env, KUBECONFIG: process.env.TEST_KUBECONFIG }
   const must = async (program, args, input) => {
     const { code, stdout, stderr } = await run(program, args, { env, input })
     if (code) throw new Error(`${program} ${args.join(' ')}: ${stderr}`)

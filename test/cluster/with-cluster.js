@@ -4,6 +4,14 @@ import { fileURLToPath } from 'node:url'
 
 const LAB = fileURLToPath(new URL('lab', import.meta.url))
 
+/** The cluster that `withCluster` chose. Without one, kubectl would use the current context. */
+export function testKubeconfig() {
+  const { TEST_KUBECONFIG } = process.env
+  if (!TEST_KUBECONFIG)
+    throw new Error('Run these with npm run test:cluster, or set TEST_KUBECONFIG to a throwaway cluster.')
+  return TEST_KUBECONFIG
+}
+
 /** Never the current context: either the kubeconfig that was given, or a lab that is started here and stopped after. */
 export async function withCluster(kubeconfig, work) {
   if (kubeconfig) return work({ TEST_KUBECONFIG: resolve(kubeconfig) })

@@ -5,6 +5,7 @@ import { createServer } from 'node:net'
 import { tmpdir } from 'node:os'
 import { delimiter, dirname, join } from 'node:path'
 import { execa } from 'execa'
+import { testKubeconfig } from '../cluster/with-cluster.js'
 import { denyingWebhook } from './webhook.js'
 
 export function writeFiles(folder, files = {}) {
@@ -16,8 +17,7 @@ export function writeFiles(folder, files = {}) {
 
 /** Sets a case up in a namespace of its own on the cluster of TEST_KUBECONFIG, and hands it to `use`. */
 export async function staged({ helm, old, files, install, command, before, clusterObjects }, use) {
-  const KUBECONFIG = process.env.TEST_KUBECONFIG
-  if (!KUBECONFIG) throw new Error('Set TEST_KUBECONFIG to a throwaway cluster. The current context is never used.')
+  const KUBECONFIG = testKubeconfig()
   const namespace = `deploy-${randomBytes(4).toString('hex')}`
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'deploy-')))
   const PATH = helm === 3 ? `${process.env.HELM3_FOLDER}${delimiter}${process.env.PATH}` : process.env.PATH
