@@ -2,7 +2,10 @@ import { expect, it } from 'vitest'
 import { findError } from '../../src/logs/app-error.js'
 import { FILES, KNOWN_MISSES, readRows, score } from './score.js'
 
-it.each(Object.entries(score(FILES.flatMap(readRows), ({ log, running }) => findError(log, { running }))))(
+const rows = FILES.flatMap(readRows)
+const errorOf = (id) => findError(rows.find((row) => row.id === id).log)
+
+it.each(Object.entries(score(rows, ({ log, running }) => findError(log, { running }))))(
   '%s, on logs of real programs',
   (name, { of, misses }) => {
     expect(of).toBeGreaterThan(250)
@@ -15,13 +18,11 @@ it.each([
   ['dotnet-kestrel-https', undefined, 'a link to documentation'],
   ['jvm-hocon-type', 'threads', "a type's name"]
 ])('%s is about %s, not %s', (id, subject) => {
-  const { log } = FILES.flatMap(readRows).find((row) => row.id === id)
-  expect(findError(log)).toMatchObject({ reason: expect.any(String), subject })
+  expect(errorOf(id)).toMatchObject({ reason: expect.any(String), subject })
 })
 
 it('keeps the first sentence of a long heading', () => {
-  const { log } = FILES.flatMap(readRows).find(({ id }) => id === 'dotnet-barcodes')
-  expect(findError(log).message).toMatch(
+  expect(errorOf('dotnet-barcodes').message).toMatch(
     /^System.DllNotFoundException: .* dependencies\. … \/app\/libSkiaSharp.so: cannot/
   )
 })
