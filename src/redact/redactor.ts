@@ -20,6 +20,7 @@ export class Redactor {
   /** From Secrets and the job's environment. A short word of these may also be the start of an ordinary one. */
   private readonly likely = new KnownValues(/^[a-z]{1,8}$/i)
   private readonly publicWords = new Set<string>()
+  private readonly variables = new Set<string>()
   private lastPublicNames?: readonly string[]
   private readonly credentialsBySettings = new Map<string, string[]>()
 
@@ -39,7 +40,14 @@ export class Redactor {
 
   /** Hides the values that look like credentials, by name or by shape. The same things stay readable. */
   hideEnvironment(env: Readonly<Record<string, string | undefined>>): void {
-    for (const [name, value = ''] of Object.entries(env)) this.addLikely(secretPartsOfVariable(name, value))
+    for (const [name, value = ''] of Object.entries(env)) this.hideVariable(name, value)
+  }
+
+  hideVariable(name: string, value: string): void {
+    // Each call of a deploy command brings the whole environment again.
+    const variable = `${name}=${value}`
+    if (!this.variables.has(variable)) this.addLikely(secretPartsOfVariable(name, value))
+    this.variables.add(variable)
   }
 
   /** Remembers a spec's credentials, except those that merely repeat a name that the report shows anyway. */

@@ -100,6 +100,20 @@ describe.concurrent('the deploy command', () => {
     expect(outputs.status).toBe('failed')
   })
 
+  test('hides what the script exports, in a recording too', async ({ expect, onTestFinished }) => {
+    const { kubernetes } = await world(onTestFinished)
+    const [script, file] = ['deploy.sh', 'run.json'].map((name) => join(scratch(), name))
+    const lines = ['export DB_PASSWORD=$(echo tibrotunlaw | rev)', APPLIES_WEB, 'echo "error: no $DB_PASSWORD"; exit 1']
+    writeFileSync(script, lines.join('\n'))
+    const { stdout, stderr } = await runCli(['--record', file, '--', 'sh', script], {
+      env: { PATH, KUBECONFIG: kubernetes.kubeconfig }
+    })
+    for (const text of [stdout + stderr, readFileSync(file, 'utf8')]) {
+      expect(text).toContain('error: no [redacted]')
+      expect(text).not.toContain('walnutorbit')
+    }
+  })
+
   test.for([{ 'log-lines': '0' }, { 'comment-logs': 'false' }])(
     'keeps what a script prints out of the comment with %o',
     async (inputs, { expect, onTestFinished }) => {

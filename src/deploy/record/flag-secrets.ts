@@ -12,7 +12,8 @@ const LARGEST_SECRET = 2 ** 20
 
 /** `create secret` and `patch secret` take their values from flags, and from the files that those name. */
 function writesSecret({ verb, operands: [type = ''], effect }: KubectlArgs): boolean {
-  return effect === 'write' && (verb === 'create' || verb === 'patch') && /^secrets?(?:\/|$)/i.test(type)
+  const isRun = effect === 'write' || effect === 'dry-run'
+  return isRun && (verb === 'create' || verb === 'patch') && /^secrets?(?:\/|$)/i.test(type)
 }
 
 const afterKey = (pair: string): string => pair.slice(pair.indexOf('=') + 1)

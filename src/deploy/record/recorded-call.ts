@@ -13,6 +13,7 @@ import type { ParsedManifest } from '../release/manifests.js'
 import type { CallResult, Destination, ReleaseObject } from '../release/release.js'
 import { askHelm, type HelmAnswer, isBeforeItsEnd } from './ask-helm.js'
 import { type CallManifests, descriptorOf, readCallManifests, readCopy } from './call-manifests.js'
+import { variablesIn } from './call-variables.js'
 import { readFlagSecrets, secretFilesOf } from './flag-secrets.js'
 import type { CallHandler } from './serve-call.js'
 import type { Copied, Ended, Permission } from './wrapper.js'
@@ -72,6 +73,9 @@ export class RecordedCall implements CallHandler {
     const { call, context, kubectl, result } = this
     const { effect } = result
     const args = kubectl ?? this.helm
+    // Before any wait, since the script may be printing them already.
+    context.redactor.hideEnvironment(call.env)
+    for (const [name, value] of args ? variablesIn(args) : []) context.redactor.hideVariable(name, value)
     if (kubectl && this.readsManifests) this.manifests = await readCallManifests(call, kubectl, copies)
     this.stdin = kubectl ? this.manifests?.stdin : await readCopy(copies[0])
     const namespaces = namespacesOf(this.manifests?.objects ?? [])
