@@ -15,6 +15,10 @@ export class KnownValues {
   /** A value that matches `wordLike` is found only as a whole word, as a short one always is. */
   constructor(private readonly wordLike?: RegExp) {}
 
+  get size(): number {
+    return this.values.size
+  }
+
   add(value: string, spell = spellingsOf): void {
     if (!value || this.values.has(value)) return
     this.values.add(value)

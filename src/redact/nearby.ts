@@ -1,6 +1,6 @@
 import { namesAnError } from './messages.js'
 import { matchesOf, type Span } from './spans.js'
-import { hasLetterAndDigit, isIdentifier, looksLikePassword, looksRandom } from './values.js'
+import { hasLetterAndDigit, isGeneratedToken, isIdentifier, looksLikePassword, looksRandom } from './values.js'
 
 // The last resort, for wordings that no other rule knows: a password-like word where a password is likely.
 
@@ -37,6 +37,15 @@ export function nearbySecrets(text: string): Span[] {
     const after = text.slice(end, end + REACH).split('\n')[0] ?? ''
     return isLikelyValue(word, before, after) ? [[index, end]] : []
   })
+}
+
+/** Whether some word would be taken for a password, if one were mentioned near it. */
+export function hasPossiblePassword(text: string): boolean {
+  return text
+    .split(/[\s"'`,;:|=()[\]{}<>./\\]+/)
+    .flatMap((word) => [word, ...word.split('@')])
+    .filter((word) => word.length <= 200 && hasLetterAndDigit(word) && !isIdentifier(word))
+    .some((word) => looksLikePassword(word) || isWeakPassword(word) || isGeneratedToken(word))
 }
 
 function isLikelyValue(word: string, earlier: string, after: string): boolean {

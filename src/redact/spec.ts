@@ -2,7 +2,7 @@ import { unescape as percentDecode } from 'node:querystring'
 import { isCredentialName, NAMES_A_BUILD } from './names.js'
 import { secretOffsets } from './patterns/commands.js'
 import { shapedSecrets } from './shapes.js'
-import { isPlainlyHarmless, isSecretUnder, looksRandom } from './values.js'
+import { isGeneratedToken, isPlainlyHarmless, isSecretUnder, looksRandom } from './values.js'
 
 interface NamedValue {
   name: string
@@ -81,12 +81,8 @@ export function credentialsInVariable({ name, value = '' }: NamedValue): string[
   const isPublicId = /^[\da-f]{40}$/.test(value) || (NAMES_A_BUILD.test(name) && /^[\da-f]+$/.test(value))
   const isToken = value.length >= 20 && looksRandom(value) && !isPublicId
   const whole = isCredentialName(name) || isSecretUnder(name, value) || isToken ? [value] : []
-  const urlTokens = /^https?:\/\//.test(value) && !isPublicId ? value.split(/[/?&=]/).filter(isUrlToken) : []
+  const urlTokens = /^https?:\/\//.test(value) && !isPublicId ? value.split(/[/?&=]/).filter(isGeneratedToken) : []
   return [...whole, ...urlTokens, ...embeddedCredentials(value)]
-}
-
-function isUrlToken(segment: string): boolean {
-  return looksRandom(segment) && !/^(?:[\da-f]{40}|[\da-f]{64})$/.test(segment)
 }
 
 const STANDARD_HEADER = /^(?:host|accept.*|user-agent|content-type|connection|cache-control|origin|x-forwarded-.*)$/i

@@ -1,61 +1,97 @@
 import { withoutColours } from './colours.js'
 import { KnownValues } from './known-values.js'
+import { CREDENTIAL_WORD } from './names.js'
+import { hasPossiblePassword } from './nearby.js'
 import { OpenPrivateKey } from './private-keys.js'
 import type { Redactor } from './redactor.js'
 import { repeatableValues } from './shapes.js'
-import { cover, type Span } from './spans.js'
+import { cover, matchesOf, type Span, shifted } from './spans.js'
+
+/** What a later line can show to be secret. */
+export const STREAM = {
+  // kubectl prints `data` before `kind`, and some libraries print an env value before its name.
+  undecided: /^(?:( *)"?data"?:(?: \{)?\n(?:\1(?: |\}|"?immutable).*\n)*| *- value: .*\n)(?![\s\S])/m,
+  valueField: /\bvalue["']? ?(?:=>|[:=])/i,
+  openString: /^[^"]*(?:"[^"]*"[^"]*){0,50}"[^"]*$|[=:] ?'[^']*$/,
+  openElement: /<\w[^<>]{0,300}>[^<]*$/,
+  openArguments: /\bargs["']?: ?\[$/m,
+  startsManifest: /^[\s"]*kind"?:|^---/
+}
 
 const RECENT_LINES = 12
 const MOST_ENCLOSING_LINES = 20
+/** A line in doubt waits for this many more. */
+const LATER_LINES = 40
 /** Of a longer line, the two ends are kept: one has its indentation, and the other what it leaves open. */
 const LONGEST_LINE = 400
 const MOST_REMEMBERED = 1000
-/** kubectl prints `data` before `kind`, and some libraries print an env value before its name. */
-const UNDECIDED = /^(?:( *)"?data"?:(?: \{)?\n(?:\1(?: |\}|"?immutable).*\n)*| *- value: .*\n)(?![\s\S])/m
 const MOST_HELD = 64_000
-const KIND = /^[\s"]*kind"?:/
 
 /**
  * Redacts output that arrives in several writes. Each is read together with the lines before it, and comes back at
- * once, but for the two parts of a manifest that only a later line shows to be secret.
+ * once, up to the first line that a later one may show to be secret.
  */
 export class StreamRedactor {
   private readonly key = new OpenPrivateKey()
   private readonly seen = new KnownValues()
-  private seenCount = 0
   private readonly recent: string[] = []
   /** Older lines that the recent ones are indented under, such as `data:`, and the kind of their manifest. */
   private enclosing: string[] = []
   private kind = ''
   private held = ''
+  /** What has been found in the held text so far. */
+  private found: Span[] = []
+  private heldAtLastTick = 0
 
   constructor(private readonly redactor: Redactor) {}
 
+  get isHolding(): boolean {
+    return this.held !== ''
+  }
+
   /** Takes whole lines, each ending in a line feed. */
   write(lines: string): string {
-    const plain = this.held + withoutColours(lines)
-    const start = plain.search(UNDECIDED)
-    const decided = start < 0 || plain.length - start > MOST_HELD ? plain.length : start
-    this.held = plain.slice(decided)
-    return decided ? this.redact(plain.slice(0, decided)) : ''
+    this.held += withoutColours(lines)
+    return this.release(this.decidedLength(0))
+  }
+
+  /** Stops waiting for the lines that were already in doubt at the tick before. */
+  tick(): string {
+    const shown = this.release(this.decidedLength(this.heldAtLastTick))
+    this.heldAtLastTick = this.held.length
+    return shown
   }
 
   /** What is still held back. */
   end(): string {
-    const { held } = this
-    this.held = ''
-    return held && this.redact(held)
+    return this.release(this.held.length)
   }
 
-  private redact(plain: string): string {
+  private decidedLength(overdue: number): number {
+    const { held } = this
+    const doubtful = matchesOf(held, /[^\n]*\n/g)
+      .slice(-LATER_LINES)
+      .find(({ 0: line, index }) => index >= overdue && isInDoubt(line))
+    const starts = [held.search(STREAM.undecided), doubtful?.index ?? -1]
+    return Math.min(held.length, ...starts.filter((start) => start >= 0 && held.length - start <= MOST_HELD))
+  }
+
+  private release(length: number): string {
+    if (!length) return ''
+    const { held } = this
     const before = [this.kind, ...this.enclosing, ...this.recent].join('')
-    const spans = this.redactor
-      .find(before + plain)
-      .filter(([, end]) => end > before.length)
-      .map(([start, end]): Span => [Math.max(0, start - before.length), end - before.length])
-    for (const value of repeatableValues(plain, spans)) if (this.seenCount++ < MOST_REMEMBERED) this.seen.add(value)
+    const spans = after([...this.redactor.find(before + held), ...shifted(this.found, before.length)], before.length)
+    for (const value of repeatableValues(held, spans)) if (this.seen.size < MOST_REMEMBERED) this.seen.add(value)
+
+    const plain = held.slice(0, length)
+    this.held = held.slice(length)
+    this.found = [...new Map(after(spans, length).map((span) => [span.join(), span])).values()]
+    this.heldAtLastTick = Math.max(0, this.heldAtLastTick - length)
     for (const line of plain.match(/[^\n]*\n/g) ?? []) this.remember(line)
-    return this.redactor.text(cover(plain, [...spans, ...this.seen.find(plain), ...this.key.find(plain)]))
+    // The last line feed stays, so that whole lines come back.
+    const last = plain.endsWith('\n') ? length - 1 : length
+    const within = spans.flatMap(([start, end]): Span[] => (start < last ? [[start, Math.min(end, last)]] : []))
+    return this.redactor.text(cover(plain, [...within, ...this.seen.find(plain), ...this.key.find(plain)]))
   }
 
   private remember(line: string): void {
@@ -65,9 +101,20 @@ export class StreamRedactor {
     const oldest = this.recent.length > RECENT_LINES ? this.recent.shift() : undefined
     if (!oldest?.trim()) return
     const indent = indentOf(oldest)
-    if (KIND.test(oldest) || oldest.startsWith('---')) this.kind = oldest
+    if (STREAM.startsManifest.test(oldest)) this.kind = oldest
     this.enclosing = [...this.enclosing.filter((each) => indentOf(each) < indent), oldest].slice(-MOST_ENCLOSING_LINES)
   }
+}
+
+function isInDoubt(line: string): boolean {
+  const { valueField, openString, openElement, openArguments } = STREAM
+  if ([valueField, openString, openArguments].some((pattern) => pattern.test(line))) return true
+  return (CREDENTIAL_WORD.test(line) && openElement.test(line)) || hasPossiblePassword(line)
+}
+
+/** What lies after `offset`, counted from there. */
+function after(spans: readonly Span[], offset: number): Span[] {
+  return spans.flatMap(([start, end]): Span[] => (end > offset ? [[Math.max(0, start - offset), end - offset]] : []))
 }
 
 function indentOf(line: string): number {

@@ -39,6 +39,11 @@ export function looksRandom(value: string): boolean {
   return characters.length < pieces.length * (hasBothCases ? 3.3 : 4)
 }
 
+/** Random, and no commit id or digest. */
+export function isGeneratedToken(value: string): boolean {
+  return looksRandom(value) && !/^(?:[\da-f]{40}|[\da-f]{64})$/.test(value)
+}
+
 export function isUuid(value: string): boolean {
   return /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i.test(value)
 }

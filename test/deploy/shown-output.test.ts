@@ -1,5 +1,5 @@
 import { Writable } from 'node:stream'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { redactOutput, ShownOutput } from '../../src/deploy/record/shown-output.js'
 import { Redactor } from '../../src/redact/redactor.js'
 import { ENV_VALUE } from './manifests.js'
@@ -31,6 +31,17 @@ test('secrets are hidden, by their value and by their shape', async () => {
   const { log, kept } = await shown([`using ${ENV_VALUE}\n`, 'postgres://app:hunter2x@db/shop\n'], redactor)
   expect(log).toBe('using [redacted]\npostgres://app:[redacted]@db/shop\n')
   expect(kept).toBe(log)
+})
+
+test('a line in doubt is shown when the command falls silent', async () => {
+  vi.useFakeTimers()
+  onTestFinished(() => void vi.useRealTimers())
+  const written = []
+  const stream = { write: (text, done) => done(written.push(text)) }
+  await new ShownOutput(new Redactor(), { stream }).add('build x7k2pq9z\n')
+  expect(written.join('')).toBe('')
+  await vi.advanceTimersByTimeAsync(2000)
+  expect(written.join('')).toBe('build x7k2pq9z\n')
 })
 
 test.for(['misspelt-field', 'forbidden-to-patch', 'helm4-job-template', 'pod-env'])(

@@ -3,10 +3,13 @@ import type { Redactor } from '../../redact/redactor.js'
 import { StreamRedactor } from '../../redact/stream.js'
 import { withoutRunnerCommands } from '../../report/clean.js'
 import type { OutputSink } from '../../run/request.js'
+import { SECOND } from '../../time.js'
 
 /** In characters. Redacting more would slow the command down, and nobody reads that much. */
 const MOST_SHOWN = 2_000_000
 const SHOWN_FROM_THE_END = 16_000
+/** A line that a later one may show to be secret waits for one to two of these. */
+const TICK = SECOND
 /** Asks GitHub's runner or Azure's agent to hide a value. Broken up like other commands, it would print the value. */
 const ADD_MASK =
   /^[^\S\n]*(?:::add-mask::|##\[add-mask\]|##vso\[task\.set(?:secret|variable(?=[^\]\n]*issecret=true))[^\]\n]*\])(.*)\n?/gim
@@ -35,8 +38,10 @@ function asLines(text: string): string {
 export class ShownOutput {
   private readonly manifests = new ManifestFilter()
   private readonly streams: Record<'stdout' | 'stderr', StreamRedactor>
+  private readonly endsInReturn = { stdout: false, stderr: false }
   private length = 0
   private inGroup = false
+  private ticks?: NodeJS.Timeout
 
   constructor(
     private readonly redactor: Redactor,
@@ -53,16 +58,28 @@ export class ShownOutput {
     if (wasFull) return
     const notice =
       this.length > MOST_SHOWN ? '[The output is very long. Only its end will be shown from here on.]\n' : ''
-    return this.show(this.streams[stream].write(printable(lines, this.manifests)) + notice)
+    // A write can end between a carriage return and its line feed.
+    const whole = this.endsInReturn[stream] ? lines.replace(/^\n/, '') : lines
+    this.endsInReturn[stream] = lines.endsWith('\r')
+    const shown = this.streams[stream].write(printable(whole, this.manifests))
+    if (this.streams[stream].isHolding) this.ticks ??= setInterval(() => this.tick(), TICK).unref()
+    return this.show(shown + notice)
   }
 
   /** `output` is what was kept of it, redacted. */
   async end(output: string): Promise<void> {
+    clearInterval(this.ticks)
     await this.show(this.streams.stdout.end() + this.streams.stderr.end())
     if (this.length > MOST_SHOWN)
       await this.show(output.slice(output.lastIndexOf('\n', output.length - SHOWN_FROM_THE_END) + 1))
     // A command that fails within a group would leave the report folded away in it.
     if (this.inGroup) await this.show('::endgroup::\n')
+  }
+
+  private tick(): void {
+    const shown = this.streams.stdout.tick() + this.streams.stderr.tick()
+    // A log that can't be written is no reason to stop a deploy half way.
+    if (shown) this.show(shown).catch(() => {})
   }
 
   private mask(lines: string): void {
