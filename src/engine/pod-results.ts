@@ -53,7 +53,10 @@ export class PodJudge<Subject extends Workload> {
     const reader = readerOf(this.observation, workload.namespace)
     const [fields, asked]: [PodResult['fields'], Asked] = [[], {}]
     const evidence = evidenceOf({ workload: notingReads(workload, fields), history, good }, reader, asked)
-    return { rule, result: rule(podEvidence(evidence, pod)), inputs: reader.inputs, asked, fields }
+    const result = rule(podEvidence(evidence, pod))
+    // A copy has no spare room, and these are kept for every pod.
+    const inputs = { ...reader.inputs, answers: reader.inputs.answers.slice() }
+    return { rule, result, inputs, asked, fields: fields.slice() }
   }
 }
 
