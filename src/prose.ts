@@ -58,7 +58,9 @@ export function fromLog(text: Prose | string, replacement = ''): Prose {
   return new Prose(phrasesOf(text).map((phrase, index) => ({ ...phrase, replacement: index ? '' : replacement })))
 }
 
-export function withoutLogText({ phrases }: Prose): Prose {
+export function withoutLogText(prose: Prose): Prose {
+  const { phrases } = prose
+  if (phrases.every(({ replacement }) => replacement === undefined)) return prose
   return new Prose(phrases.map((phrase) => (phrase.replacement === undefined ? phrase : { words: phrase.replacement })))
 }
 

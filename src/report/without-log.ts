@@ -1,15 +1,15 @@
 import type { RunVerdict } from '../engine/outcome.js'
 import { Prose, say, withoutLogText } from '../prose.js'
 import type { Publishing } from './findings.js'
+import { mapParts } from './map-parts.js'
 import type { Finding, Report } from './model.js'
 
 /** The report for a place that the app's log may not reach. A new sentence or finding is covered wherever it is. */
 export function withoutLog(report: Report): Report {
   const walk = (each: unknown, key = ''): unknown => {
     if (each instanceof Prose) return withoutLogText(each)
-    if (Array.isArray(each)) return each.map((item) => walk(key === 'findings' ? withoutLogParts(item) : item))
-    if (typeof each !== 'object' || each === null) return each
-    return Object.fromEntries(Object.entries(each).map(([name, item]) => [name, walk(item, name)]))
+    if (Array.isArray(each) && key === 'findings') return each.map((finding) => walk(withoutLogParts(finding)))
+    return typeof each === 'object' && each !== null ? mapParts(each, walk) : each
   }
   return walk(report) as Report
 }
