@@ -26,12 +26,17 @@ export interface Listing<Item> {
   resourceVersion?: string
 }
 
-export interface ListOptions {
+export interface ParseOptions {
+  /** Nothing reads the `fieldsV1` of these objects. */
+  skipsFieldSets?: boolean
+}
+
+export interface ListOptions extends ParseOptions {
   pageSize?: number
   metadataOnly?: boolean
 }
 
-export interface Watcher<Item> {
+export interface Watcher<Item> extends ParseOptions {
   resourceVersion: string
   signal: AbortSignal
   /** What the watcher holds, by UID. A new version shares its unchanged parts with these. */

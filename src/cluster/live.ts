@@ -84,8 +84,8 @@ export function liveCluster(api: Api): Cluster {
     }
     const { type } = filter
     if (!type) {
-      const { metadataOnly } = resourceOf(kind as KnownKind)
-      return api.list(pathOf(kind as KnownKind, namespace), queryOf(filter), keep, { metadataOnly })
+      const { metadataOnly, skipsFieldSets } = resourceOf(kind as KnownKind)
+      return api.list(pathOf(kind as KnownKind, namespace), queryOf(filter), keep, { metadataOnly, skipsFieldSets })
     }
     for (const version of type.versions) {
       try {
@@ -105,6 +105,7 @@ export function liveCluster(api: Api): Cluster {
       : pathOf(kind as KnownKind, namespace)
     return api.watch<KubeObject>(path, queryOf(filter), {
       ...watcher,
+      skipsFieldSets: !type && resourceOf(kind as KnownKind).skipsFieldSets,
       onEvent: (event, item) =>
         watcher.onEvent(
           event,

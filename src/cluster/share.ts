@@ -22,24 +22,34 @@ const recentTexts = new Map<string, string>()
  * once. Pods of one revision are mostly alike, and so are two versions of an object. It may change `value`.
  */
 export function sharing<Value>(value: Value, like: unknown): Value {
-  return shareParts(value, like) ? (like as Value) : value
+  if (isEqual(value, like)) return like as Value
+  if (!isBranch(value) || !isBranch(like)) return value
+  const own: Branch = value
+  for (const key in own) {
+    const part = own[key]
+    if (typeof part === 'string')
+      own[key] = part === like[key] ? like[key] : RECURRING_FIELDS.has(key) ? sharedText(part) : part
+    else if (isBranch(part) && Object.hasOwn(like, key)) own[key] = sharing(part, like[key])
+  }
+  return value
 }
 
-/** Says whether the two are equal. */
-function shareParts(value: unknown, like: unknown): boolean {
-  if (value === like) return true
-  if (!isBranch(value) || !isBranch(like) || Array.isArray(value) !== Array.isArray(like)) return false
-  const keys = Object.keys(value)
-  let equal = true
-  for (const key of keys) {
-    const own = value[key]
-    if (Object.hasOwn(like, key) && shareParts(own, like[key])) value[key] = like[key]
-    else {
-      equal = false
-      if (typeof own === 'string' && RECURRING_FIELDS.has(key)) value[key] = sharedText(own)
-    }
+/** For JSON. It runs for every change that a watch delivers, where `isDeepStrictEqual` takes several times as long. */
+function isEqual(one: unknown, other: unknown): boolean {
+  if (one === other) return true
+  if (!isBranch(one) || !isBranch(other) || Array.isArray(one) !== Array.isArray(other)) return false
+  if (Array.isArray(one)) {
+    if (one.length !== other.length) return false
+    for (let index = 0; index < one.length; index++) if (!isEqual(one[index], other[index])) return false
+    return true
   }
-  return equal && keys.length === Object.keys(like).length
+  let unmatched = 0
+  for (const key in one) {
+    if (!isEqual(one[key], other[key]) || !Object.hasOwn(other, key)) return false
+    unmatched++
+  }
+  for (const _ in other) unmatched--
+  return unmatched === 0
 }
 
 function sharedText(text: string): string {

@@ -31,6 +31,8 @@ export interface Resource<Subject = KubeObject> {
   clusterScoped?: boolean
   /** The server is asked for no more than that. */
   metadataOnly?: boolean
+  /** Its `keep` reads no `fieldsV1`, and there are many of it, so they are not parsed. */
+  skipsFieldSets?: boolean
   /** Drops what is large and never read. `mostFields` unless stated. */
   keep?(object: Subject): Subject
 }
@@ -48,8 +50,8 @@ export const RESOURCES = {
   AnalysisRun: { ...ARGO, plural: 'analysisruns', use: 'lookup', keep: analysisRunFields },
   ReplicaSet: { group: 'apps', plural: 'replicasets', use: 'owned' },
   ControllerRevision: { group: 'apps', plural: 'controllerrevisions', use: 'owned' },
-  Pod: { group: '', plural: 'pods', use: 'owned', keep: podFields },
-  Event: { group: '', plural: 'events', use: 'events', keep: eventFields },
+  Pod: { group: '', plural: 'pods', use: 'owned', keep: podFields, skipsFieldSets: true },
+  Event: { group: '', plural: 'events', use: 'events', keep: eventFields, skipsFieldSets: true },
   Service: { group: '', plural: 'services', use: 'lookup' },
   EndpointSlice: { group: 'discovery.k8s.io', plural: 'endpointslices', use: 'lookup' },
   Ingress: { group: 'networking.k8s.io', plural: 'ingresses', use: 'lookup', keep: ingressFields },

@@ -25,7 +25,7 @@ export class HttpApi implements Api {
     path: string,
     query: Query,
     keep: (item: Item) => Kept,
-    { pageSize = PAGE_SIZE, metadataOnly }: ListOptions = {}
+    { pageSize = PAGE_SIZE, metadataOnly, ...parsing }: ListOptions = {}
   ): Promise<Listing<Kept>> {
     const deadline = this.deadline()
     const readAllPages = async (): Promise<Listing<Kept>> => {
@@ -33,7 +33,7 @@ export class HttpApi implements Api {
       let page: Page<Kept> | undefined
       do {
         const paged: Query = { ...query, limit: String(pageSize), continue: page?.next }
-        page = await this.read({ path, query: paged, metadataOnly }, deadline, (body) => readPage(body, keep))
+        page = await this.read({ path, query: paged, metadataOnly }, deadline, (body) => readPage(body, keep, parsing))
         for (const item of page.items) items.push(item)
       } while (page.next)
       return { items, resourceVersion: page.resourceVersion }

@@ -1,5 +1,7 @@
+import type { ParseOptions } from '../api.js'
 import { readText } from './exchange.js'
 import { notKubernetes, TransientError } from './failures.js'
+import { withEmptyFieldSets } from './field-sets.js'
 import { parseJson } from './json.js'
 
 /** As client-go asks. Only one page is ever in memory whole. */
@@ -19,10 +21,11 @@ interface List<Item> {
 
 export async function readPage<Item, Kept>(
   body: AsyncIterable<Buffer>,
-  keep: (item: Item) => Kept
+  keep: (item: Item) => Kept,
+  { skipsFieldSets }: ParseOptions = {}
 ): Promise<Page<Kept>> {
   const text = await readText(body)
-  const list = parseJson<List<Item>>(text)
+  const list = parseJson<List<Item>>(skipsFieldSets ? withEmptyFieldSets(text) : text)
   if (!list && text.trimStart().startsWith('{')) throw new TransientError('the reply was cut short')
   if (list?.items !== null && !Array.isArray(list?.items)) throw notKubernetes('the reply is not a list')
   return {

@@ -1,9 +1,9 @@
-import { createInterface } from 'node:readline'
-import { Readable } from 'node:stream'
+import { StringDecoder } from 'node:string_decoder'
 import { SECOND } from '../../time.js'
 import type { Query, Watcher } from '../api.js'
 import type { Endpoint } from './endpoint.js'
 import { replyFailure, TransientError } from './failures.js'
+import { withEmptyFieldSets } from './field-sets.js'
 import { parseJson } from './json.js'
 import type { Timing } from './timing.js'
 
@@ -25,16 +25,24 @@ export function watchOnce<Item>(
   const watching = { ...query, watch: 'true', allowWatchBookmarks: 'true', timeoutSeconds, resourceVersion }
   return endpoint.call({ path, query: watching, silenceMs: totalMs, totalMs, signal }, async (body) => {
     watcher.onOpen()
-    // The reply can break off after the loop has thrown, and an error that nobody listens for ends the process.
-    const ignore = (): void => {}
-    const lines = createInterface({ input: Readable.from(body).on('error', ignore) }).on('error', ignore)
-    for await (const line of lines) {
-      if (!line.trim()) continue
-      const event = parseJson<WatchEvent<Item>>(line)
-      if (!event?.object) throw new TransientError('the watch was cut short')
-      // Such as 410, which comes inside a reply of 200.
-      if (event.type === 'ERROR') throw replyFailure(event.object.code ?? 500, {}, JSON.stringify(event.object))
-      watcher.onEvent(event.type, event.object)
+    const decoder = new StringDecoder()
+    let unfinished = ''
+    // Not with readline, which makes a promise for every line.
+    for await (const chunk of body) {
+      const lines = decoder.write(chunk).split('\n')
+      lines[0] = unfinished + lines[0]
+      unfinished = lines.pop() ?? ''
+      for (const line of lines) deliver(line, watcher)
     }
+    deliver(unfinished, watcher)
   })
+}
+
+function deliver<Item>(line: string, watcher: Watcher<Item>): void {
+  if (!line.trim()) return
+  const event = parseJson<WatchEvent<Item>>(watcher.skipsFieldSets ? withEmptyFieldSets(line) : line)
+  if (!event?.object) throw new TransientError('the watch was cut short')
+  // Such as 410, which comes inside a reply of 200.
+  if (event.type === 'ERROR') throw replyFailure(event.object.code ?? 500, {}, JSON.stringify(event.object))
+  watcher.onEvent(event.type, event.object)
 }
