@@ -7,26 +7,40 @@ import { matchesOf, type Span } from './spans.js'
 import { endsOfUnquoted, firstWord } from './unquoted.js'
 import { hasLetterAndDigit, isPlainlyHarmless, isSecretUnder } from './values.js'
 
-const OPENING_QUOTE =
-  /^(?:\s*string\(\d+\) |\(string\) \(len=\d+\) |[bu$]|""(?="[^\s,"])|''(?='[^\s,']))?(?<quote>["'`])/
-const BLOCK = /^(?<text>[|>][+-]?)?(?=\r?\n)/
-const STATE_IN_BRACKETS = /^[([](?:not set|unset|empty|missing|hidden|masked|required)[)\]]/i
-const BUFFER = /^<Buffer (?<bytes>[\da-f ]+)/
-const KIND_OF_KEY = /\b(?:api|secret|access|private|licen[cs]e|signing|encryption|master|jwt)[ :]$/i
-const ENV_LIST = /\benv["']?\s?[:=]/i
-const SECRET_OBJECT = /\bkind["']?: ?["']?Secret\b/
+export const PATTERNS = {
+  openingQuote: /^(?:\s*string\(\d+\) |\(string\) \(len=\d+\) |[bu$]|""(?="[^\s,"])|''(?='[^\s,']))?(?<quote>["'`])/,
+  block: /^(?<text>[|>][+-]?)?(?=\r?\n)/,
+  stateInBrackets: /^[([](?:not set|unset|empty|missing|hidden|masked|required)[)\]]/i,
+  buffer: /^<Buffer (?<bytes>[\da-f ]+)/,
+  kindOfKey: /\b(?:api|secret|access|private|licen[cs]e|signing|encryption|master|jwt)[ :]$/i,
+  envList: /\benv["']?\s?[:=]/i,
+  secretObject: /\bkind["']?: ?["']?Secret\b/,
+  nameField: /^name$/i,
+  bareKey: /^keys?$/i,
+  quotedItem: /^b?(["'`])((?:\\.|(?!\1)[^\\\n])*)\1(\s*(?::|=>)|,?\s*[)\]])?/,
+  unquotedItem: /^[^\s\]]*[^A-Za-z_\s,\]]/,
+  nameLike: /^[a-z_.-]+$|^[A-Z_]+$/,
+  constant: /^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$/,
+  opensList: /[([]\s*b?$/,
+  indentOfName: /(?:^|\n)([ \t-]*)(?:["':]?|(?:[\w.-]+ ){1,3})$/,
+  nameAndColon: /\S*:\s*$/,
+  listOfMissing: /\b(?:missing|required|following|invalid) [^\n]*$/i,
+  noList: /^\[(?:redacted|Errno|Object\]|Array\])|^\{\{|^\(string\)/i,
+  closedBracket: /^[)}\]](?:[\s,;)}\]"'\\]|$)/,
+  escapedQuote: /^[bu[{(]?\\+["']/
+}
 
 /** Deciding on a fixed stretch keeps `key=key=key=…` linear. */
 const LOOKAHEAD = 200
 
 /** Values under credential-like names, and the env values and Secret data of a manifest. */
 export function assignedSecrets(text: string): Span[] {
-  const manifest = { envStart: text.search(ENV_LIST), hasSecret: SECRET_OBJECT.test(text) }
+  const manifest = { envStart: text.search(PATTERNS.envList), hasSecret: PATTERNS.secretObject.test(text) }
   return Object.values(ASSIGNMENTS).flatMap((pattern) => scan(text, pattern, manifest))
 }
 
 export function mayBeManifest(text: string): boolean {
-  return ENV_LIST.test(text) || SECRET_OBJECT.test(text) || text.includes('stringData')
+  return PATTERNS.envList.test(text) || PATTERNS.secretObject.test(text) || text.includes('stringData')
 }
 
 interface Manifest {
@@ -44,7 +58,7 @@ function scan(text: string, pattern: RegExp, manifest: Manifest): Span[] {
     const before = text.slice(Math.max(0, match.index - 60), match.index)
     const start = match.index + match[0].length
     const ahead = text.slice(start, start + LOOKAHEAD)
-    const isEnv = /^name$/i.test(field ?? '') && manifest.envStart >= 0 && manifest.envStart < match.index
+    const isEnv = PATTERNS.nameField.test(field ?? '') && manifest.envStart >= 0 && manifest.envStart < match.index
     const isShown = isEnv && isShowableEnv(name, firstWord(ahead.replace(/^["']/, '')))
     const kind = isEnv && !isShown ? 'password' : kindIn(name, before, manifest)
     if (kind === 'harmless' || (pair !== undefined && !isEntry(match[0], before, ahead))) continue
@@ -56,7 +70,7 @@ function scan(text: string, pattern: RegExp, manifest: Manifest): Span[] {
       before: match[0].includes('\n') ? '\n' : before
     }
 
-    const block = BLOCK.exec(ahead)
+    const block = PATTERNS.block.exec(ahead)
     if (block && separator.startsWith(':')) {
       // Below a mere hint, a name that says more still gets its own search.
       if (match.index < blockUntil) continue
@@ -75,18 +89,18 @@ function scan(text: string, pattern: RegExp, manifest: Manifest): Span[] {
 
 function kindIn(name: string, before: string, { hasSecret }: Manifest): NameKind {
   if (name === 'stringData' || (name === 'data' && hasSecret)) return 'password'
-  if (/^keys?$/i.test(name) && KIND_OF_KEY.test(before)) return 'token'
+  if (PATTERNS.bareKey.test(name) && PATTERNS.kindOfKey.test(before)) return 'token'
   return kindOfName(name)
 }
 
 /** As opposed to a list of names, such as those that are missing. */
 function isEntry(opening: string, before: string, ahead: string): boolean {
-  const quoted = /^b?(["'`])((?:\\.|(?!\1)[^\\\n])*)\1(\s*(?::|=>)|,?\s*[)\]])?/.exec(ahead)
-  if (!quoted) return opening.startsWith('[') && /^[^\s\]]*[^A-Za-z_\s,\]]/.test(ahead)
+  const quoted = PATTERNS.quotedItem.exec(ahead)
+  if (!quoted) return opening.startsWith('[') && PATTERNS.unquotedItem.test(ahead)
   const [, , value = '', next = ''] = quoted
-  const isName = /^[a-z_.-]+$|^[A-Z_]+$/.test(value) && (isCredentialName(value) || describesCredential(value))
-  if (isName || /^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$/.test(value) || /[:>]$/.test(next)) return false
-  const isAlone = next !== '' && (opening.startsWith('[') || /[([]\s*b?$/.test(before))
+  const isName = PATTERNS.nameLike.test(value) && (isCredentialName(value) || describesCredential(value))
+  if (isName || PATTERNS.constant.test(value) || /[:>]$/.test(next)) return false
+  const isAlone = next !== '' && (opening.startsWith('[') || PATTERNS.opensList.test(before))
   return isAlone || hasLetterAndDigit(value)
 }
 
@@ -98,26 +112,25 @@ function blockBelow(
   assignment: Assignment,
   isText: boolean
 ): Nested | undefined {
-  const indent = /(?:^|\n)([ \t-]*)(?:["':]?|(?:[\w.-]+ ){1,3})$/.exec(before + matched.replace(/\S*:\s*$/, ''))?.[1]
-  if (indent === undefined || (!isText && /\b(?:missing|required|following|invalid) [^\n]*$/i.test(before)))
-    return undefined
+  const indent = PATTERNS.indentOfName.exec(before + matched.replace(PATTERNS.nameAndColon, ''))?.[1]
+  if (indent === undefined || (!isText && PATTERNS.listOfMissing.test(before))) return undefined
   return inBlock(text, start, indent.length, assignment, isText)
 }
 
 function nestedAt(text: string, start: number, assignment: Assignment): Nested | undefined {
-  if (/^\[(?:redacted|Errno|Object\]|Array\])|^\{\{|^\(string\)/i.test(text.slice(start, start + 10))) return undefined
-  if (STATE_IN_BRACKETS.test(text.slice(start, start + 20))) return { spans: [], end: start }
+  if (PATTERNS.noList.test(text.slice(start, start + 10))) return undefined
+  if (PATTERNS.stateInBrackets.test(text.slice(start, start + 20))) return { spans: [], end: start }
   const nested = inBrackets(text, start, assignment)
   if (!nested) return undefined
   // A password can start with a bracket too. It has no quote or space inside, and goes on or is never closed.
   const isOneWord = !/["'\s]/.test(text.slice(start, Math.min(nested.end, start + LOOKAHEAD)))
-  const isClosed = /^[)}\]](?:[\s,;)}\]"'\\]|$)/.test(text.slice(nested.end - 1, nested.end + 1))
+  const isClosed = PATTERNS.closedBracket.test(text.slice(nested.end - 1, nested.end + 1))
   return isOneWord && !isClosed ? undefined : nested
 }
 
 function plainValueAt(text: string, start: number, ahead: string, assignment: Assignment): Span[] {
   const { name, kind, separator } = assignment
-  const opening = OPENING_QUOTE.exec(ahead)
+  const opening = PATTERNS.openingQuote.exec(ahead)
   if (opening) {
     const quote = opening.groups?.quote ?? ''
     const skipped = opening[0].length
@@ -127,11 +140,11 @@ function plainValueAt(text: string, start: number, ahead: string, assignment: As
     if (!isSecretUnder(name, value, kind) || isNextFlag || isMissing || isValidatorMessage(value)) return []
     return [[start + skipped, closingQuoteBelow(text, start + skipped, quote)]]
   }
-  const bytes = BUFFER.exec(ahead)?.groups?.bytes
+  const bytes = PATTERNS.buffer.exec(ahead)?.groups?.bytes
   if (bytes) return kind === 'hint' ? [] : [[start + 8, start + 8 + bytes.length]]
   const word = firstWord(ahead)
-  const isEscaped = /^[bu[{(]?\\+["']/.test(ahead)
-  if (isEscaped || /^<(?:set to|Buffer) /.test(ahead) || isPlainlyHarmless(word) || !isSecretUnder(name, word, kind))
+  const isEscaped = PATTERNS.escapedQuote.test(ahead)
+  if (isEscaped || ahead.startsWith('<Buffer ') || isPlainlyHarmless(word) || !isSecretUnder(name, word, kind))
     return []
   if (isOrdinaryText(word, ahead.slice(word.length), assignment)) return []
   return endsOfUnquoted(text, start, ahead, assignment).map((end) => [start, end])

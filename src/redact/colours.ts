@@ -1,13 +1,14 @@
 import { stripVTControlCharacters } from 'node:util'
 
-/** As a JSON logger or a quoted Go string spells a colour code. */
-const ESCAPED_COLOUR = /\\{1,4}(?:u001[bB]|x1[bB]|033)\[[\d;]{0,40}m/g
-
-/** From each of these, Node 24 would search the rest of the text for a terminator, which is quadratic. */
-// biome-ignore lint/suspicious/noControlCharactersInRegex: control characters are the subject
-const UNTERMINATED_COMMAND = /\x1b\](?![^\x07\x1b\x9c\n]*(?:[\x07\x9c]|\x1b\\))/g
+export const PATTERNS = {
+  /** As a JSON logger or a quoted Go string spells a colour code. */
+  escapedColour: /\\{1,4}(?:u001[bB]|x1[bB]|033)\[[\d;]{0,40}m/g,
+  /** From each of these, Node 24 would search the rest of the text for a terminator, which is quadratic. */
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: control characters are the subject
+  unterminatedCommand: /\x1b\](?![^\x07\x1b\x9c\n]*(?:[\x07\x9c]|\x1b\\))/g
+}
 
 export function withoutColours(text: string): string {
   if (!text.includes('\x1b') && !text.includes('\x9b') && !text.includes('\\')) return text
-  return stripVTControlCharacters(text.replace(UNTERMINATED_COMMAND, ' ')).replace(ESCAPED_COLOUR, '')
+  return stripVTControlCharacters(text.replace(PATTERNS.unterminatedCommand, ' ')).replace(PATTERNS.escapedColour, '')
 }

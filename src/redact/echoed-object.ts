@@ -1,3 +1,5 @@
+export const PATTERNS = { plainName: /^[\w.:/-]{1,253}$/ }
+
 /** An amount as Kubernetes writes it. */
 export const QUANTITY = /^[+-]?[\d.]+(?:[KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$/
 
@@ -39,7 +41,6 @@ const SUSPECTS: Suspect[] = [
     isWrong: (value) => !/^[A-Za-z\d+/\s]*={0,2}\s*$/.test(String(value))
   }
 ]
-const PLAIN = /^[\w.:/-]{1,253}$/
 const DEEPEST = 12
 
 /**
@@ -58,7 +59,7 @@ export function summaryOf(echo: string, reason: string): string | undefined {
 }
 
 function isPlain(text: unknown): text is string {
-  return typeof text === 'string' && PLAIN.test(text)
+  return typeof text === 'string' && PATTERNS.plainName.test(text)
 }
 
 /** The echo is a quoted string: the object as JSON, or Go's print of a patch with that JSON in an annotation. */

@@ -1,3 +1,8 @@
+export const PATTERNS = {
+  escapedByDotnet: /[^ -~]|["&'+<>`\\]/g,
+  percentEscape: /%../g
+}
+
 /** The spellings under which a program may print a value that it was given. */
 export function spellingsOf(value: string): string[] {
   if (/^[\w.-]*$/.test(value)) return [value, ...base64Spellings(value)]
@@ -20,7 +25,7 @@ function jsonSpellings(value: string): string[] {
     // Gson, PHP and .NET each escape a set of their own.
     escaped.replace(/[<>&=']/g, unicodeEscape),
     escaped.replaceAll('/', '\\/').replace(/[^ -~]/g, unicodeEscape),
-    value.replace(/[^ -~]|["&'+<>`\\]/g, dotnetEscape)
+    value.replace(PATTERNS.escapedByDotnet, dotnetEscape)
   ]
 }
 
@@ -34,7 +39,7 @@ function unicodeEscape(character: string): string {
 
 function dotnetEscape(character: string): string {
   if (/[\\\t\r\n]/.test(character)) return jsonEscape(character)
-  return unicodeEscape(character).replace(/\w{4}$/, (digits) => digits.toUpperCase())
+  return `\\u${unicodeEscape(character).slice(2).toUpperCase()}`
 }
 
 function urlSpellings(value: string): string[] {
@@ -47,7 +52,7 @@ function urlSpellings(value: string): string[] {
     strict,
     strict.replaceAll('%20', '+'),
     strict.replaceAll('%2F', '/'),
-    strict.replace(/%../g, (escaped) => escaped.toLowerCase()),
+    strict.replace(PATTERNS.percentEscape, (escaped) => escaped.toLowerCase()),
     encodeURI(wellFormed),
     new URLSearchParams({ '': wellFormed }).toString().slice(1)
   ]

@@ -1,12 +1,15 @@
-import { BACKSLASHES, findDecoded } from './decodings.js'
+import { DECODINGS, findDecoded } from './decodings.js'
 import { matchesOf, type Span, shifted } from './spans.js'
+
+export const PATTERNS = { mark: /\\.|["'\n]|$/g }
 
 /** Searches each string as a text of its own, with its escapes decoded: a JSON log line can hold any other format. */
 export function insideStrings(text: string, find: (decoded: string) => Span[]): Span[] {
   if (!/["\\]/.test(text)) return []
   return stringsIn(text).flatMap(([start, end]) => {
     const string = text.slice(start, end)
-    if (string.search(BACKSLASHES.pattern) >= 0) return shifted(findDecoded(string, BACKSLASHES, find), start)
+    if (string.search(DECODINGS.backslashes.pattern) >= 0)
+      return shifted(findDecoded(string, DECODINGS.backslashes, find), start)
     return string === text ? [] : shifted(find(string), start)
   })
 }
@@ -18,7 +21,7 @@ function stringsIn(text: string): Span[] {
   let quote = ''
   let isInside = false
   let hasEscape = false
-  for (const { 0: mark, index } of matchesOf(text, /\\.|["'\n]|$/g)) {
+  for (const { 0: mark, index } of matchesOf(text, PATTERNS.mark)) {
     if (mark.length === 2) {
       hasEscape = true
       if (mark === '\\"') quote = '"'

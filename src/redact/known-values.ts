@@ -1,10 +1,14 @@
 import { spellingsOf } from './encodings.js'
 import type { Span } from './spans.js'
 
+export const PATTERNS = {
+  /** A long value is looked for in overlapping pieces, which bounds each comparison and finds a copy that was cut. */
+  piece: /(?=(.{25,1024})).{1,1000}/gsu,
+  endsInEscape: /(?:\\[nrt]|%[\dA-F]{2})$/
+}
+
 /** Anything shorter turns up inside ordinary words by chance. */
 const SHORTEST_ANYWHERE = 6
-/** A long value is looked for in overlapping pieces, which bounds each comparison and finds a copy that was cut. */
-const PIECE = /(?=(.{25,1024})).{1,1000}/gsu
 
 /** Finds given values in a text, in one pass however many there are. */
 export class KnownValues {
@@ -22,7 +26,7 @@ export class KnownValues {
   add(value: string, spell = spellingsOf): void {
     if (!value || this.values.has(value)) return
     this.values.add(value)
-    const pieces = value.length > 2048 ? Array.from(value.matchAll(PIECE), ([, piece = '']) => piece) : [value]
+    const pieces = value.length > 2048 ? Array.from(value.matchAll(PATTERNS.piece), ([, piece = '']) => piece) : [value]
     for (const spelling of pieces.flatMap(spell)) {
       const isWord = spelling.length < SHORTEST_ANYWHERE || this.wordLike?.test(spelling)
       const index = isWord ? this.words : this.anywhere
@@ -64,7 +68,7 @@ class Spellings {
 
 function isWholeWord(text: string, [start, end]: Span): boolean {
   const before = text.slice(Math.max(0, start - 3), start)
-  const startsWord = !/[a-z\d]$/i.test(before) || /(?:\\[nrt]|%[\dA-F]{2})$/.test(before)
+  const startsWord = !/[a-z\d]$/i.test(before) || PATTERNS.endsInEscape.test(before)
   return startsWord && !/[a-z\d]/i.test(text.charAt(end))
 }
 

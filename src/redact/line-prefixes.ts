@@ -1,6 +1,8 @@
 import { findDecoded } from './decodings.js'
-import { CREDENTIAL_WORD } from './names.js'
+import { hasCredentialWord } from './names.js'
 import { matchesOf, type Span, shifted } from './spans.js'
+
+export const PATTERNS = { wholeWords: /^.*\S[ \t]/ }
 
 const LONGEST_PREFIX = 200
 
@@ -16,7 +18,7 @@ export function behindLinePrefixes(text: string, find: (dump: string) => Span[])
   const found: Span[][] = []
   let next = 0
   lines.forEach(({ 0: line }, number) => {
-    if (number < next || !CREDENTIAL_WORD.test(line)) return
+    if (number < next || !hasCredentialWord(line)) return
     const own = startOf(number)
     const prefix = sharedWords(own, startOf(number + 1)) || sharedWords(own, startOf(number - 1))
     if (!/\w/.test(prefix)) return
@@ -34,5 +36,5 @@ export function behindLinePrefixes(text: string, find: (dump: string) => Span[])
 function sharedWords(first: string, second: string): string {
   let length = 0
   while (length < first.length && first[length] === second[length]) length++
-  return /^.*\S[ \t]/.exec(first.slice(0, length))?.[0] ?? ''
+  return PATTERNS.wholeWords.exec(first.slice(0, length))?.[0] ?? ''
 }

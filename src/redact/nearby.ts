@@ -4,34 +4,40 @@ import { hasLetterAndDigit, isGeneratedToken, isIdentifier, looksLikePassword, l
 
 // The last resort, for wordings that no other rule knows: a password-like word where a password is likely.
 
-const NAMES_A_VALUE =
-  /passw(?:or[dt]|d)|passphrase|requirepass|masterauth|(?<=\w|(?:jwt|client) )secret|secret.?(?:access.?)?key|(?:api|unseal|licen[cs]e).?key|(?<!unexpected |unrecognized )token|credential|command .auth|\bpin\b|mot de passe|contraseña|пароль|密码|パスワード/i
-const MENTION = new RegExp(
-  `${NAMES_A_VALUE.source}|secret|\\blog(?:ging |ged )?in\\b|\\bas \\S{1,64} with\\b|authenticat`,
-  'i'
-)
-/** A shell's trace, and structs that Go and Scala print without the names of their fields. */
-const UNNAMED_VALUES = /^\+{1,9} |\{(?:[^\s"'{}]{1,100} ){1,20}$|[a-z]\((?:[^\s"'(),]{1,100},){1,20}$/
-const MAY_HOLD_UNNAMED_VALUES = /^\+{1,9} |\{[^\s"'{}]{1,100} |[a-z]\([^\s"'(),]{1,100},\S/m
+export const PATTERNS = {
+  namesAValue:
+    /passw(?:or[dt]|d)|passphrase|requirepass|masterauth|(?<=\w|(?:jwt|client) )secret|secret.?(?:access.?)?key|(?:api|unseal|licen[cs]e).?key|(?<!unexpected |unrecognized )token|credential|command .auth|\bpin\b|mot de passe|contraseña|пароль|密码|パスワード/i,
+  mentionsLogin: /secret|\blog(?:ging |ged )?in\b|\bas \S{1,64} with\b|authenticat/i,
+  /** A shell's trace, and structs that Go and Scala print without the names of their fields. */
+  unnamedValues: /^\+{1,9} |\{(?:[^\s"'{}]{1,100} ){1,20}$|[a-z]\((?:[^\s"'(),]{1,100},){1,20}$/,
+  mayHoldUnnamedValues: /^\+{1,9} |\{[^\s"'{}]{1,100} |[a-z]\([^\s"'(),]{1,100},\S/m,
+  word: /(?<![^\s"'`,;:：|=()[\]{}<>.])[^\s"'`,;:：|=()[\]{}<>./\\]{6,100}(?![^\s"'`,;:|()[\]{}<>.\\])/g,
+  somethingElse:
+    /(?:\b(?:user(?:name)?|role|host|database|cluster|class|version|commit|revision)|id|name)["']?[ :=]{1,3}["']?$|\w\.$|\bimage \\?"[^\s"]*$/i,
+  /** A plain word with a digit can be the name of anything. */
+  beforeName:
+    /\b(?:(?<!(?:jwt|client) )secrets?|configmap|volume|namespace|pod|container|node|service|account|key|table|column|relation|db|module|named|plugin|bucket|lookup|resolve|enotfound|from|for|as|in|on|at|of)["']?[ :=]{1,3}["'`]?$/i,
+  afterNameOrCode: /^(?:\.\w|\(|["']?:\s?["'{[\d/])/,
+  /** As a value stands below a prompt, or in redis-cli's list. */
+  startsLine: /\n[ \t]*(?:\d\) ")?$/,
+  /** Validators, SQL errors and annotated tracebacks quote a value some lines below its name. */
+  quotesAValue: /(?:└ |\b(?:data|value|input|input string): |\[parameters: .*|\n[ \t]*)["']$/,
+  endsLine: /^"?\s*$/,
+  flagOrMigration: /^-(?!p)|^\+Use|^\d{4,}_/,
+  apiKey: /(?:api|access).?key\W+$/i,
+  smallLettersAndDigits: /^[a-z\d]{8,}$/,
+  idOrQuantity: /^(?:0x)?[\da-f]+$|^\d+[a-z]{1,5}$|^(?:\d+[hms])+$/
+}
 
-const WORD = /(?<![^\s"'`,;:：|=()[\]{}<>.])[^\s"'`,;:：|=()[\]{}<>./\\]{6,100}(?![^\s"'`,;:|()[\]{}<>.\\])/g
-const IS_SOMETHING_ELSE =
-  /(?:\b(?:user(?:name)?|role|host|database|cluster|class|version|commit|revision)|id|name)["']?[ :=]{1,3}["']?$|\w\.$|\bimage \\?"[^\s"]*$/i
-/** A plain word with a digit can be the name of anything. */
-const IS_A_NAME =
-  /\b(?:(?<!(?:jwt|client) )secrets?|configmap|volume|namespace|pod|container|node|service|account|key|table|column|relation|db|module|named|plugin|bucket|lookup|resolve|enotfound|from|for|as|in|on|at|of)["']?[ :=]{1,3}["'`]?$|(?:@|\/\/)$/i
-const IS_NAME_OR_CODE = /^(?:\.\w|\(|["']?:\s?["'{[\d/])/
-/** As a value stands below a prompt, or in redis-cli's list. */
-const STARTS_LINE = /\n[ \t]*(?:\d\) ")?$/
-/** Validators, SQL errors and annotated tracebacks quote a value some lines below its name. */
-const QUOTES_A_VALUE = /(?:└ |\b(?:data|value|input|input string): |\[parameters: .*|\n[ \t]*)["']$/
+const mentions = (text: string): boolean => PATTERNS.namesAValue.test(text) || PATTERNS.mentionsLogin.test(text)
+
 const REACH = 80
 const REACH_OF_QUOTED = 400
 
 export function nearbySecrets(text: string): Span[] {
-  if (!MENTION.test(text) && !MAY_HOLD_UNNAMED_VALUES.test(text)) return []
-  return matchesOf(text, WORD).flatMap(({ 0: word, index }): Span[] => {
-    if (!hasLetterAndDigit(word) || isIdentifier(word) || namesAnError(word) || MENTION.test(word)) return []
+  if (!mentions(text) && !PATTERNS.mayHoldUnnamedValues.test(text)) return []
+  return matchesOf(text, PATTERNS.word).flatMap(({ 0: word, index }): Span[] => {
+    if (!hasLetterAndDigit(word) || isIdentifier(word) || namesAnError(word) || mentions(word)) return []
     const end = index + word.length
     const before = text.slice(Math.max(0, index - REACH_OF_QUOTED), index)
     const after = text.slice(end, end + REACH).split('\n')[0] ?? ''
@@ -50,18 +56,22 @@ export function hasPossiblePassword(text: string): boolean {
 
 function isLikelyValue(word: string, earlier: string, after: string): boolean {
   const close = earlier.slice(-REACH)
-  const isAlone = STARTS_LINE.test(close) && /^"?\s*$/.test(after)
-  const before = (isAlone ? close.replace(STARTS_LINE, '').trimEnd() : close).split('\n').at(-1) ?? ''
-  if (IS_SOMETHING_ELSE.test(before) || IS_NAME_OR_CODE.test(after) || /^-(?!p)|^\+Use|^\d{4,}_/.test(word))
+  const isAlone = PATTERNS.startsLine.test(close) && PATTERNS.endsLine.test(after)
+  const before = (isAlone ? close.replace(PATTERNS.startsLine, '').trimEnd() : close).split('\n').at(-1) ?? ''
+  if (
+    PATTERNS.somethingElse.test(before) ||
+    PATTERNS.afterNameOrCode.test(after) ||
+    PATTERNS.flagOrMigration.test(word)
+  )
     return false
   const isStrong = looksLikePassword(word)
   if (!isStrong && !isWeakPassword(word) && !(isAlone && looksRandom(word))) return false
-  if (QUOTES_A_VALUE.test(close) && /^["']/.test(after) && NAMES_A_VALUE.test(earlier)) return true
-  if (isStrong) return MENTION.test(`${before} ${after}`) || UNNAMED_VALUES.test(before)
-  return NAMES_A_VALUE.test(before) && (!IS_A_NAME.test(before) || /(?:api|access).?key\W+$/i.test(before))
+  if (PATTERNS.quotesAValue.test(close) && /^["']/.test(after) && PATTERNS.namesAValue.test(earlier)) return true
+  if (isStrong) return mentions(`${before} ${after}`) || PATTERNS.unnamedValues.test(before)
+  return PATTERNS.namesAValue.test(before) && (!PATTERNS.beforeName.test(before) || PATTERNS.apiKey.test(before))
 }
 
 /** Small letters and digits that are no id in hex and no quantity. */
 function isWeakPassword(word: string): boolean {
-  return /^[a-z\d]{8,}$/.test(word) && !/^(?:0x)?[\da-f]+$|^\d+[a-z]{1,5}$|^(?:\d+[hms])+$/.test(word)
+  return PATTERNS.smallLettersAndDigits.test(word) && !PATTERNS.idOrQuantity.test(word)
 }

@@ -1,17 +1,23 @@
 import { matchesOf, type Span, shifted, spansOf } from './spans.js'
 import { looksRandom } from './values.js'
 
-const MARKER = /-{4,5} ?(?:BEGIN|END) [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}/dg
-const BASE64_RUN = /[A-Za-z\d+/]{16,}={0,2}/dg
-const FULL_BODY_LINE = /^[ \t]{0,40}(?<secret>[A-Za-z\d+/]{64}|[A-Za-z\d+/]{70})\r?$/dgm
-/** A key's last line, or one that the log's edge cut: alone on its line, or padded. */
-const SHORT_RUN = /^[A-Za-z\d+/]{4,15}$|(?<![A-Za-z\d+/])[A-Za-z\d+/]+={1,2}(?![^\s"\\])/dgm
+export const PATTERNS = {
+  marker: /-{4,5} ?(?:BEGIN|END) [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}/dg,
+  base64Run: /[A-Za-z\d+/]{16,}={0,2}/dg,
+  fullBodyLine: /^[ \t]{0,40}(?<secret>[A-Za-z\d+/]{64}|[A-Za-z\d+/]{70})\r?$/dgm,
+  /** A key's last line, or one that the log's edge cut: alone on its line, or padded. */
+  shortRun: /^[A-Za-z\d+/]{4,15}$|(?<![A-Za-z\d+/])[A-Za-z\d+/]+={1,2}(?![^\s"\\])/dgm,
+  /** A line of a key, alone or after a logger's prefix. */
+  bodyLine: /^[ \t]*(?<alone>[A-Za-z\d+/]+=*)$|(?<![A-Za-z\d+/])[A-Za-z\d+/]+=*(?=["',]{0,2}$)/d,
+  word: /^[A-Za-z]?[a-z]*=?$|^[A-Z_]+=$/
+}
+
 const LONGEST_KEY = 16_384
 
 /** PEM blocks, also when the text starts or ends inside one, or a logger put a prefix on each line. */
 export function privateKeys(text: string): Span[] {
   if (text.length < 64 && !text.includes('PRIVATE KEY')) return []
-  const markers = spansOf(text, MARKER)
+  const markers = spansOf(text, PATTERNS.marker)
   const isBegin = (marker: Span): boolean => text.slice(...marker).includes('BEGIN')
   const isBlock = (first: Span | undefined, second: Span | undefined): boolean =>
     Boolean(first && second && isBegin(first) && !isBegin(second) && second[0] - first[1] < LONGEST_KEY)
@@ -26,11 +32,8 @@ export function privateKeys(text: string): Span[] {
       : bodyWithin(text, Math.max(previous?.[1] ?? 0, marker[0] - LONGEST_KEY), marker[0])
     return body.length ? [marker, ...body] : []
   })
-  return [...blocks, ...spansOf(text, FULL_BODY_LINE, isBody)]
+  return [...blocks, ...spansOf(text, PATTERNS.fullBodyLine, isBody)]
 }
-
-/** A line of a key, alone or after a logger's prefix. */
-const BODY_LINE = /^[ \t]*(?<alone>[A-Za-z\d+/]+=*)$|(?<![A-Za-z\d+/])[A-Za-z\d+/]+=*(?=["',]{0,2}$)/d
 
 /** Follows a key that is printed line by line. Its END may never come, so sentences stay readable meanwhile. */
 export class OpenPrivateKey {
@@ -40,20 +43,20 @@ export class OpenPrivateKey {
   find(lines: string): Span[] {
     if (this.room <= 0 && !lines.includes('PRIVATE KEY')) return []
     return matchesOf(lines, /.+/g).flatMap(({ 0: line, index }): Span[] => {
-      const marker = line.match(MARKER)?.at(-1)
+      const marker = line.match(PATTERNS.marker)?.at(-1)
       this.room = marker ? (marker.includes('BEGIN') ? LONGEST_KEY : 0) : this.room - line.length
-      const body = this.room > 0 && BODY_LINE.exec(line.trimEnd())
+      const body = this.room > 0 && PATTERNS.bodyLine.exec(line.trimEnd())
       if (!body || !(body.groups?.alone || body[0].length >= 16 || isNoWord(body[0]))) return []
       return [[index + body.index, index + body.index + body[0].length]]
     })
   }
 }
 
-const isNoWord = (run: string): boolean => !/^[A-Za-z]?[a-z]*=?$|^[A-Z_]+=$/.test(run)
+const isNoWord = (run: string): boolean => !PATTERNS.word.test(run)
 
 function bodyWithin(text: string, start: number, end: number): Span[] {
   const stretch = text.slice(start, end)
-  const runs = [...spansOf(stretch, BASE64_RUN, isBody), ...spansOf(stretch, SHORT_RUN, isNoWord)]
+  const runs = [...spansOf(stretch, PATTERNS.base64Run, isBody), ...spansOf(stretch, PATTERNS.shortRun, isNoWord)]
   return shifted(runs, start)
 }
 

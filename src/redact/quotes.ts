@@ -1,3 +1,8 @@
+export const PATTERNS = {
+  linesThenQuote: /(?:\n[^\n"']{0,200}){1,40}?(?=(?<quote>["'])[,;]?\r?(?:\n|$))/y,
+  innerQuote: /^'\\?''?(?=[^\s,)\]}])/
+}
+
 /** Where a string ends that `quote` opened just before `start`. A string that was cut off ends with its line. */
 export function closingQuote(text: string, start: number, quote: string): number {
   for (let index = start; index < text.length; index++) {
@@ -6,7 +11,7 @@ export function closingQuote(text: string, start: number, quote: string): number
     if (character === '\\' && text[index + 1] !== '\n') index++
     else if (character === quote) {
       // YAML and SQL double a single quote inside a string, and a shell writes '\''.
-      const inner = quote === "'" && index > start ? /^'\\?''?(?=[^\s,)\]}])/.exec(text.slice(index, index + 5)) : null
+      const inner = quote === "'" && index > start ? PATTERNS.innerQuote.exec(text.slice(index, index + 5)) : null
       if (!inner) return index
       index += inner[0].length - 1
     }
@@ -14,11 +19,9 @@ export function closingQuote(text: string, start: number, quote: string): number
   return text.length
 }
 
-const LINES_THEN_QUOTE = /(?:\n[^\n"']{0,200}){1,40}?(?=(?<quote>["'])[,;]?\r?(?:\n|$))/y
-
 /** The same for a string that may go on over several lines, as a shell prints one. */
 export function closingQuoteBelow(text: string, start: number, quote: string): number {
   const end = closingQuote(text, start, quote)
-  LINES_THEN_QUOTE.lastIndex = end
-  return LINES_THEN_QUOTE.exec(text)?.groups?.quote === quote ? LINES_THEN_QUOTE.lastIndex : end
+  PATTERNS.linesThenQuote.lastIndex = end
+  return PATTERNS.linesThenQuote.exec(text)?.groups?.quote === quote ? PATTERNS.linesThenQuote.lastIndex : end
 }

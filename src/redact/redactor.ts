@@ -7,6 +7,8 @@ import { shapedSecrets } from './shapes.js'
 import { cover, HIDDEN, type Span } from './spans.js'
 import { credentialsIn, type SpecLike, settingsOf } from './spec.js'
 
+export const PATTERNS = { shortWord: /^[a-z]{1,8}$/i }
+
 export { HIDDEN, type SpecLike }
 
 /** Hiding one thing can lay bare the shape of another. The cap keeps crafted text linear. */
@@ -18,7 +20,7 @@ export class Redactor {
   private readonly given = new KnownValues()
   private readonly learned = new KnownValues()
   /** From Secrets and the job's environment. A short word of these may also be the start of an ordinary one. */
-  private readonly likely = new KnownValues(/^[a-z]{1,8}$/i)
+  private readonly likely = new KnownValues(PATTERNS.shortWord)
   private readonly publicWords = new Set<string>()
   private readonly variables = new Set<string>()
   private lastPublicNames?: readonly string[]

@@ -1,9 +1,9 @@
 import { assignedSecrets, mayBeManifest } from './assignments.js'
 import { argumentSecrets } from './calls.js'
-import { findDecoded, LIST_SEPARATORS, PERCENT_MARKS, QUOTES } from './decodings.js'
+import { DECODINGS, findDecoded } from './decodings.js'
 import { insideStrings } from './escapes.js'
 import { behindLinePrefixes } from './line-prefixes.js'
-import { CREDENTIAL_WORD } from './names.js'
+import { hasCredentialWord } from './names.js'
 import { nearbySecrets } from './nearby.js'
 import { commandSecrets } from './patterns/commands.js'
 import { FORMATS } from './patterns/formats.js'
@@ -16,6 +16,8 @@ import { privateKeys } from './private-keys.js'
 import type { Span } from './spans.js'
 import { tableSecrets } from './tables.js'
 import { hasLetterAndDigit } from './values.js'
+
+export const PATTERNS = { sqlLogin: /identified /i }
 
 /** A name, a path or an id. Most strings of a report are one, and only a prefix or its alphabet can give it away. */
 const ONE_WORD = /^[\w./+-]*$/
@@ -31,23 +33,26 @@ export function shapedSecrets(text: string): Span[] {
 }
 
 function findShapes(text: string, escapings: number): Span[] {
-  const hasName = CREDENTIAL_WORD.test(text)
+  const hasName = hasCredentialWord(text)
   return ([] as Span[]).concat(
     vendorSecrets(text),
     privateKeys(text),
     commandSecrets(text),
-    text.includes('[') ? findDecoded(text, LIST_SEPARATORS, commandSecrets) : [],
+    text.includes('[') ? findDecoded(text, DECODINGS.listSeparators, commandSecrets) : [],
     findPatterns(text, REFUSALS),
     findPatterns(text, LOGINS),
     findPatterns(text, FORMATS),
     argumentSecrets(text),
     hasName || mayBeManifest(text) ? assignedSecrets(text) : [],
     hasName ? behindLinePrefixes(text, assignedSecrets) : [],
-    hasName ? findDecoded(text, QUOTES, assignedSecrets) : [],
-    findDecoded(text, PERCENT_MARKS, (decoded) => [...findPatterns(decoded, LOGINS), ...assignedSecrets(decoded)]),
+    hasName ? findDecoded(text, DECODINGS.quotes, assignedSecrets) : [],
+    findDecoded(text, DECODINGS.percentMarks, (decoded) => [
+      ...findPatterns(decoded, LOGINS),
+      ...assignedSecrets(decoded)
+    ]),
     hasName ? tableSecrets(text) : [],
     nearbySecrets(text),
-    hasName || /identified /i.test(text) ? findPatterns(text, SENTENCES) : [],
+    hasName || PATTERNS.sqlLogin.test(text) ? findPatterns(text, SENTENCES) : [],
     escapings ? insideStrings(text, (decoded) => findShapes(decoded, escapings - 1)) : []
   )
 }

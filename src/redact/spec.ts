@@ -1,8 +1,19 @@
 import { unescape as percentDecode } from 'node:querystring'
-import { isCredentialName, NAMES_A_BUILD } from './names.js'
+import { isCredentialName, namesABuild } from './names.js'
 import { secretOffsets } from './patterns/commands.js'
 import { shapedSecrets } from './shapes.js'
 import { isGeneratedToken, isPlainlyHarmless, isSecretUnder, looksRandom } from './values.js'
+
+export const PATTERNS = {
+  /** Hiding these everywhere would garble Kubernetes' messages, and the gaps would give the word away. */
+  everydayWord: /^(?:password|secret|token|key|auth|basic|bearer|default|required|optional)$/i,
+  standardHeader: /^(?:host|accept.*|user-agent|content-type|connection|cache-control|origin|x-forwarded-.*)$/i,
+  commit: /^[\da-f]{40}$/,
+  url: /^https?:\/\//,
+  label: /^[A-Za-z][a-z]*$/,
+  schemeAndToken: /^(\w+) (\S+)$/,
+  cookie: /cookie/i
+}
 
 interface NamedValue {
   name: string
@@ -64,35 +75,30 @@ export function settingsOf(spec: SpecLike): SpecSettings {
   }
 }
 
-/** Hiding these everywhere would garble Kubernetes' messages, and the gaps would give the word away. */
-const EVERYDAY_WORD = /^(?:password|secret|token|key|auth|basic|bearer|default|required|optional)$/i
-
 export function credentialsIn({ env, headers, commands, secretNames }: SpecSettings): string[] {
   return [...env.flatMap(credentialsInVariable), ...headers.flatMap(inHeader), ...commands.flatMap(inCommand)].filter(
     (value) =>
       value.trim().length >= 3 &&
       !isPlainlyHarmless(value) &&
-      !EVERYDAY_WORD.test(value) &&
+      !PATTERNS.everydayWord.test(value) &&
       !secretNames.includes(value)
   )
 }
 
 export function credentialsInVariable({ name, value = '' }: NamedValue): string[] {
-  const isPublicId = /^[\da-f]{40}$/.test(value) || (NAMES_A_BUILD.test(name) && /^[\da-f]+$/.test(value))
+  const isPublicId = PATTERNS.commit.test(value) || (namesABuild(name) && /^[\da-f]+$/.test(value))
   const isToken = value.length >= 20 && looksRandom(value) && !isPublicId
   const whole = isCredentialName(name) || isSecretUnder(name, value) || isToken ? [value] : []
-  const urlTokens = /^https?:\/\//.test(value) && !isPublicId ? value.split(/[/?&=]/).filter(isGeneratedToken) : []
+  const urlTokens = PATTERNS.url.test(value) && !isPublicId ? value.split(/[/?&=]/).filter(isGeneratedToken) : []
   return [...whole, ...urlTokens, ...embeddedCredentials(value)]
 }
 
-const STANDARD_HEADER = /^(?:host|accept.*|user-agent|content-type|connection|cache-control|origin|x-forwarded-.*)$/i
-
 function inHeader({ name, value = '' }: NamedValue): string[] {
-  const isLabel = /^[A-Za-z][a-z]*$/.test(value) && !isCredentialName(name)
-  if (STANDARD_HEADER.test(name) || isLabel) return []
-  const [, scheme, token = ''] = /^(\w+) (\S+)$/.exec(value) ?? []
+  const isLabel = PATTERNS.label.test(value) && !isCredentialName(name)
+  if (PATTERNS.standardHeader.test(name) || isLabel) return []
+  const [, scheme, token = ''] = PATTERNS.schemeAndToken.exec(value) ?? []
   const login = scheme === 'Basic' ? Buffer.from(token, 'base64').toString() : ''
-  const cookies = /cookie/i.test(name) ? value.split(';').map((pair) => after('=', pair)) : []
+  const cookies = PATTERNS.cookie.test(name) ? value.split(';').map((pair) => after('=', pair)) : []
   return [value, isCredentialName(name) ? token : '', after(':', login), ...cookies]
 }
 

@@ -1,14 +1,14 @@
 import { withoutColours } from './colours.js'
 import { KnownValues } from './known-values.js'
-import { CREDENTIAL_WORD } from './names.js'
+import { LINE } from './lexing.js'
+import { hasCredentialWord } from './names.js'
 import { hasPossiblePassword } from './nearby.js'
 import { OpenPrivateKey } from './private-keys.js'
 import type { Redactor } from './redactor.js'
 import { repeatableValues } from './shapes.js'
 import { cover, matchesOf, type Span, shifted } from './spans.js'
 
-/** What a later line can show to be secret. */
-export const STREAM = {
+export const PATTERNS = {
   // kubectl prints `data` before `kind`, and some libraries print an env value before its name.
   undecided: /^(?:( *)"?data"?:(?: \{)?\n(?:\1(?: |\}|"?immutable).*\n)*| *- value: .*\n)(?![\s\S])/m,
   valueField: /\bvalue["']? ?(?:=>|[:=])/i,
@@ -69,10 +69,10 @@ export class StreamRedactor {
 
   private decidedLength(overdue: number): number {
     const { held } = this
-    const doubtful = matchesOf(held, /[^\n]*\n/g)
+    const doubtful = matchesOf(held, LINE)
       .slice(-LATER_LINES)
       .find(({ 0: line, index }) => index >= overdue && isInDoubt(line))
-    const starts = [held.search(STREAM.undecided), doubtful?.index ?? -1]
+    const starts = [held.search(PATTERNS.undecided), doubtful?.index ?? -1]
     return Math.min(held.length, ...starts.filter((start) => start >= 0 && held.length - start <= MOST_HELD))
   }
 
@@ -87,7 +87,7 @@ export class StreamRedactor {
     this.held = held.slice(length)
     this.found = [...new Map(after(spans, length).map((span) => [span.join(), span])).values()]
     this.heldAtLastTick = Math.max(0, this.heldAtLastTick - length)
-    for (const line of plain.match(/[^\n]*\n/g) ?? []) this.remember(line)
+    for (const line of plain.match(LINE) ?? []) this.remember(line)
     // The last line feed stays, so that whole lines come back.
     const last = plain.endsWith('\n') ? length - 1 : length
     const within = spans.flatMap(([start, end]): Span[] => (start < last ? [[start, Math.min(end, last)]] : []))
@@ -101,15 +101,15 @@ export class StreamRedactor {
     const oldest = this.recent.length > RECENT_LINES ? this.recent.shift() : undefined
     if (!oldest?.trim()) return
     const indent = indentOf(oldest)
-    if (STREAM.startsManifest.test(oldest)) this.kind = oldest
+    if (PATTERNS.startsManifest.test(oldest)) this.kind = oldest
     this.enclosing = [...this.enclosing.filter((each) => indentOf(each) < indent), oldest].slice(-MOST_ENCLOSING_LINES)
   }
 }
 
 function isInDoubt(line: string): boolean {
-  const { valueField, openString, openElement, openArguments } = STREAM
+  const { valueField, openString, openElement, openArguments } = PATTERNS
   if ([valueField, openString, openArguments].some((pattern) => pattern.test(line))) return true
-  return (CREDENTIAL_WORD.test(line) && openElement.test(line)) || hasPossiblePassword(line)
+  return (hasCredentialWord(line) && openElement.test(line)) || hasPossiblePassword(line)
 }
 
 /** What lies after `offset`, counted from there. */

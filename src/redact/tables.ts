@@ -1,35 +1,42 @@
 import { isProse, isValidatorMessage, isVariableName, namesAnError } from './messages.js'
-import { CREDENTIAL_WORD, describesCredential, isCredentialName } from './names.js'
+import { describesCredential, hasCredentialWord, isCredentialName } from './names.js'
 import { matchesOf, type Span } from './spans.js'
 import { hasLetterAndDigit, isPlainlyHarmless, isSecretUnder } from './values.js'
+
+export const PATTERNS = {
+  bar: /(?<!\S)[|│┃║](?!\S)/g,
+  gap: /[ \t]{2,}|\t| \.{3,} /g,
+  csvRow: /^[\w.-]{1,100}(?:,[^\s,]*)+$/,
+  rule: /^[\s+|:=─-╿-]+$/,
+  name: /^["']?[A-Za-z][\w.:-]*(?: [A-Za-z]+){0,2}["']?$/,
+  variableThenValue: /^[ \t]*(?<name>[A-Z][A-Z\d]*_[A-Z\d_]+) (?<value>[^\s=:].*)/d,
+  labelAfterPrefix: / ([A-Z\d]+_\w+)$/,
+  quotes: /^["']|["']$/g,
+  separatorOrCount: /^(?:[=:]|[-=]>|\d+\/\d+$)/,
+  participle: /(?:ed|ing)\.?$/
+}
 
 interface Cell {
   text: string
   span: Span
 }
 
-const BAR = /(?<!\S)[|│┃║](?!\S)/g
-const GAP = /[ \t]{2,}|\t| \.{3,} /g
-const CSV_ROW = /^[\w.-]{1,100}(?:,[^\s,]*)+$/
-const RULE = /^[\s+|:=─-╿-]+$/
-const NAME = /^["']?[A-Za-z][\w.:-]*(?: [A-Za-z]+){0,2}["']?$/
-const VARIABLE_THEN_VALUE = /^[ \t]*(?<name>[A-Z][A-Z\d]*_[A-Z\d_]+) (?<value>[^\s=:].*)/d
-
 /** The cell to the right of a credential's name, and the column below one. */
 export function tableSecrets(text: string): Span[] {
   const spans: Span[] = []
   let head: Cell[] | undefined
   for (const { 0: line, index } of matchesOf(text, /[^\r\n]+/g)) {
-    if (RULE.test(line)) continue
-    const hasBars = line.search(BAR) >= 0
-    const isCsv = CSV_ROW.test(line)
-    const cells = cellsOf(line, index, hasBars ? BAR : isCsv ? /,/g : GAP)
+    if (PATTERNS.rule.test(line)) continue
+    const hasBars = line.search(PATTERNS.bar) >= 0
+    const isCsv = PATTERNS.csvRow.test(line)
+    const cells = cellsOf(line, index, hasBars ? PATTERNS.bar : isCsv ? /,/g : PATTERNS.gap)
     if (cells.length < 2) {
       head = undefined
       spans.push(...afterOneSpace(line, index))
       continue
     }
-    const isHead = !head && cells.every((cell) => NAME.test(cell.text) || cell.text === '(index)' || !cell.text)
+    const isHead =
+      !head && cells.every((cell) => PATTERNS.name.test(cell.text) || cell.text === '(index)' || !cell.text)
     cells.forEach((cell, column) => {
       const above = column > 0 && head?.length === cells.length ? head[column]?.text : undefined
       // Without bars, wider rows are mostly lists of objects, whose names can be anything.
@@ -57,21 +64,21 @@ function cellsOf(line: string, offset: number, separator: RegExp): Cell[] {
 
 function isValueOf(heading: string | undefined, cell: string): boolean {
   // A logger may have put the time and the level before it.
-  const label = / ([A-Z\d]+_\w+)$/.exec(heading?.slice(-100) ?? '')?.[1] ?? heading
-  if (!label || label.length > 100 || !NAME.test(label) || label.endsWith(':')) return false
-  if (label.includes(' ') && !CREDENTIAL_WORD.test(label.slice(label.lastIndexOf(' ')))) return false
-  const value = cell.replace(/^["']|["']$/g, '')
+  const label = PATTERNS.labelAfterPrefix.exec(heading?.slice(-100) ?? '')?.[1] ?? heading
+  if (!label || label.length > 100 || !PATTERNS.name.test(label) || label.endsWith(':')) return false
+  if (label.includes(' ') && !hasCredentialWord(label.slice(label.lastIndexOf(' ')))) return false
+  const value = cell.replace(PATTERNS.quotes, '')
   const isMessage =
     isValidatorMessage(value) || isProse(value.split(' ', 1)[0] ?? '') || namesAnError(value.slice(0, 200))
-  return isSecretUnder(label, value) && !isMessage && !isVariableName(value) && !/^(?:[=:]|[-=]>|\d+\/\d+$)/.test(value)
+  return isSecretUnder(label, value) && !isMessage && !isVariableName(value) && !PATTERNS.separatorOrCount.test(value)
 }
 
 function afterOneSpace(line: string, offset: number): Span[] {
-  const match = VARIABLE_THEN_VALUE.exec(line)
+  const match = PATTERNS.variableThenValue.exec(line)
   const { name = '', value = '' } = match?.groups ?? {}
   const [from = 0, to = 0] = match?.indices?.groups?.value ?? []
   const words = value.split(' ', 20)
-  const isValue = words.length === 1 ? !/(?:ed|ing)\.?$/.test(value) : /\d/.test(words[0] ?? '')
+  const isValue = words.length === 1 ? !PATTERNS.participle.test(value) : /\d/.test(words[0] ?? '')
   return isCredentialName(name) && isValue && !isPlainlyHarmless(value) && isValueOf(name, value)
     ? [[offset + from, offset + to]]
     : []

@@ -1,6 +1,16 @@
 import { type Span, spansOf } from '../spans.js'
 import { isPlainlyHarmless, isSecretUnder } from '../values.js'
 
+export const CONDITIONS = {
+  mayHoldCommand: /(?<!\S)-|rabbitmqctl|mc alias|sqlplus|pdp |rman|echo |sed /,
+  assignment: /^(-[\w.-]+|[A-Z][A-Z\d_]*)=/,
+  scriptFlag: /^-[a-z]{0,3}c$/,
+  flag: /^-[\w.-]+$/,
+  nextFlag: /^--[a-z]|^-[a-z]$/,
+  userFlag: /^(?:-[a-zA-Z]{0,4}u|--(?:proxy-)?user)$/,
+  user: /^[^:]*:(?!\/\/|\d{0,5}$)/
+}
+
 /** Short flags that carry a password only for certain programs. */
 const SHORT_FLAGS: { id: string; program: RegExp; flag: string; attached?: true }[] = [
   { id: 'mysql', program: /mysql[a-z]{0,8}|mariadb(?:-[a-z]{1,8})?/, flag: '-p', attached: true },
@@ -30,7 +40,7 @@ export const COMMANDS: Record<string, RegExp> = {
 }
 
 export function commandSecrets(text: string): Span[] {
-  if (!/(?<!\S)-|rabbitmqctl|mc alias|sqlplus|pdp |rman|echo |sed /.test(text)) return []
+  if (!CONDITIONS.mayHoldCommand.test(text)) return []
   return Object.values(COMMANDS).flatMap((pattern) => spansOf(text, pattern, (secret) => !isPlainlyHarmless(secret)))
 }
 
@@ -42,12 +52,11 @@ export function secretOffsets(args: readonly string[]): (number | undefined)[] {
   })
   return args.map((arg, index) => {
     const previous = args[index - 1] ?? ''
-    const [assignment, name = ''] = /^(-[\w.-]+|[A-Z][A-Z\d_]*)=/.exec(arg) ?? []
-    const isScript = /^-[a-z]{0,3}c$/.test(previous) && !name.startsWith('-')
+    const [assignment, name = ''] = CONDITIONS.assignment.exec(arg) ?? []
+    const isScript = CONDITIONS.scriptFlag.test(previous) && !name.startsWith('-')
     if (assignment && !isScript && isSecretUnder(name, arg.slice(assignment.length))) return assignment.length
-    if (/^-[\w.-]+$/.test(previous) && !/^--[a-z]|^-[a-z]$/.test(arg) && isSecretUnder(previous, arg)) return 0
-    if (/^(?:-[a-zA-Z]{0,4}u|--(?:proxy-)?user)$/.test(previous))
-      return /^[^:]*:(?!\/\/|\d{0,5}$)/.exec(arg)?.[0].length
+    if (CONDITIONS.flag.test(previous) && !CONDITIONS.nextFlag.test(arg) && isSecretUnder(previous, arg)) return 0
+    if (CONDITIONS.userFlag.test(previous)) return CONDITIONS.user.exec(arg)?.[0].length
     for (const { flag, attached } of shortFlags) {
       if (attached && arg.startsWith(flag) && !isPlainlyHarmless(arg.slice(flag.length))) return flag.length
       if (!attached && previous === flag && !isPlainlyHarmless(arg)) return 0

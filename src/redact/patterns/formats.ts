@@ -1,9 +1,11 @@
 import { isProse, namesAnError } from '../messages.js'
-import { describesCredential, NAMES_A_BUILD } from '../names.js'
+import { describesCredential, namesABuild } from '../names.js'
 import { isSecretUnder, looksLikePassword, looksRandom } from '../values.js'
 import type { MatchedGroups, Patterns } from './pattern.js'
 
-const isNoWord = (secret: string): boolean => !/^[A-Za-z][a-z]*(?:-[a-z]+)*\.?$/.test(secret) && !isProse(secret)
+export const CONDITIONS = { hyphenatedWord: /^[A-Za-z][a-z]*(?:-[a-z]+)*\.?$/ }
+
+const isNoWord = (secret: string): boolean => !CONDITIONS.hyphenatedWord.test(secret) && !isProse(secret)
 const isEncodedLogin = (secret: string): boolean => /^[ -~]*$/.test(decoded(secret)) && decoded(secret).includes(':')
 const decoded = (base64: string): string => Buffer.from(base64, 'base64').toString('latin1')
 const isUnderName = (secret: string, { name = '' }: MatchedGroups): boolean => isSecretUnder(name, secret.trim())
@@ -53,6 +55,6 @@ export const FORMATS: Patterns = {
       looksLikePassword(secret) &&
       !namesAnError(secret) &&
       !describesCredential(name) &&
-      !NAMES_A_BUILD.test(name)
+      !namesABuild(name)
   }
 }

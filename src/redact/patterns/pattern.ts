@@ -3,7 +3,7 @@ import { isStandIn } from '../values.js'
 
 export type MatchedGroups = Parameters<Accepts>[1]
 
-/** By id. Each has a sample in test/redact/patterns.test.ts that leaks without it. */
+/** By id. Each has a sample in test/redact/patterns/ that leaks without it. */
 export type Patterns = Record<string, { pattern: RegExp; accepts?: Accepts }>
 
 /** A mask or a variable is no secret, whatever pattern it fits. */

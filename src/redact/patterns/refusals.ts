@@ -2,17 +2,20 @@ import { isVariableName } from '../messages.js'
 import { isSecretUnder } from '../values.js'
 import type { MatchedGroups, Patterns } from './pattern.js'
 
+export const CONDITIONS = { port: /^tcp\b|^[A-Z_]+$|^\d+$/ }
+
 const isUnderName = (secret: string, { name = '' }: MatchedGroups): boolean =>
   isSecretUnder(name, secret) && !isVariableName(secret)
 
-const isNoPort = (secret: string): boolean => !/^tcp\b|^[A-Z_]+$|^\d+$/.test(secret)
+const isNoPort = (secret: string): boolean => !CONDITIONS.port.test(secret)
 
 /** Parsers quote what they refuse, which can be a credential or a piece of one. */
 export const REFUSALS: Patterns = {
   refusedValueThenName: {
     pattern:
       /\b(?:value|argument) (?<quote>["']?)(?<secret>[^\s"'][^\n"']{0,200}?)\k<quote> (?:for|of) (?:(?:flag|option|configuration|property|field|key|setting|variable) )?["']?(?<name>[\w.-]{1,100})/dgi,
-    accepts: (secret, groups) => (Boolean(groups.quote) || /^\S*\d\S*$/.test(secret)) && isUnderName(secret, groups)
+    accepts: (secret, groups) =>
+      (Boolean(groups.quote) || (/\d/.test(secret) && !/\s/.test(secret))) && isUnderName(secret, groups)
   },
   nameThenRefusedValue: {
     pattern:

@@ -3,21 +3,28 @@ import { kindOfName } from '../names.js'
 import { hasLetterAndDigit, isIdentifier, isPlainlyHarmless, looksLikePassword, looksRandom } from '../values.js'
 import type { MatchedGroups, Patterns } from './pattern.js'
 
-const READS_AS_A_STATE = /(?:ed|ing|ble|al|ory|ive|ous|ent|ect|ly|ure|ete|weak|short|long|null|none|right|good|fine)$/
+export const CONDITIONS = {
+  readsAsAState: /(?:ed|ing|ble|al|ory|ive|ous|ent|ect|ly|ure|ete|weak|short|long|null|none|right|good|fine)$/,
+  keyOrAuth: /^(?:key|auth)$/i,
+  setTo: /^ (?:is )?(?:set )?to $/,
+  stated: /(?:is|was|to|value|:) $/,
+  settingOrAddress: /=|:\d/,
+  algorithm: /^(?:sha|md5|scram|argon)/i
+}
 
 function isValueInSentence(secret: string, { name = '', link = '' }: MatchedGroups): boolean {
-  const kind = /^(?:api|access|secret|licen[cs]e) key$/i.test(name) ? 'token' : kindOfName(name)
+  const kind = kindOfName(name)
   if (kind === 'harmless' || isPlainlyHarmless(secret) || namesAnError(secret) || isVariableName(secret)) return false
   if (secret.startsWith('arn:') || (kind !== 'password' && isIdentifier(secret))) return false
-  if (kind === 'hint') return /^(?:key|auth)$/i.test(name) && looksLikePassword(secret) && !/[./:]/.test(secret)
+  if (kind === 'hint') return CONDITIONS.keyOrAuth.test(name) && looksLikePassword(secret) && !/[./:]/.test(secret)
   if (looksRandom(secret) || looksLikePassword(secret)) return true
-  if (isVariableName(name) && /^ (?:is )?(?:set )?to $/.test(link) && /^\w+$/.test(secret)) return !isProse(secret)
-  const isStated = /(?:is|was|to|value|:) $/.test(link)
+  if (isVariableName(name) && CONDITIONS.setTo.test(link) && /^\w+$/.test(secret)) return !isProse(secret)
+  const isStated = CONDITIONS.stated.test(link)
   return (
     (kind === 'password' || isStated) &&
     hasLetterAndDigit(secret) &&
-    (isStated || !/=|:\d/.test(secret)) &&
-    !/^(?:sha|md5|scram|argon)/i.test(secret)
+    (isStated || !CONDITIONS.settingOrAddress.test(secret)) &&
+    !CONDITIONS.algorithm.test(secret)
   )
 }
 
@@ -30,13 +37,13 @@ export const SENTENCES: Patterns = {
   },
   plainWord: {
     pattern: /\bpassword (?:is|was):? (?<secret>[a-z]{6,64})\.?$/dgim,
-    accepts: (secret) => !isProse(secret) && !READS_AS_A_STATE.test(secret)
+    accepts: (secret) => !isProse(secret) && !CONDITIONS.readsAsAState.test(secret)
   },
   // The lines of redis.conf and .netrc.
   directive: {
     pattern:
       /(?:^[ \t>']{0,40}(?:requirepass|masterauth|password)|\blogin \S{1,100} password) (?<secret>[^\s"'=:][^\s"']{3,200})'?\r?$/dgm,
-    accepts: (secret) => !isProse(secret) && !READS_AS_A_STATE.test(secret) && !isPlainlyHarmless(secret)
+    accepts: (secret) => !isProse(secret) && !CONDITIONS.readsAsAState.test(secret) && !isPlainlyHarmless(secret)
   },
   quoted: {
     pattern: /\b(?:password|passphrase)(?: is| was)? (?<quote>["'`])(?<secret>[^\n]{1,200}?)\k<quote>(?!\w)/dgi,
@@ -48,7 +55,7 @@ export const SENTENCES: Patterns = {
   },
   sqlPassword: {
     pattern: /(?<![\w'])password(?: for \S{1,100} =)?(?: \(?|\()N?'(?<secret>(?:[^'\n]|''){1,500})'/dgi,
-    accepts: (secret) => !isVariableName(secret) && !/^\s*[,:=)\]]/.test(secret)
+    accepts: (secret) => !isVariableName(secret)
   },
   sqlIdentified: {
     pattern:

@@ -61,9 +61,15 @@ const ANY_PREFIXED = new RegExp(
   'dg'
 )
 
-const SECRET_URL_PATH =
-  /(?:hooks\.slack\.com\/(?:services|workflows|triggers)\/|discord(?:app)?\.com\/api\/webhooks\/|\.office\.com\/webhook(?:b2)?\/|api\.telegram\.org\/bot)(?<secret>[\w/@:-]{12,})/dg
+/** Webhooks whose address is the credential. */
+export const WEBHOOKS: Record<string, RegExp> = {
+  slack: /hooks\.slack\.com\/(?:services|workflows|triggers)\/(?<secret>[\w/@:-]{12,})/dg,
+  discord: /discord(?:app)?\.com\/api\/webhooks\/(?<secret>[\w/@:-]{12,})/dg,
+  teams: /\.office\.com\/webhook(?:b2)?\/(?<secret>[\w/@:-]{12,})/dg,
+  telegram: /api\.telegram\.org\/bot(?<secret>[\w/@:-]{12,})/dg
+}
 
 export function vendorSecrets(text: string): Span[] {
-  return [...spansOf(text, ANY_PREFIXED), ...spansOf(text, SECRET_URL_PATH)]
+  const patterns = text.includes('/') ? [ANY_PREFIXED, ...Object.values(WEBHOOKS)] : [ANY_PREFIXED]
+  return patterns.flatMap((pattern) => spansOf(text, pattern))
 }

@@ -1,0 +1,127 @@
+// The samples of src/redact/patterns/, by file and table. All are constructed.
+import { noise } from '../../support/credentials.js'
+import { inArguments } from './sample.js'
+
+const RANDOM = `aB3${noise('pattern', 29)}`
+
+export const SHAPES = {
+  'patterns/assignments ASSIGNMENTS': {
+    nameThenSeparator: 'password=«otter»',
+    flagThenSpace: 'serve --password «otter»',
+    flagThenLine: '- --password\n- «otter»',
+    nameThenValueField: '{"name":"DB_PASSWORD","value":"«otter»"}',
+    valueThenNameField: '{"value":"«otter»","name":"DB_PASSWORD"}',
+    pair: "('password', '«otter»')",
+    serialized: 's:8:"password";s:5:"«otter»";',
+    fieldThenInput: "db_password\n  Too short [type=too_short, input_value='«otter»']"
+  },
+  'patterns/commands COMMANDS': {
+    mysql: 'mysql -p«otter» shop',
+    dashP: 'sshpass -p «otter» ssh db',
+    redisCli: 'redis-cli -a «otter» ping',
+    dashCapitalP: 'sqlcmd -P «otter»',
+    openssl: 'openssl enc -k «otter»',
+    ldap: 'ldapsearch -w «otter»',
+    opensslPass: 'openssl rsa -in a -passout pass:«required»',
+    lastArgument: 'rabbitmqctl add_user shop «otter»',
+    sqlplus: 'sqlplus shop/«otter»',
+    smbclient: 'smbclient //files/a -U shop%«otter»',
+    sed: 'sed -i s/DB_PASS/«otter»/ app.conf',
+    echoIntoLogin: 'echo «otter» | sudo -S true',
+    userAndPassword: 'curl -u shop:«otter» example.com'
+  },
+  'patterns/logins LOGINS': {
+    urlPassword: 'postgres://shop:«otter»@db',
+    urlPasswordLikeAPort: 'postgres://shop:«12/otter»@db',
+    urlPasswordWithSpaces: 'postgres://shop:«sea otter»@db/shop',
+    urlWithBrokenScheme: 'postgres//shop:«otter»@db',
+    urlToken: `https://«${RANDOM}»@example.com`,
+    goDsn: 'shop:«otter»@tcp(db)/shop',
+    loginBeforeHost: 'shop:«otter»@proxy:3128',
+    oracleLogin: 'jdbc:oracle:thin:shop/«otter»@db',
+    oracleAddress: 'shop/«otter»@db:1521/orders',
+    pgpass: 'db:5432:orders:shop:«otter»',
+    loginAsValue: 'users=shop:«otter22»',
+    urlPath: `https://example.com/hook/«${RANDOM}»`,
+    loginInSentence: 'connecting using shop:«Otter22»',
+    queryParameter: 'GET /a?sig=«otter»'
+  },
+  'patterns/formats FORMATS': {
+    bracedPassword: 'Pwd={«path=otter»};',
+    authorization: 'Authorization: Bearer «otter»',
+    authorizationWithParameters: 'Authorization: Digest «response=otter»',
+    cookies: 'got cookie: «a=b; login=otter»',
+    bearer: 'sent Bearer «otter_otter»',
+    basic: 'sent Basic «YTpvdHRlcg==»',
+    dockerAuth: '{"auth":"«YTpi»"}',
+    xmlElement: '<password>«otter»</password>',
+    xmlValueAttribute: '<password value="«otter»"/>',
+    tuple: '{password,<<"«otter»">>}',
+    xmlEntry: '<entry key="password">«otter»</entry>',
+    shortenedSettings: "input_value={«'host': 'd...otter'»}, input_type=dict",
+    hexDump: `00000000  «6f 74 74 65 72${' '.repeat(36)}|otter|»`,
+    redisCommand: "{ name: 'auth', args: [ «'otter'» ] }",
+    generatedUnderAnyName: `upstream=«${RANDOM}»`
+  },
+  'patterns/refusals REFUSALS': {
+    refusedValueThenName: 'invalid value "«otter»" for flag -pin',
+    nameThenRefusedValue: 'DB_PASS: parsing "«otter»"',
+    passwordReadAsPort: 'invalid port ":«otter»" after host',
+    urlCutAtPassword: 'parse "postgres://shop:«otter»": invalid port',
+    libpqPort: 'invalid integer value "«otter»" for connection option "port"',
+    passwordReadAsHost: 'getaddrinfo ENOTFOUND «otter»@db',
+    passwordAfterSpace: 'missing "=" after "«otter»" in connection info string',
+    dotenvValue: 'Encountered unexpected whitespace at [«sea otter»].',
+    jsonExcerpt: 'Unexpected token \'o\', ..."«ord": otter}»" is not valid JSON',
+    headerValue: 'invalid header value "«otter»\\n"',
+    fetchHeaderValue: '"«otter»" is an invalid header value'
+  },
+  'patterns/sentences SENTENCES': {
+    nameThenValue: 'DB_PASSWORD is set to «seaotter»',
+    plainWord: 'the password is «seaotter»',
+    directive: 'requirepass «otter»',
+    quoted: 'the passphrase is "«sea otter»"',
+    redisAuth: 'sent AUTH «otter22»',
+    sqlPassword: "SET PASSWORD FOR shop = '«otter»'",
+    sqlIdentified: "CREATE USER shop IDENTIFIED WITH native BY '«otter»'",
+    oraclePassword: 'CREATE USER shop IDENTIFIED BY «otter»;'
+  },
+
+  'patterns/vendors WEBHOOKS': {
+    slack: 'POST https://hooks.slack.com/services/«T0/B0/seaotter»',
+    discord: 'POST https://discord.com/api/webhooks/«1234/seaotter»',
+    teams: 'POST https://shop.office.com/webhookb2/«1234/seaotter»',
+    telegram: 'POST https://api.telegram.org/bot«1234:seaotter»'
+  },
+  'patterns/commands CONDITIONS': {
+    mayHoldCommand: [
+      'sqlplus shop/«otter»',
+      'redis-cli -a «otter»',
+      'rabbitmqctl add_user shop «otter»',
+      'mc alias set a b c «otter»',
+      'expdp shop/«otter»',
+      'rman target shop/«otter»',
+      'echo «otter» | chpasswd',
+      'sed s/DB_PASS/«otter»/ a'
+    ],
+    assignment: inArguments('serve', '--password=«sea otter»'),
+    scriptFlag: inArguments('sh', '-c', 'DB_PASSWORD=«otter» ./serve'),
+    flag: inArguments('serve', '--password', '«otter»'),
+    nextFlag: [inArguments('serve', '--password', '--verbose'), inArguments('serve', '--password', '-v')],
+    userFlag: inArguments('curl', '-u', 'shop:«otter»'),
+    user: inArguments('curl', '--user', 'shop:«sea otter»')
+  },
+  'patterns/formats CONDITIONS': { hyphenatedWord: 'sent Bearer challenge' },
+  'patterns/logins CONDITIONS': { digestOrVersion: ['using image:v1.2-RC1', 'using shop:Nightly@sha256:0a1b'] },
+  'patterns/refusals CONDITIONS': {
+    port: ['invalid port ":tcp" after host', 'invalid port ":DB_PORT" after host', 'invalid port ":99999" after host']
+  },
+  'patterns/sentences CONDITIONS': {
+    readsAsAState: 'the password is outdated',
+    keyOrAuth: 'with key «Otter22»',
+    setTo: 'DB_PASSWORD set to «seaotter»',
+    stated: 'the token is «otter22»',
+    settingOrAddress: ['wrong password host=db22', 'wrong password cache:6379'],
+    algorithm: 'password is argon2id-v19'
+  }
+}
