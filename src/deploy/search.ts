@@ -11,6 +11,7 @@ import type { Clusters } from './clusters.js'
 import { withCustomResources } from './custom-resources.js'
 import { findNamedTargets } from './named-targets.js'
 import type { CallLog } from './record/call-log.js'
+import { fallbacksOf } from './release/made-good.js'
 import { isWrite, type Release, type ReleaseObject, releaseOf } from './release/release.js'
 import { type CommandRun, hasFailed } from './run.js'
 import { changedWorkloads, deployedTargets, isWorkloadType, withHistory } from './targets.js'
@@ -92,7 +93,8 @@ export class DeploySearch {
     )
     const readable = { ...own, objects: own.objects.filter(({ namespace }) => !unread.has(namespace)) }
     const found = deployedTargets(watcher.changes(), readable, release)
-    const deployed = { ...found, skipped: [...this.outOfSight(release, unread), ...found.skipped] }
+    const skipped = [...this.replaced(release), ...this.outOfSight(release, unread), ...found.skipped]
+    const deployed = { ...found, skipped }
     // What is expected may be applied later, by something that the command only told to.
     const isNamed = namesTargets(search.selection) || (search.awaiting && !deployed.followed.length && !hasFailed(run))
     if (isNamed) {
@@ -126,6 +128,16 @@ export class DeploySearch {
     const namespaces = unique([...objects.filter(isWorkloadType), ...helm].map(({ namespace }) => namespace))
     const reasons = await Promise.all(namespaces.map((each) => this.cluster.readLate(each, startedAt)))
     return new Map(namespaces.flatMap((each, index) => (reasons[index] ? [[each, reasons[index]]] : [])))
+  }
+
+  /** What a failed write held never reached the cluster, however healthy its fallback is. */
+  private replaced({ calls }: Release): Skipped[] {
+    const here = fallbacksOf(calls).filter(({ failed }) => this.sources.clusters.of(failed.call.id) === this.cluster)
+    const all = here.flatMap(({ failed: { call, verb }, replaced }) => {
+      const reason = say`${`${call.program} ${verb}`} failed, and the command then wrote something else in its place. Only that fallback was checked.`
+      return replaced.map(({ kind, name }) => ({ kind, name, reason, unchecked: true }))
+    })
+    return [...new Map(all.map((each) => [`${each.kind}/${each.name}`, each])).values()]
   }
 
   /** The workloads that were written where the step can't look. */

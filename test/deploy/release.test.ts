@@ -2,9 +2,11 @@
 import { join } from 'node:path'
 import { split } from 'shlex'
 import { describe, expect, test } from 'vitest'
+import { explainCommandFailure } from '../../src/causes/deploy/explain.js'
 import { RecordedCall } from '../../src/deploy/record/recorded-call.js'
 import { endOf } from '../../src/deploy/release/end.js'
 import { helmObjects, revisionMade, revisionReplaced } from '../../src/deploy/release/helm.js'
+import { failedWrites } from '../../src/deploy/release/made-good.js'
 import { MOST_MANIFESTS, parseManifests } from '../../src/deploy/release/manifests.js'
 import { releaseOf } from '../../src/deploy/release/release.js'
 import { Redactor } from '../../src/redact/redactor.js'
@@ -240,6 +242,108 @@ describe('a command that succeeded', () => {
   test('lost a field under Helm 3', async () => {
     const { droppedFields } = await ended([from('helm3-ignored-field', UPGRADE)])
     expect(droppedFields).toEqual(['spec.template.spec.containers[0].livenesProbe'])
+  })
+})
+
+describe('a write that failed, and was followed by another', () => {
+  const web = (image, metadata = '') =>
+    `${yaml('Deployment', 'web', metadata)}spec: {template: {spec: {containers: [{name: app, image: '${image}'}]}}}\n`
+  const FILES = { 'new.yaml': web('app:v2'), 'old.yaml': web('app:v1'), 'copy.yaml': `# A copy\n${web('app:v2')}` }
+  const fails = (line, error = sample('selector').output, files = FILES) => [`kubectl ${line}`, error, 1, files]
+  const works = (line, did = 'configured', files = FILES) => [`kubectl ${line}`, `deployment.apps/web ${did}`, 0, files]
+  const NEW = fails('apply -f new.yaml')
+  const ABSENT = 'Error from server (NotFound): deployments.apps "web" not found'
+  const at = (version) => ({ 'new.yaml': web('app:v2', `, resourceVersion: '${version}'`) })
+  const helm = (line, failure?) => (failure ? from(failure, `helm ${line}`) : [`helm ${line}`])
+  const UPGRADE = helm('upgrade shop chart -f a.yaml --set tag=2 --atomic', 'helm4-selector')
+  const sequels = (calls) => failedWrites(calls).map(({ sequel }) => sequel)
+
+  test.for([
+    ['a retry', [NEW, works('apply -f new.yaml')]],
+    ['the same manifest from another file', [NEW, works('apply -f copy.yaml')]],
+    ['create || apply', [fails('create -f new.yaml'), works('apply -f new.yaml')]],
+    ['replace || create', [fails('replace -f new.yaml', ABSENT), works('create -f new.yaml', 'created')]],
+    ['apply || replace --force', [NEW, works('replace --force -f new.yaml', 'replaced')]],
+    ['apply || (delete; apply)', [NEW, works('delete deploy/web', 'deleted'), works('apply -f new.yaml', 'created')]],
+    ['a fallback, and then a retry', [NEW, works('apply -f old.yaml'), works('apply -f new.yaml')]],
+    [
+      'a URL, applied in another way',
+      [fails('apply -f https://example.test/a'), works('apply --server-side -f https://example.test/a')]
+    ],
+    [
+      'an edit that lost a race',
+      [
+        fails('replace -f new.yaml', 'Error from server (Conflict)', at(1)),
+        works('replace -f new.yaml', 'replaced', at(2))
+      ]
+    ],
+    ['set image || apply', [fails('set image deploy/web app=app:v2', ABSENT), works('apply -f new.yaml', 'created')]],
+    [
+      'set image || create',
+      [fails('set image deploy/web app=app:v2', ABSENT), works('create deploy web --image app:v2', 'created')]
+    ],
+    ['a scale before the first deploy', [fails('scale deploy/web --replicas 0', ABSENT), works('apply -f new.yaml')]],
+    [
+      'delete || delete --force',
+      [fails('delete deploy web --timeout 5s', 'error: timed out'), works('delete deploy/web --force', 'force deleted')]
+    ],
+    [
+      'helm upgrade || helm install',
+      [helm('upgrade shop chart -f a.yaml', 'helm4-not-installed'), helm('install shop chart --values=a.yaml')]
+    ],
+    ['helm upgrade || helm upgrade --force', [UPGRADE, helm('upgrade shop chart --set tag=2 -f a.yaml --force')]],
+    [
+      'helm upgrade || (uninstall; install)',
+      [UPGRADE, helm('uninstall shop'), helm('install shop chart -f a.yaml --set tag=2')]
+    ],
+    ['a rollback that was to unlock', [helm('rollback shop', 'helm4-not-installed'), helm('install shop chart')]]
+  ])('is made good by %s', async ([, steps]) => {
+    expect(sequels((await play(steps)).calls)).toEqual(['made-good'])
+  })
+
+  test.for([
+    ['apply new || apply old', [NEW, works('apply -f old.yaml', 'unchanged')]],
+    ['apply new || replace --force old', [NEW, works('replace --force -f old.yaml', 'replaced')]],
+    [
+      'the same file from an older commit',
+      [NEW, works('apply -f new.yaml', 'configured', { 'new.yaml': web('app:v1') })]
+    ],
+    ['a manifest that was not read', [NEW, works('apply -f https://example.test/a')]],
+    ['another image', [fails('set image deploy/web app=v2'), works('set image deploy/web app=v1', 'image updated')]],
+    ['another patch', [fails('patch deploy/web -p a'), works('patch deploy/web -p b', 'patched')]],
+    ['a refused patch, and an apply', [fails('patch deploy/web -p a'), works('apply -f old.yaml')]],
+    [
+      'a manifest without the image that was to be set',
+      [fails('set image deploy/web app=app:v2', ABSENT), works('apply -f old.yaml', 'created')]
+    ],
+    ['other values', [UPGRADE, helm('upgrade shop chart -f a.yaml --set tag=1')]],
+    ['another chart version', [UPGRADE, helm('upgrade shop chart -f a.yaml --set tag=2 --version 1.0.0')]],
+    ['Helm without its hooks', [UPGRADE, helm('upgrade shop chart -f a.yaml --set tag=2 --no-hooks')]]
+  ])('has only a fallback in %s, which fails nothing', async ([, steps]) => {
+    expect(sequels((await play(steps)).calls)).toEqual(['fallback'])
+    expect((await ended(steps)).failure).toBeUndefined()
+  })
+
+  test.for([
+    ['the same manifests from other values', '-f b.yaml', web('app:v2'), 'made-good'],
+    ['the same manifests without the hooks', '--no-hooks', web('app:v2'), 'fallback'],
+    ['a retry of a chart that renders a random label', '', web('app:v2', ', labels: {roll: x7k}'), 'made-good'],
+    ['the same arguments with another image', '', web('app:v1'), 'fallback'],
+    ['what is left after its own rollback', '--set worker=false', web('app:v2'), 'fallback', 'helm4-atomic']
+  ])('goes by what Helm rendered: %s', async ([, flags, second, sequel, failure = 'helm4-selector']) => {
+    const { calls } = await play([helm('upgrade shop chart', failure), helm(`upgrade shop chart ${flags}`)])
+    const rendered = [web('app:v2'), second].map((text, index) => {
+      const objects = helmObjects({ objects: parseManifests(text).objects, hooks: [], earlier: [] })
+      return { ...calls[index], objects: objects.map((each) => ({ ...each, ...calls[index].destination })) }
+    })
+    expect(sequels(rendered)).toEqual([sequel])
+  })
+
+  test('keeps its error when the script puts the old version back, and then gives up', async () => {
+    const steps = [NEW, works('apply -f old.yaml')]
+    const output = `${NEW[1]}deployment.apps/web configured\n`
+    const { failure } = await ended(steps, 1, output)
+    expect(explainCommandFailure(failure).cause).toBe('deploy/immutable-field')
   })
 })
 

@@ -116,6 +116,12 @@ describe.skipIf(process.platform === 'win32').concurrent('the verdict on a deplo
       {},
       /the cluster does not have it/
     ],
+    ...[{}, { workloads: 'web' }].map((inputs) => [
+      `a fallback to another manifest, with ${JSON.stringify(inputs)}`,
+      `CODE=1 kubectl apply -f web.yaml || sed 's/{}/{spec: {}}/' web.yaml | ${apply()} -f -`,
+      inputs,
+      /`kubectl apply` failed, and the command then wrote something else/
+    ]),
     [
       'a dropped field',
       `ERR='Warning: unknown field "spec.replica"' ${apply()}`,

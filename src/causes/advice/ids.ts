@@ -11,7 +11,7 @@ export const ADVICE = {
     fix: "Read that step's log, or give its command to `deploy`"
   },
   'advice/not-checked': {
-    sign: "The `deploy` command did not write a named workload, wrote one where the step can't look, left no pods, or was not recorded whole",
+    sign: "The `deploy` command did not write a named workload, wrote one where the step can't look, fell back on other content after a failed write, left no pods, or was not recorded whole",
     fix: 'Correct what it applies, or give the job `view` there'
   },
   'advice/dropped-field': {

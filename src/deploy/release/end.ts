@@ -6,6 +6,7 @@ import { readHelmArgs } from '../helm-args.js'
 import type { CommandResult } from '../result.js'
 import type { CommandEnd, CommandFailure } from '../run.js'
 import { failedCall } from './failed-call.js'
+import { fallbacksOf } from './made-good.js'
 import { type CallResult, hasSucceeded, isWrite, type Release } from './release.js'
 import { undoByHelm, undoOf } from './undo.js'
 
@@ -67,9 +68,13 @@ function failureOf(result: CommandResult, calls: readonly CallResult[], namespac
   }
 }
 
-/** The script went on after these. A wait that failed stays, since a script often looks around before it gives up. */
+/**
+ * The script went on after these. A wait that failed stays, since a script often looks around before it gives up. So
+ * does a write with a fallback, since a script may put the old version back first.
+ */
 function withoutExpectedErrors(result: CommandResult, calls: readonly CallResult[]): CommandResult {
-  const expected = calls.filter((each) => !hasSucceeded(each) && each.effect !== 'wait')
+  const replaced = new Set(fallbacksOf(calls).map(({ failed }) => failed))
+  const expected = calls.filter((each) => !hasSucceeded(each) && each.effect !== 'wait' && !replaced.has(each))
   const errors = new Set(expected.flatMap(({ call }) => linesOf(call.end?.stderr ?? '')))
   if (!errors.size) return result
   return { ...result, output: result.output.replace(/^.+\n/gm, (line) => (errors.has(line.trimEnd()) ? '' : line)) }
