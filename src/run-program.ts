@@ -1,7 +1,7 @@
 import type { Options, Result } from 'execa'
 
 export type ProgramLimits = Required<Pick<Options, 'env' | 'timeout' | 'maxBuffer'>> &
-  Pick<Options, 'cancelSignal' | 'cwd'>
+  Pick<Options, 'cancelSignal' | 'cwd' | 'stripFinalNewline'>
 export type ProgramRun = Result<{ reject: false }>
 
 /** A helper that the program leaves running inherits the pipes, and they never close. */
@@ -17,7 +17,8 @@ export async function runProgram(command: string, args: readonly string[], limit
   const closePipes = (): void => {
     for (const pipe of [child.stdout, child.stderr]) pipe.destroy()
   }
-  child.once('exit', () => setTimeout(closePipes, LAST_OUTPUT_MS).unref())
+  // After a long pause of this process, timers come before the output that is waiting.
+  child.once('exit', () => setTimeout(() => setImmediate(closePipes), LAST_OUTPUT_MS).unref())
   const run = await child
   limits.cancelSignal?.throwIfAborted()
   return run

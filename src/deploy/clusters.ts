@@ -1,12 +1,13 @@
 import { delimiter, resolve } from 'node:path'
-import { selectContext } from '../cluster/auth/kubeconfig.js'
-import { findKubeconfigs } from '../cluster/auth/kubeconfig-sources.js'
+import { type SelectedContext, selectContext } from '../cluster/auth/kubeconfig.js'
+import { findKubeconfigs, type KubeconfigSource } from '../cluster/auth/kubeconfig-sources.js'
 import { serverName } from '../cluster/http/address.js'
 import { orUndefined, UserError } from '../errors.js'
 import { keyOf } from '../kube/objects.js'
 import { type Prose, say } from '../prose.js'
 import type { ConnectedCluster, LiveRun } from '../run/live.js'
 import type { Call, ClusterChoice } from './call.js'
+import { hashOf } from './release/manifests.js'
 import type { Destination, ReleaseObject } from './release/release.js'
 import { isWorkloadType } from './targets.js'
 import { WatchedCluster } from './watched-cluster.js'
@@ -18,6 +19,7 @@ export class Clusters {
   /** By the call's `id`: the cluster in which it is followed, or why there is none. */
   private readonly ofCalls = new Map<number, WatchedCluster | Prose>()
   private readonly others = new Map<string, Promise<WatchedCluster | Prose>>()
+  private readonly contexts = new Map<string, SelectedContext>()
 
   /** `own` is absent where the step has no kubeconfig. `onCluster` gets each other one, before anything is written to it. */
   constructor(
@@ -39,7 +41,7 @@ export class Clusters {
   /** Never rejects. */
   async watch(call: Call, choice: ClusterChoice, named: readonly (string | undefined)[]): Promise<Destination> {
     const kubeconfig = kubeconfigOf(call, choice)
-    const context = orUndefined(() => selectContext(findKubeconfigs(kubeconfig, call.env), choice.context))
+    const context = orUndefined(() => this.select(findKubeconfigs(kubeconfig, call.env), choice.context))
     const ofContext =
       context && (choice.cluster ?? context.cluster.name) === context.cluster.name ? serverName(context.server) : ''
     const given = choice.server && orUndefined(() => serverName(new URL(choice.server ?? '')))
@@ -61,6 +63,14 @@ export class Clusters {
     }
     this.ofCalls.set(call.id, found)
     return { server, context: server === ofContext ? context?.name : undefined, namespace }
+  }
+
+  /** Goes by the files' text, since a script may log in or switch context between two calls. */
+  private select(sources: readonly KubeconfigSource[], wanted: string | undefined): SelectedContext {
+    const key = hashOf(JSON.stringify([wanted, sources.map(({ file, text }) => [file, text])]))
+    const context = this.contexts.get(key) ?? selectContext(sources, wanted)
+    this.contexts.set(key, context)
+    return context
   }
 
   private connect(key: string, login: Parameters<LiveRun['connect']>[0]): Promise<WatchedCluster | Prose> {

@@ -1,7 +1,8 @@
+import type { Replacement } from '../fix/place.js'
 import { groupBy } from '../lists.js'
 import { say } from '../prose.js'
 import type { Block } from './blocks.js'
-import type { Finding, Replacement } from './model.js'
+import type { Finding } from './model.js'
 
 /** The line of the repository that is at fault, the change there, and what that line is. */
 export function placeBlocks({ location, origin, diff = [], confidence }: Finding): Block[] {

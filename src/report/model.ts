@@ -1,6 +1,7 @@
 import type { CauseId } from '../causes/catalogue.js'
 import type { Confidence, Fault } from '../causes/fault.js'
 import type { Status, WorkloadStatus } from '../engine/outcome.js'
+import type { Replacement } from '../fix/place.js'
 import type { Prose } from '../prose.js'
 
 /** As JSON, this is the report file. docs/report.schema.json describes it, and fields are only ever added. */
@@ -112,20 +113,6 @@ export interface Finding {
   commands: { purpose: 'fix' | 'rollback' | 'inspect'; run: string; explanation: Prose; fromLog?: boolean }[]
   /** A manifest to apply, such as the Role needed. */
   yaml?: string
-}
-
-/** New text for whole lines of a file. Lines count from 1, and have no line end and no byte order mark. */
-export interface Replacement {
-  /** From the working directory, with forward slashes, as in `location`. */
-  file: string
-  startLine: number
-  /** Included. */
-  endLine: number
-  before: string[]
-  /** Empty if the lines are to be deleted. */
-  after: string[]
-  /** It holds text from the app's log, and so goes only where the log may. */
-  fromLog?: boolean
 }
 
 export interface TemplateDifference {

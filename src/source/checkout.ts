@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto'
 import { realpath } from 'node:fs/promises'
 import { basename, dirname, isAbsolute, posix, relative, resolve, sep } from 'node:path'
-import { runProgram } from '../run-program.js'
+import { askGit } from '../git.js'
 import type { KnownFile } from './renderer.js'
 
 const MOST_OUTPUT = 16 * 2 ** 20
@@ -48,10 +48,8 @@ export class Checkout {
 
   private git(cwd: string, ...args: string[]): Promise<string | undefined> {
     const key = JSON.stringify([cwd, args])
-    const limits = { cwd, env: process.env, timeout: 0, maxBuffer: MOST_OUTPUT, cancelSignal: this.signal }
-    const answer =
-      this.answers.get(key) ??
-      runProgram('git', ['--no-optional-locks', ...args], limits).then((run) => (run.failed ? undefined : run.stdout))
+    const limits = { timeout: 0, maxBuffer: MOST_OUTPUT, cancelSignal: this.signal }
+    const answer = this.answers.get(key) ?? askGit(cwd, args, limits)
     this.answers.set(key, answer)
     return answer
   }

@@ -16,6 +16,8 @@ const WAIT_FOR_WRITES = 10 * SECOND
 /** All the calls of one deploy command. */
 export class CallLog {
   readonly calls: RecordedCall[] = []
+  /** Those that run, or about which Helm may still be being asked. */
+  private readonly unsettled = new Set<RecordedCall>()
   private hasOverflowed = false
   private room = MOST_KEPT_TEXT
 
@@ -32,9 +34,10 @@ export class CallLog {
       startedAt: Date.now()
     }
     // A program that looks for the next one of its name on the PATH would find the wrapper again, for ever.
-    const isRepeated = this.calls.some((each) => !each.call.end && isDeepStrictEqual(each.call.args, call.args))
+    const isRepeated = this.running.some((each) => isDeepStrictEqual(each.call.args, call.args))
     const recorded = new RecordedCall(call, this.context, !isRepeated, (length) => this.take(length))
     this.calls.push(recorded)
+    this.unsettled.add(recorded)
     return recorded
   }
 
@@ -43,27 +46,36 @@ export class CallLog {
   }
 
   get isWriting(): boolean {
-    return this.calls.some(({ call, result }) => !call.end && (isWrite(result) || result.effect === 'unknown'))
+    return this.hasRunningWrite || this.running.some(({ result }) => result.effect === 'unknown')
   }
 
   /** Something is not recorded. */
   get isIncomplete(): boolean {
-    return (
-      this.hasOverflowed ||
-      this.calls.some(({ isIncomplete, call, result }) => isIncomplete || (!call.end && isWrite(result)))
-    )
+    return this.hasOverflowed || this.hasRunningWrite || this.calls.some(({ isIncomplete }) => isIncomplete)
   }
 
   /** Resolves once the Secrets of all that has been written so far are known. */
   async catchUp(): Promise<void> {
-    await Promise.all(this.calls.map((each) => each.catchUp()))
+    const settle = async (each: RecordedCall): Promise<void> => {
+      const hasEnded = each.call.end !== undefined
+      await each.catchUp()
+      if (hasEnded) this.unsettled.delete(each)
+    }
+    await Promise.all([...this.unsettled].map(settle))
   }
 
   async finish(cancel: AbortSignal): Promise<void> {
     const end = Date.now() + WAIT_FOR_WRITES
-    while (this.calls.some(({ call, result }) => !call.end && isWrite(result)) && Date.now() < end && !cancel.aborted)
-      await sleep(50)
+    while (this.hasRunningWrite && Date.now() < end && !cancel.aborted) await sleep(50)
     if (!cancel.aborted) await this.catchUp()
+  }
+
+  private get running(): RecordedCall[] {
+    return [...this.unsettled].filter(({ call }) => !call.end)
+  }
+
+  private get hasRunningWrite(): boolean {
+    return this.running.some(({ result }) => isWrite(result))
   }
 
   private take(length: number): boolean {

@@ -4,6 +4,7 @@ import { createServer, type Socket } from 'node:net'
 import { tmpdir } from 'node:os'
 import { delimiter, join, resolve } from 'node:path'
 import { quote } from 'shlex'
+import { orUndefined } from '../../errors.js'
 import { unique } from '../../lists.js'
 import { PROGRAMS, type Program } from '../call.js'
 import { wrapper } from './wrapper.js'
@@ -28,12 +29,11 @@ export function findProgram(name: string, folders: string): string | undefined {
 
 /** False on a `noexec` mount too. */
 function isExecutable(file: string): boolean {
-  try {
+  const check = (): boolean => {
     accessSync(file, constants.X_OK)
     return statSync(file).isFile()
-  } catch {
-    return false
   }
+  return orUndefined(check) ?? false
 }
 
 export function findMkfifo(env: NodeJS.ProcessEnv): string | undefined {

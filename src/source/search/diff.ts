@@ -1,5 +1,5 @@
 import { FILE_HEADERS_ONLY, formatPatch, structuredPatch } from 'diff'
-import type { LineChange } from '../../fix/place.js'
+import type { Replacement } from '../../fix/place.js'
 import { isCredentialName, isShowableEnv } from '../../redact/names.js'
 import type { RenderInput, Sources } from '../renderer.js'
 import { editedTexts, type TextEdit } from './rendering.js'
@@ -8,7 +8,7 @@ import { editedTexts, type TextEdit } from './rendering.js'
 export interface FileChange {
   inRepository: string
   text: string
-  lines: LineChange[]
+  lines: Replacement[]
 }
 
 /** A longer line is cut in a comment. */
@@ -37,7 +37,7 @@ export async function fileChanges(edits: readonly TextEdit[], sources: Sources):
     if (!known?.inRepository) return undefined
     const lines = lineChanges(known.file, input.text, edited)
     const saved = linesOf(text)
-    const mayShow = ({ startLine, before, after }: LineChange): boolean => {
+    const mayShow = ({ startLine, before, after }: Replacement): boolean => {
       const isOneValue = before.length === 1 && after.length === 1
       const isHarmless = isOneValue ? looksHarmless(sources) : isShowableEnv
       return (
@@ -54,7 +54,7 @@ export async function fileChanges(edits: readonly TextEdit[], sources: Sources):
   return changes
 }
 
-function lineChanges(file: string, text: string, edited: string): LineChange[] {
+function lineChanges(file: string, text: string, edited: string): Replacement[] {
   const old = linesOf(text)
   const whole = (each: string): string => `${linesOf(each).join('\n')}\n`
   return structuredPatch(file, file, whole(text), whole(edited), '', '', { context: 0 }).hunks.map(
@@ -100,7 +100,7 @@ export function patchOf(changes: readonly FileChange[], sources: Pick<Sources, '
   const files = new Map<string, FileChange>()
   for (const change of changes) {
     const taken = files.get(change.inRepository)?.lines ?? []
-    const overlaps = (one: LineChange): boolean =>
+    const overlaps = (one: Replacement): boolean =>
       taken.some(({ startLine, endLine }) => one.startLine <= endLine && one.endLine >= startLine)
     files.set(change.inRepository, { ...change, lines: [...taken, ...change.lines.filter((each) => !overlaps(each))] })
   }
@@ -126,7 +126,7 @@ function filePatch({ inRepository: path, text, lines }: FileChange, sources: Pic
 }
 
 /** Keeps the byte order mark and the line ends. */
-function withLines(text: string, changes: readonly LineChange[]): string {
+function withLines(text: string, changes: readonly Replacement[]): string {
   const mark = text.startsWith('\uFEFF') ? '\uFEFF' : ''
   const lines = text.slice(mark.length).split(/(?<=\n)/)
   const endOf = (line: string | undefined): string => /\r?\n$/.exec(line ?? '')?.[0] ?? ''

@@ -1,4 +1,4 @@
-import { runProgram } from '../../run-program.js'
+import { askGit } from '../../git.js'
 import { SECOND } from '../../time.js'
 
 const GIT_LIMITS = { timeout: 10 * SECOND, maxBuffer: 2 ** 20 }
@@ -53,11 +53,8 @@ export class Commits {
     return answer
   }
 
-  private async git(...args: string[]): Promise<string | undefined> {
-    // A partial clone would fetch a commit that it lacks.
-    const env = { ...process.env, GIT_NO_LAZY_FETCH: '1' }
-    const run = await runProgram('git', ['-C', this.folder, ...args], { ...GIT_LIMITS, env })
-    return run.failed ? undefined : run.stdout
+  private git(...args: string[]): Promise<string | undefined> {
+    return askGit(this.folder, args, GIT_LIMITS)
   }
 }
 
