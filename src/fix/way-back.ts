@@ -7,6 +7,7 @@ import { differences, type FieldPath } from '../kube/template.js'
 import { type Prose, say } from '../prose.js'
 import type { Command } from './command.js'
 import { isWithin } from './edit.js'
+import type { TemplateChange } from './helm-revision.js'
 
 /** How to return to what last worked: a command, or a note where no single command is safe. */
 export interface WayBack {
@@ -27,6 +28,10 @@ export interface WayBackEvidence {
 export function wayBack({ workload, good, suspects = [] }: WayBackEvidence): WayBack | undefined {
   if (!good || workload.paused) return undefined
   const manager = managerOf(workload.object)
+  if (manager && keepsAccount({ kind: workload.kind, good: good.revision.template, current: workload.template })) {
+    const note = say`To roll back, revert the change, set ${'serviceAccountName: default'}, and deploy. A revert or a rollback alone would keep service account ${workload.template.spec.serviceAccountName}, since Kubernetes keeps that field when a manifest leaves it out.`
+    return { note, isWhole: true }
+  }
   if (manager) return { ...throughManager(manager), isWhole: true }
   const { number } = good.revision
   const steps = commandsOf(workload).undo?.(number)
@@ -35,6 +40,15 @@ export function wayBack({ workload, good, suspects = [] }: WayBackEvidence): Way
       ? say`The abort sends traffic back to revision ${number}. This command also restores its template.`
       : say`Kubernetes won't return to revision ${number} by itself.`
   return steps && { ...rollback(say`${explanation}${leftBehind(workload, good, suspects)}`, ...steps), isWhole: false }
+}
+
+/**
+ * The API server copies `serviceAccountName` to the deprecated `serviceAccount`, and back when a patch removes it. So no
+ * tool can take back the first account of a built-in kind, and one that deletes the account stops every new pod.
+ */
+export function keepsAccount({ kind, good, current }: Omit<TemplateChange, 'name'>): boolean {
+  const account = current.spec.serviceAccountName || 'default'
+  return kind !== 'Rollout' && !good.spec.serviceAccountName && account !== 'default'
 }
 
 /** A client-side apply removes only what the apply before it set, and an undo does not change that record. */

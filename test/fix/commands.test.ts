@@ -34,6 +34,12 @@ describe.for(Object.keys(MARKS))('under %s', (tool) => {
     expect(summary).not.toMatch(WRITES)
   })
 
+  test('the way back from a first service account sets the default one, which a revert would not', async () => {
+    const { summary, findings } = await diagnose(managed('service-account-missing', 'Deployment', tool))
+    expect(summary).toContain('set `serviceAccountName: default`')
+    expect(findings[0].commands.filter(({ purpose }) => purpose === 'rollback')).toEqual([])
+  })
+
   test('a Service is not patched, whatever manages the workload', async () => {
     const { fix, report } = await diagnose(managed('traffic-port-renamed', 'Service', tool))
     expect(report.cause).toBe('traffic/target-port')
