@@ -1,6 +1,7 @@
 // What the lab does not show. The statuses are constructed, from the documentation of Argo CD and Flux.
 import { execFileSync } from 'node:child_process'
 import { once } from 'node:events'
+import { readFileSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { explainCommandFailure } from '../src/causes/deploy/explain.js'
@@ -302,17 +303,18 @@ describe('commits', () => {
   })
 })
 
+const printed = (name) => readFileSync(new URL(`samples/argocd/${name}.txt`, import.meta.url), 'utf8')
+
+// As argocd 3.4 printed it.
 test.for([
-  // As argocd 3.4 printed it.
   [
-    '{"level":"fatal","msg":"Argo CD server address unspecified","time":"2026-12-30T23:33:00Z"}',
-    /^Argo CD server address unspecified/
+    /^Argo CD server address unspecified/,
+    '{"level":"fatal","msg":"Argo CD server address unspecified","time":"2026-12-30T23:33:00Z"}'
   ],
-  ['{"level":"fatal","msg":"Operation has completed with phase: Failed"}', /^Argo CD's sync failed/],
-  [
-    'Message:            one or more objects failed to apply, reason: Deployment.apps "web" is invalid: spec.selector: Invalid value: {}: field is immutable\ntime="now" level=fatal msg="Operation has completed with phase: Failed"',
-    /spec.selector of Deployment web/
-  ]
-])('the log line of argocd is not the headline: %s', ([output, title]) => {
-  expect(String(explainCommandFailure({ result: { exitCode: 20, output }, namespace: 'shop' }).title)).toMatch(title)
+  [/^Argo CD's sync failed/, printed('hook-fails')],
+  [/^spec.selector of Deployment web/, printed('manifest-refused')],
+  [/^kustomize could not build the manifests: web.yml does not exist/, printed('cannot-render')],
+  [/^Argo CD's sync failed/, printed('text-log')]
+])('the log line of argocd is not the headline: %s', ([title, output]) => {
+  expect(String(explainCommandFailure({ result: { exitCode: 1, output }, namespace: 'shop' }).title)).toMatch(title)
 })

@@ -2,7 +2,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { writeFiles } from '../deploy/stage.js'
 
-const LAB = process.env.LAB_HOME ?? join(tmpdir(), 'rollout-lab')
+export const LAB = process.env.LAB_HOME ?? join(tmpdir(), 'rollout-lab')
 const list = (items) => JSON.stringify({ apiVersion: 'v1', kind: 'List', items })
 
 const kubectl = (flags) => ({

@@ -2,6 +2,8 @@
 // corrected source, and compares the objects with those of a namespace whose deploys never broke.
 import { describe, test } from 'vitest'
 import { editor, fromKey, object, SERVE, workload } from '../scenarios/build.js'
+import { commit, push } from '../scenarios/repository.js'
+import { openApplication } from './argo-cd-client.js'
 import { inFolder, prepare, TOOLS, terraform } from './deploy-tools.js'
 import { openSpace, rolledOut } from './space.js'
 
@@ -46,7 +48,7 @@ const CASES = [
   ['client-side apply', PROBE, { rollback: true }],
   ['server-side apply', PROBE, { fix: false, rollback: false }],
   ['Helm 3', VARIABLE, { fix: false, rollback: true }],
-  ['Helm 3', ACCOUNT, { fix: false, rollback: true }],
+  ['Helm 3', ACCOUNT, { fix: false, rollback: false }],
   ['Helm 4', PROBE, { fix: false, rollback: true }],
   ['Terraform', PROBE, { fix: false, rollback: false }]
 ]
@@ -97,6 +99,86 @@ describe.skipIf(process.env.TEST_SHORT).concurrent('the next deploy', () => {
 
     await Promise.all([deployed(space, tool, corrected), deployed(clean, tool, corrected)])
     expect(await contentOf(space, corrected)).toEqual(await contentOf(clean, corrected))
+  })
+})
+
+describe.skipIf(process.env.TEST_SHORT).concurrent('the next sync of Argo CD', () => {
+  const filesOf = (items) => Object.fromEntries(items.map((item) => [`${item.kind}.yaml`, item]))
+  const commandsOf = ({ findings, workloads }) =>
+    [...findings, ...workloads.flatMap((each) => each.findings)]
+      .flatMap(({ commands }) => commands)
+      .filter(({ purpose }) => purpose !== 'inspect')
+
+  /** Its sync is manual, so that only the commands of the test and of the report deploy. */
+  async function open(onTestFinished, items) {
+    const space = await openSpace(onTestFinished)
+    const env = await openApplication(space, filesOf(items), { manual: true })
+    const command = `argocd app sync ${space.namespace}/shop`
+    const publish = async (more) => {
+      await commit(space, filesOf(more))
+      await push(space)
+    }
+    const run = async (script) => {
+      await inFolder(space, env, script)
+      await rolledOut(space, 'deployment/web')
+    }
+    const sync = (more) => publish(more).then(() => run(command))
+    const examine = async (more) => {
+      await publish(more)
+      const args = ['application/shop', `--deploy=${command}`, '--grace=5s', '--patch-file=fix.patch']
+      return (await space.doctor(args, { env })).report
+    }
+    return { space, command, run, sync, examine }
+  }
+
+  test.for([
+    [PROBE, 'diff'],
+    [VARIABLE, 'diff'],
+    [PROBE, 'revert']
+  ])('after %s and the %s', async ([fault, way], { expect, onTestFinished }) => {
+    const [first, broken, corrected] = ['first', 'broken', 'corrected'].map((stage) => objectsAt(fault, stage))
+    const [app, clean] = await Promise.all([open(onTestFinished, first), open(onTestFinished, first)])
+    const report = await app.examine(broken)
+    expect(report.status, report.headline).toBe('failed')
+    const commands = commandsOf(report)
+    expect(commands).toMatchObject([{ purpose: 'rollback', run: app.command }])
+
+    if (way === 'diff') {
+      await inFolder(app.space, {}, 'git apply fix.patch')
+      await app.sync([])
+    } else {
+      await inFolder(app.space, {}, 'git revert --no-commit HEAD')
+      await commit(app.space, {})
+      await push(app.space)
+      await app.run(commands[0].run)
+      expect(await contentOf(app.space, first)).toEqual(await contentOf(clean.space, first))
+    }
+
+    await Promise.all([app.sync(corrected), clean.sync(corrected)])
+    expect(await contentOf(app.space, corrected)).toEqual(await contentOf(clean.space, corrected))
+  })
+
+  test('after a missing service account and a revert to the default one', async ({ expect, onTestFinished }) => {
+    const [first, broken, corrected] = ['first', 'broken', 'corrected'].map((stage) => objectsAt(ACCOUNT, stage))
+    const [app, clean] = await Promise.all([open(onTestFinished, first), open(onTestFinished, first)])
+    const report = await app.examine(broken)
+    expect(commandsOf(report)).toEqual([])
+    expect(JSON.stringify(report.workloads)).toContain('set serviceAccountName: default')
+    editor(first[0]).pod({ serviceAccountName: 'default' })
+    await app.sync(first)
+    await Promise.all([app.sync(corrected), clean.sync(corrected)])
+    expect(await contentOf(app.space, corrected)).toEqual(await contentOf(clean.space, corrected))
+  })
+
+  test('after a changed selector and the delete', async ({ expect, onTestFinished }) => {
+    const moved = workload()
+    moved.spec.selector.matchLabels = moved.spec.template.metadata.labels = { app: 'front' }
+    const [app, clean] = await Promise.all([open(onTestFinished, [workload()]), open(onTestFinished, [moved])])
+    const commands = commandsOf(await app.examine([moved]))
+    expect(commands).toMatchObject([{ purpose: 'fix', run: expect.stringContaining('delete deployment/web') }])
+    await app.space.paste(commands[0].run)
+    await app.run(app.command)
+    expect(await contentOf(app.space, [moved])).toEqual(await contentOf(clean.space, [moved]))
   })
 })
 
@@ -176,6 +258,12 @@ describe.skipIf(process.env.TEST_SHORT).concurrent('why a command is left out', 
     await space.kubectl(...patch({ op: 'add', path: '/spec/template/spec/enableServiceLinks', value: false }))
     await deploy(space, 'Helm 3', PROBE, 'corrected')
     expect((await space.get('deployment/web')).spec.template.spec.enableServiceLinks).toBe(false)
+  })
+
+  test.for(['server-side apply', 'Helm 3', 'Helm 4'])('%s keeps an account after a revert', async (name, context) => {
+    const space = await openSpace(context.onTestFinished)
+    for (const stage of ['broken', 'first']) await deploy(space, name, ACCOUNT, stage)
+    context.expect((await space.get('deployment/web')).spec.template.spec.serviceAccountName).toBe('shop')
   })
 
   test.for(['Helm 3', 'Helm 4', 'Terraform'])('%s refuses an object made by hand', async (name, context) => {
