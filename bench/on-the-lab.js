@@ -7,7 +7,7 @@ import { FAULTS, nextRevision, rolloutStatus, seconds, step, whileServing } from
 
 const SUCCESS_RUNS = 7
 const SIGN_RUNS = 2
-const WRAP_RUNS = 5
+const WRAP_RUNS = 7
 
 /** The builds, or other variants, take turns, so that neither slows the other, and a slow minute costs both alike. */
 async function inTurns(builds, runs, measure) {
@@ -102,13 +102,23 @@ function signRow(measure, most, { current, release }) {
   }
 }
 
-function wrapRow(measure, { oneStep, twoSteps }) {
-  return {
-    measure: `${measure}, in \`deploy\` against two steps, median of ${oneStep.length}`,
-    target: 'at most 1 s more',
-    result: `${withRange(oneStep)} against ${withRange(twoSteps)}`,
-    met: median(oneStep) - median(twoSteps) <= 1000
-  }
+function wrapRows(measure, { oneStep, twoSteps, release }) {
+  return [
+    {
+      measure: `${measure}, in \`deploy\` against two steps, median of ${oneStep.length}`,
+      target: 'at most 1 s more',
+      result: `${withRange(oneStep)} against ${withRange(twoSteps)}`,
+      release: withRange(release),
+      met: median(oneStep) - median(twoSteps) <= 1000
+    },
+    {
+      measure: 'That median in `deploy`, less that of the release',
+      target: 'at most 0.25 s',
+      result: seconds(median(oneStep) - median(release)),
+      met: median(oneStep) - median(release) <= 250,
+      compares: true
+    }
+  ]
 }
 
 function memoryRow(all) {
@@ -132,19 +142,22 @@ export async function onTheLab(builds) {
       ended.push(await inTurns(builds, SIGN_RUNS, (root) => afterFirstSign(root, space, fault, 0)))
     })
   }
+  const forms = {
+    oneStep: { root: builds.current, wraps: true },
+    twoSteps: { root: builds.current, wraps: false },
+    release: { root: builds.release, wraps: true }
+  }
   const [rolled, unchanged] = await whileServing(async (space) => {
     const deploys = (rollsOut) =>
-      inTurns({ oneStep: true, twoSteps: false }, WRAP_RUNS, (wraps) =>
-        wholeDeploy(builds.current, space, { wraps, rollsOut })
-      )
+      inTurns(forms, WRAP_RUNS, ({ root, wraps }) => wholeDeploy(root, space, { wraps, rollsOut }))
     return [await deploys(true), await deploys(false)]
   }, 'edit')
   return [
     ...successRows(successes),
     signRow('Suspected cause in the log', 0.5, together(suspected)),
     signRow('Step ended with `grace: 0`', 3, together(ended)),
-    wrapRow('A good deploy', rolled),
-    wrapRow('A deploy that changes nothing', unchanged),
+    ...wrapRows('A good deploy', rolled),
+    ...wrapRows('A deploy that changes nothing', unchanged),
     memoryRow(
       together([successes, ...suspected, ...ended, { current: [...rolled.oneStep, ...unchanged.oneStep], release: [] }])
     )
