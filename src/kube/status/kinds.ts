@@ -12,19 +12,22 @@ export interface OperatorKind {
   unready?: RegExp
   /** Its controller does not try again, or not for a long time. `Stalled=True` always means that. */
   final?: RegExp
-  /** It passes, but is not called ready. */
+  /** What it made earlier still works, so while its needs are met, `final` is only a doubt. */
+  outlivesFailure?: boolean
+  /** It passes, but is not called ready, even where a needed condition is missing. */
   doubt?: RegExp
   /** A healthy one may never get a status. */
   passive?: boolean
 }
 
 const OPERATOR_KINDS: readonly OperatorKind[] = [
-  // After a failed issuance, cert-manager waits for an hour.
+  // After a failed issuance, cert-manager waits for an hour. A certificate that it failed to renew is still valid.
   {
     name: /^Certificate\.cert-manager\.io$/,
     needs: ['Ready'],
     unready: /^Issuing=True/,
-    final: /^Issuing=False:(Failed|Denied|InvalidRequest)/
+    final: /^Issuing=False:(Failed|Denied|InvalidRequest)/,
+    outlivesFailure: true
   },
   {
     name: /^(Issuer|ClusterIssuer|CertificateRequest)\.cert-manager\.io$/,
@@ -49,11 +52,12 @@ const OPERATOR_KINDS: readonly OperatorKind[] = [
   { name: /^SealedSecret\.bitnami\.com$/, needs: ['Synced'] },
 
   {
-    name: /^(Composition|\w*(Provider|Environment|Runtime|Store|Image)Config)\..*\b(crossplane|upbound)\.io$/,
+    name: /^(Composition|\w*(Provider|Environment|Runtime|Store|Image)Config(Usage)?)\..*\b(crossplane|upbound)\.io$/,
     passive: true
   },
   { name: /^CompositeResourceDefinition\.apiextensions\.crossplane\.io$/, needs: ['Established'] },
   { name: /^(Provider|Configuration|Function)\.pkg\.crossplane\.io$/, needs: ['Installed', 'Healthy'] },
+  { name: /\.ops\.crossplane\.io$/, unready: /^(Scheduling|Watching)=False:\w+(Invalid|Failed)/ },
   {
     name: /^\w+\.(?!pkg\.|apiextensions\.).+\.(crossplane|upbound)\.io$/,
     needs: ['Ready'],
@@ -81,6 +85,7 @@ const OPERATOR_KINDS: readonly OperatorKind[] = [
     needs: ['ResourcesUpToDate'],
     unready: /^(ErrorOccurred|RolloutProgressing)=True/
   },
+  { name: /^(ControllerConfiguration|RevertCommit)\.promoter\.argoproj\.io$/, passive: true },
   // In GitOps Promoter, `Ready` says that it was reconciled, and not that a change has been promoted.
   {
     name: /^(PromotionStrategy|ChangeTransferPolicy|ArgoCDCommitStatus)\.promoter\.argoproj\.io$/,
@@ -96,36 +101,45 @@ const OPERATOR_KINDS: readonly OperatorKind[] = [
   },
   { name: /\.monitoring\.coreos\.com$/, passive: true },
 
+  // A topic that Strimzi is told to leave alone has `Unmanaged` in place of `Ready`.
   {
     name: /^Kafka(?!NodePool|Rebalance)\w*\.kafka\.strimzi\.io$/,
     needs: ['Ready'],
     unready: /^(NotReady=True|connectorStatus\S*=FAILED)/,
-    final: /^(NotReady=True|Ready=False):(InvalidResource|InvalidConfiguration|NotSupported)/
+    final: /^(NotReady=True|Ready=False):(InvalidResource|InvalidConfiguration|NotSupported)/,
+    doubt: /^Unmanaged=True/
   },
 
-  // Its `Ready` stays true through a rolling update, which only the phase shows.
+  // Its `Ready` stays true through a rolling update, which only the phase shows. An image catalog may still come.
   {
     name: /^Cluster\.postgresql\.cnpg\.io$/,
     needs: ['Ready'],
     unready: /^phase=(?!Cluster in healthy state)/,
-    final: /^phase=.*(unrecoverable|[iI]nvalid)/
+    final: /^phase=(.*unrecoverable|Invalid)/
   },
 
+  // A FieldExport gets a condition only when it fails.
+  {
+    name: /^(FieldExport|IAMRoleSelector)\.services\.k8s\.aws$/,
+    unready: /^ACK\.Recoverable=True/,
+    final: /^ACK\.Terminal=True/,
+    passive: true
+  },
+  { name: /^AdoptedResource\.services\.k8s\.aws$/, needs: ['ACK.Adopted'] },
   {
     name: /\.services\.k8s\.aws$/,
     needs: ['ACK.ResourceSynced'],
     unready: /^ACK\.Recoverable=True/,
     final: /^ACK\.Terminal=True/
   },
-  {
-    name: /^\w+\.(?!core\.|customize\.).+\.cnrm\.cloud\.google\.com$/,
-    needs: ['Ready'],
-    final: /^Ready=False:(DependencyInvalid|ManagementConflict)/
-  },
+  // Config Connector keeps trying: its `DependencyInvalid` is a key that a Secret does not have yet.
+  { name: /^\w+\.(?!core\.|customize\.).+\.cnrm\.cloud\.google\.com$/, needs: ['Ready'] },
   { name: /^\w+\.(?!secrets\.).+\.azure\.com$/, final: /^Ready=False:.*:Error$/ },
   { name: /^(Node(Pool|Claim)\.karpenter\.sh|EC2NodeClass\.karpenter\.k8s\.aws)$/, needs: ['Ready'] },
 
-  { name: /\.(networking|security|telemetry)\.istio\.io$/, passive: true },
+  // Istio writes no status by default.
+  { name: /\.(networking|security|telemetry|extensions)\.istio\.io$/, passive: true },
+  // By their names, in any group.
   { name: /^(Cron\w+|\w*(Schedule|Template|Hook))\./, passive: true }
 ]
 
@@ -135,7 +149,7 @@ export function operatorKind({ ownKind, resource }: CustomResource): OperatorKin
 }
 
 export function operatorSigns(
-  { needs = [], unready, final, doubt }: OperatorKind,
+  { needs = [], unready, final, outlivesFailure, doubt }: OperatorKind,
   object: CustomResource,
   status: StatusFields
 ): Sign[] {
@@ -144,21 +158,26 @@ export function operatorSigns(
   const fields = Object.entries({ ...status, ...status.parts }).flatMap(([type, value]): CustomCondition | [] =>
     typeof value === 'string' ? { type, status: value, message } : []
   )
-  const faults = [...conditions, ...fields].flatMap((condition): Sign[] => {
-    const { type, status, reason = '', severity = '' } = condition
-    const text = `${type}=${status}:${reason}:${severity}`
-    const meaning =
-      text.startsWith('Stalled=True') || final?.test(text)
-        ? 'final'
-        : unready?.test(text)
-          ? 'bad'
-          : doubt?.test(text) && 'doubt'
-    return meaning ? [{ meaning, condition }] : []
-  })
+  const isExcused = conditions.some((condition) => doubt?.test(textOf(condition)))
   const needed = needs.flatMap((type): Sign[] => {
     const found = conditions.filter((each) => each.type === type)
-    if (!found.length) return [{ meaning: 'busy', condition: { type, status: 'Unknown' } }]
+    if (!found.length && !isExcused) return [{ meaning: 'busy', condition: { type, status: 'Unknown' } }]
     return found.map((condition) => ({ meaning: condition.status === 'True' ? 'good' : 'bad', condition }))
   })
+  const stillWorks = outlivesFailure && needed.every(({ meaning }) => meaning === 'good')
+  const meaningOf = (text: string): Sign['meaning'] | undefined => {
+    if (text.startsWith('Stalled=True')) return 'final'
+    if (final?.test(text)) return stillWorks ? 'doubt' : 'final'
+    if (unready?.test(text)) return 'bad'
+    return doubt?.test(text) ? 'doubt' : undefined
+  }
+  const faults = [...conditions, ...fields].flatMap((condition): Sign[] => {
+    const meaning = meaningOf(textOf(condition))
+    return meaning ? [{ meaning, condition }] : []
+  })
   return [...needed, ...faults]
+}
+
+function textOf({ type, status, reason = '', severity = '' }: CustomCondition): string {
+  return `${type}=${status}:${reason}:${severity}`
 }
