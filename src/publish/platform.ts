@@ -70,7 +70,7 @@ export interface Requests {
   update(comment: Comment, body: string): Promise<void>
   delete(comment: Comment): Promise<void>
   /** Whether the one commit has the other in its history. */
-  contains?(later: string, earlier: string): Promise<boolean>
+  contains(later: string, earlier: string): Promise<boolean>
   /** Absent where the forge has no suggested changes. */
   review?(request: number, head: string): Promise<Review>
 }
@@ -94,6 +94,8 @@ export interface Comment {
 export interface Review {
   /** The text of each line that can take a comment, by its number in the new file. */
   lines(path: string): Promise<ReadonlyMap<number, { text: string }>>
+  /** The most that one suggestion may replace. */
+  mostLines?: number
   /** The text of every comment on the diff. */
   bodies(): Promise<string[]>
   /** `body` is given the word that opens a suggestion's code fence. */

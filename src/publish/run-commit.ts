@@ -12,7 +12,7 @@ export function runCommitOf(platform: Platform | undefined, signal: AbortSignal)
   const contains = async (later: string, earlier: string): Promise<boolean | undefined> => {
     if (!forge) return undefined
     const api = new ForgeApi(forge, TIMEOUTS, signal)
-    return api.retrying(async () => forge.connect(api).contains?.(later, earlier)).catch(() => undefined)
+    return api.retrying(() => forge.connect(api).contains(later, earlier)).catch(() => undefined)
   }
   return {
     sha: run.commit.sha,

@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest'
 import { platformOfAction } from '../../src/publish/detect.js'
-import { contract } from '../publish/contract.js'
+import { contract, historyContract } from '../publish/contract.js'
 import { runAction } from '../support/action.js'
 import { actionVariables } from '../support/forges/gitea.js'
 import { startServer } from '../support/forges/server.js'
@@ -118,7 +118,7 @@ describe.skipIf(process.env.TEST_SHORT)('a real Gitea', () => {
     expect((await fetch(platformOfAction(env, '').forge.linkTo('.gitea/workflows/deploy.yml', 2))).status).toBe(200)
   })
 
-  contract(async () => {
+  async function start() {
     const repository = await openRepository()
     // Between the action and Gitea, to count the requests and to break some.
     const proxy = await startServer(({ method, path, query, body, token }) =>
@@ -132,5 +132,7 @@ describe.skipIf(process.env.TEST_SHORT)('a real Gitea', () => {
       platform: (run) =>
         platformOfAction({ ...actionVariables(`${proxy.url}/api/v1`, run), ...env }, run.token ?? gitea.tokens.owner)
     }
-  })
+  }
+  contract(start)
+  historyContract(start)
 })

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest'
 import { say } from '../../src/prose.js'
 import { keepComment } from '../../src/publish/comment/keep.js'
 import { planComment } from '../../src/publish/comment/plan.js'
+import { runCommitOf } from '../../src/publish/run-commit.js'
 import { readSettings } from '../../src/settings/settings.js'
 import type { Fault } from '../support/forges/server.js'
 
@@ -51,6 +52,18 @@ export async function publish(forge: TestForge, run, result, inputs = {}) {
 
 const WRITES = /^(POST|PUT|PATCH) .*\/(comments|notes|threads)/
 const saying = (text: string | RegExp) => expect.stringMatching(text)
+
+/** For the commit that Argo CD or Flux must sync. test/gitops.test.ts has GitHub's case. */
+export function historyContract(start: () => Promise<TestForge>): void {
+  test('it says whether a commit contains another', async () => {
+    const forge = await start()
+    const [{ sha: earlier }, { sha: later }] = [await forge.push(), await forge.push()]
+    const { contains } = runCommitOf(forge.platform({ id: 101, sha: earlier }), new AbortController().signal)
+    const unknown = 'e'.repeat(40)
+    expect([await contains(later, earlier), await contains(earlier, later)]).toEqual([true, false])
+    expect([await contains(unknown, earlier), await contains(later, unknown)]).toEqual([undefined, undefined])
+  })
+}
 
 export function contract(start: () => Promise<TestForge>): void {
   async function withRequest() {

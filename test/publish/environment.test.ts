@@ -1,9 +1,6 @@
-import { Writable } from 'node:stream'
-import { expect, onTestFinished, test } from 'vitest'
+import { expect, test } from 'vitest'
 import { say } from '../../src/prose.js'
-import { platformOfCommandLine } from '../../src/publish/detect.js'
 import { withEnvironment } from '../../src/publish/environment.js'
-import { azureVariables, startAzure } from '../support/forges/azure.js'
 
 test.for([
   [say`${'shop/web'} rolled out`, ['shop'], undefined, 'shop/web rolled out'],
@@ -18,16 +15,4 @@ test.for([
     deploy: { namespaces: ['prod'] }
   }
   expect(String(withEnvironment(report, environment).headline)).toBe(expected)
-})
-
-test.for([
-  ['public', true],
-  ['private', false],
-  [undefined, undefined]
-])('a project that is %s is public: %s', async ([visibility, isPublic]) => {
-  const azure = await startAzure({ visibility })
-  onTestFinished(azure.stop)
-  if (!visibility) azure.faults.push({ answer: 503 })
-  for (const env of [azureVariables(azure.url, {}), { GITLAB_CI: 'true', CI_PROJECT_VISIBILITY: visibility }])
-    expect(await platformOfCommandLine(env, new Writable()).isPublic()).toBe(isPublic)
 })

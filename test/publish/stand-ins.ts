@@ -49,7 +49,11 @@ export async function startStandIn(name: string) {
       })
       return { sha, branch: pull.base }
     },
-    push: async () => ({ sha: commit() }),
+    async push() {
+      const sha = commit()
+      server.history?.push(sha)
+      return { sha }
+    },
     platform: (run) => platformOf(server.url, run),
     addComment: async (pull: number, body: string) => server.addComment({ pull, body, author: 'ana' }),
     bodiesOn: async (request: number) => server.bodiesOn(request),

@@ -21,6 +21,26 @@ test('the lines of a diff have their numbers in both files', () => {
   ])
 })
 
+describe('on GitLab, a fix', () => {
+  test.for([
+    [101, 1],
+    [102, 0]
+  ])('of %i lines makes %i suggestions, since a longer range would be cut short', async ([count, suggested]) => {
+    const before = Array.from({ length: count }, (_, index) => `key${index}: 1`)
+    const patch = `@@ -0,0 +1,${count} @@\n${before.map((line) => `+${line}\n`).join('')}`
+    const forge = await startStandIn('GitLab')
+    const run = { ...(await forge.open({ files: { [FILE]: { patch } } })), id: 101 }
+    await publish(forge, run, fixing({ file: FILE, startLine: 1, endLine: count, before, after: ['key: 1'] }))
+    expect(forge.suggestions()).toMatchObject(Array(suggested).fill({ start: 1, end: count }))
+  })
+
+  test('is only in the comment while the diff is being worked out', async () => {
+    const forge = await startStandIn('GitLab')
+    const run = { ...(await forge.open({ files, preparing: true })), id: 101 }
+    expect([await publish(forge, run, fixing(path)), forge.suggestions()]).toEqual([{ url: expect.any(String) }, []])
+  })
+})
+
 describe.each(['GitHub', 'GitLab', 'Azure DevOps'])('on %s, a fix', (name) => {
   async function setUp(more = {}) {
     const forge = await startStandIn(name)

@@ -32,7 +32,8 @@ const PULL = v.object({
   forkSource: v.nullish(v.unknown())
 })
 const QUERY_RESULTS = v.object({ results: v.array(v.record(v.string(), v.array(PULL))) })
-const CHANGES = v.object({ changeEntries: v.array(v.object({ item: v.object({ path: v.nullish(v.string()) }) })) })
+const CHANGE = v.object({ changeTrackingId: v.optional(v.number()), item: v.object({ path: v.nullish(v.string()) }) })
+const CHANGES = v.object({ changeEntries: v.array(CHANGE) })
 const MOST_CHANGES = 2000
 
 /** A comment of ours is the first of its thread, and goes by the thread's id. */
@@ -90,6 +91,16 @@ export function azureRequests(api: ForgeApi, { collection, home, branch }: Proje
     create: async (request, body) => urlOf(request, (await api.post(threadsOf(request), threadWith(body), THREAD)).id),
     update: (comment, content) => api.send('PATCH', pathOf(comment), { content }),
     delete: (comment) => api.send('DELETE', pathOf(comment)),
+    async contains(later, earlier) {
+      const { commonCommit } = await api.get('/diffs/commits', v.object({ commonCommit: v.string() }), {
+        baseVersionType: 'commit',
+        baseVersion: earlier,
+        targetVersionType: 'commit',
+        targetVersion: later,
+        $top: 1
+      })
+      return commonCommit.startsWith(earlier)
+    },
     review: (request, head) => reviewOf(api, request, head, () => comments(request))
   }
 }
@@ -112,9 +123,11 @@ async function reviewOf(
   const iterations = `/pullrequests/${request}/iterations`
   const latest = (await api.get(iterations, listOf(v.object({ id: v.number() })))).at(-1)?.id ?? 1
   const { changeEntries } = await api.get(`${iterations}/${latest}/changes`, CHANGES, { $top: MOST_CHANGES })
+  const changeOf = (path: string): v.InferOutput<typeof CHANGE> | undefined =>
+    changeEntries.find(({ item }) => item.path === `/${path}`)
 
   async function lines(path: string): Promise<Map<number, { text: string }>> {
-    if (!changeEntries.some(({ item }) => item.path === `/${path}`)) return new Map()
+    if (!changeOf(path)) return new Map()
     const { content } = await api.get('/items', v.object({ content: v.string() }), {
       path: `/${path}`,
       includeContent: 'true',
@@ -137,6 +150,11 @@ async function reviewOf(
           filePath: `/${path}`,
           rightFileStart: { line: startLine, offset: 1 },
           rightFileEnd: { line: endLine, offset }
+        },
+        pullRequestThreadContext: {
+          changeTrackingId: changeOf(path)?.changeTrackingId,
+          // The same one twice means against the common commit with the target branch.
+          iterationContext: { firstComparingIteration: latest, secondComparingIteration: latest }
         }
       })
     }

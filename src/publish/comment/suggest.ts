@@ -51,6 +51,7 @@ async function canBeSuggested(
   return (
     (forge.inert?.(text) ?? text) === text &&
     before.length > 0 &&
+    before.length <= (review.mostLines ?? Infinity) &&
     before.every((line, index) => lines.get(startLine + index)?.text === line)
   )
 }

@@ -8,6 +8,7 @@ import type { Comment, Requests } from '../platform.js'
 const USER = v.object({ id: v.number() })
 const COMMENT = v.object({ id: v.number(), html_url: v.string(), body: v.string(), user: v.nullish(USER) })
 const BRANCH = v.object({ ref: v.string(), sha: v.string(), repo_id: v.number() })
+const COMPARISON = v.object({ total_commits: v.number() })
 const PULL = v.object({
   number: v.number(),
   state: v.string(),
@@ -54,6 +55,8 @@ export function giteaRequests(api: ForgeApi, { apiRoot }: Repository): Requests 
     },
     create: async (request, body) => (await api.post(`/issues/${request}/comments`, { body }, COMMENT)).html_url,
     update: ({ id }, body) => api.send('PATCH', `/issues/comments/${id}`, { body }),
-    delete: ({ id }) => api.send('DELETE', `/issues/comments/${id}`)
+    delete: ({ id }) => api.send('DELETE', `/issues/comments/${id}`),
+    contains: async (later, earlier) =>
+      (await api.get(`/compare/${later}...${earlier}`, COMPARISON)).total_commits === 0
   }
 }

@@ -10,7 +10,6 @@ export function gitlabPlatform(env: NodeJS.ProcessEnv): Platform {
   // A pipeline for merged results runs on a merge commit of its own.
   const sha = commitSha(env.CI_MERGE_REQUEST_SOURCE_BRANCH_SHA, env.CI_COMMIT_SHA)
   const home = env.CI_PROJECT_URL
-  const visibility = env.CI_PROJECT_VISIBILITY
   return {
     run: {
       commit: home && sha ? { sha, url: `${home}/-/commit/${sha}` } : undefined,
@@ -26,10 +25,17 @@ export function gitlabPlatform(env: NodeJS.ProcessEnv): Platform {
       request: number ? { number, isMerged: false } : undefined
     },
     forge: gitlabForge(env),
-    isPublic: async () => (visibility ? visibility === 'public' : undefined),
+    isPublic: async () => isPublic(env),
     fold,
     option: asFlag
   }
+}
+
+/** A fork may be private though the project that takes the comment is public. */
+function isPublic(env: NodeJS.ProcessEnv): boolean | undefined {
+  const { CI_PROJECT_VISIBILITY: visibility, CI_PROJECT_ID: own, CI_MERGE_REQUEST_PROJECT_ID: target } = env
+  if (visibility === 'public') return true
+  return visibility && (!target || target === own) ? false : undefined
 }
 
 function gitlabForge(env: NodeJS.ProcessEnv): Forge | undefined {

@@ -27,9 +27,13 @@ const MERGE_REQUEST = v.object({
   target_project_id: v.number(),
   user_notes_count: v.optional(v.number())
 })
+/** They are filled in some time after a merge request is opened or pushed to. */
 const DIFF_REFS = v.object({
-  diff_refs: v.object({ base_sha: v.string(), start_sha: v.string(), head_sha: v.string() })
+  diff_refs: v.nullish(v.record(v.string(), v.nullable(v.string())))
 })
+const COMMIT = v.object({ id: v.string() })
+/** GitLab cuts a longer range short, and would put all of the new text in place of the rest. */
+const MOST_SUGGESTED_LINES = 101
 const FILE = v.object({ old_path: v.string(), new_path: v.string(), diff: v.string() })
 
 export function gitlabRequests(api: ForgeApi, { apiRoot, project, home, branch }: Project): Requests {
@@ -82,16 +86,24 @@ export function gitlabRequests(api: ForgeApi, { apiRoot, project, home, branch }
     create: async (request, body) => urlOf(request, (await api.post(notes(request), { body }, WITH_ID)).id),
     update: ({ request, id }, body) => api.send('PUT', `${notes(request)}/${id}`, { body }),
     delete: ({ request, id }) => api.send('DELETE', `${notes(request)}/${id}`),
-    review: (request) => reviewOf(api, request, () => comments(request))
+    contains: async (later, earlier) =>
+      (await api.get('/repository/merge_base', COMMIT, { 'refs[]': [later, earlier] })).id.startsWith(earlier),
+    review: (request, head) => reviewOf(api, request, head, () => comments(request))
   }
 }
 
-async function reviewOf(api: ForgeApi, request: number, comments: () => Promise<Comment[]>): Promise<Review> {
+async function reviewOf(
+  api: ForgeApi,
+  request: number,
+  head: string,
+  comments: () => Promise<Comment[]>
+): Promise<Review> {
   const base = `/merge_requests/${request}`
   const [{ diff_refs }, files] = await Promise.all([api.get(base, DIFF_REFS), api.getPages(`${base}/diffs`, FILE, {})])
   const fileAt = (path: string): v.InferOutput<typeof FILE> | undefined => files.find((file) => file.new_path === path)
   return {
-    lines: async (path) => linesInDiff(fileAt(path)?.diff),
+    lines: async (path) => linesInDiff(diff_refs?.head_sha === head ? fileAt(path)?.diff : undefined),
+    mostLines: MOST_SUGGESTED_LINES,
     bodies: async () => (await comments()).map(({ body }) => body),
     suggest: ({ path, startLine, endLine }, body) =>
       api.send('POST', `${base}/discussions`, {

@@ -21,7 +21,7 @@ export interface Timeouts {
   rateLimit: number
 }
 
-type Query = Record<string, string | number | undefined>
+type Query = Record<string, string | string[] | number | undefined>
 
 interface Reply {
   status: number
@@ -98,7 +98,8 @@ export class ForgeApi {
   private async request(method: string, path: string, query: Query = {}, body?: object): Promise<Reply> {
     const { apiUrl, token, headers } = this.server
     const url = new URL(path.startsWith('/') ? apiUrl + path : path)
-    for (const [name, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(name, `${value}`)
+    for (const [name, value = []] of Object.entries(query))
+      for (const each of [value].flat()) url.searchParams.append(name, `${each}`)
     const deadline = AbortSignal.timeout(Math.min(this.timeouts.perRequest, this.timeLeft()))
     const response = await fetch(url, {
       method,

@@ -63,10 +63,18 @@ function messageIn({
     return each?.message ?? [each?.field, each?.code].filter(Boolean).join(' ')
   })
   // A long part is dropped whole, since a secret that was cut short would not be masked.
-  const parts = [message, error, ...reasons.slice(0, 3)].filter(
+  const parts = [...textsIn(message).slice(0, 3), error, ...reasons.slice(0, 3)].filter(
     (part) => typeof part === 'string' && part && part.length <= LONGEST_MESSAGE
   )
   return parts.join(': ') || undefined
+}
+
+/** GitLab's `message` can be a list of complaints for each field, or hold an `error`. */
+function textsIn(message: unknown): unknown[] {
+  if (typeof message !== 'object' || !message) return [message]
+  return Object.entries(message).flatMap(([field, texts]) =>
+    Array.isArray(texts) ? texts.map((text) => `${field} ${text}`) : texts
+  )
 }
 
 function rateLimitWait(headers: ResponseHeaders): number | undefined {

@@ -32,6 +32,11 @@ export async function startGitea({ pulls = [{ number: 7 }] as Pull[] } = {}) {
           .filter(({ state }) => state === query.state)
           .reverse()
       ]
+    const compared = at('/compare/(.+)')?.split('...')
+    if (compared && store.mergeBase(...compared)) {
+      const [base, head] = compared.map((commit) => store.history.indexOf(commit))
+      return [200, { total_commits: Math.max(0, head - base) }]
+    }
     const sha = at('/commits/(\\w+)/pull')
     const pull = sha ? pulls.find(({ mergeCommit }) => mergeCommit === sha) : numbered('/pulls/(\\d+)')
     if (pull) return [200, pullRequest(pull)]

@@ -1,8 +1,27 @@
-// A stand-in for GitLab's API, for project 12. Written from its documentation, and never compared with a real server.
+// A stand-in for GitLab's API, for project 12. docs/tested.md lists its sources. It was never compared with a real server.
 import { page, startServer } from './server.js'
 import { inOneHunk, isOpen, JOB, openStore, type Pull, TOKEN } from './store.js'
 
 const LONGEST_NOTE = 1_000_000
+const MOST_LINES_ABOVE = 100
+const ALLOWED = {
+  order_by: ['created_at', 'updated_at'],
+  sort: ['asc', 'desc'],
+  state: ['opened', 'closed', 'locked', 'merged', 'all']
+}
+const POSITION_NEEDS = ['base_sha', 'start_sha', 'head_sha', 'position_type', 'old_path', 'new_path']
+
+/** The number that a line of the new file had before. An added line has none. */
+function oldLineOf(patch: string, line: number): number | undefined {
+  let [before, after] = [0, 0]
+  for (const text of patch.split('\n')) {
+    const hunk = /^@@ -(\d+)\S* \+(\d+)/.exec(text)
+    if (hunk) [before, after] = [hunk[1] - 1, hunk[2] - 1]
+    if (/^[- ]/.test(text)) before++
+    if (/^[+ ]/.test(text) && ++after === line) return text.startsWith('+') ? undefined : before
+  }
+  return undefined
+}
 
 export async function startGitLab({ pulls = [{ number: 7 }] as Pull[] } = {}) {
   const store = openStore(pulls)
@@ -19,17 +38,41 @@ export async function startGitLab({ pulls = [{ number: 7 }] as Pull[] } = {}) {
     target_branch: pull.base ?? 'main',
     source_project_id: pull.fork ? 13 : 12,
     target_project_id: 12,
-    user_notes_count: store.on(pull.number).length,
-    diff_refs: { base_sha: 'ba5e', start_sha: 'ba5e', head_sha: pull.head?.sha }
+    user_notes_count: store.on(pull.number).length
   })
+  const diffRefs = (pull: Pull) =>
+    pull.preparing ? null : { base_sha: 'ba5e', start_sha: '57a7', head_sha: pull.head?.sha }
+
+  function startThread(pull: Pull, { body, position }) {
+    const missing = POSITION_NEEDS.find((field) => !position[field])
+    if (missing) return [400, { error: `position[${missing}] is missing` }]
+    const { new_path: path, new_line: end, old_line } = position
+    const isOnDiff =
+      Object.entries(diffRefs(pull)).every(([name, sha]) => position[name] === sha) &&
+      inOneHunk(pull, path, end, end) &&
+      old_line === oldLineOf(pull.files[path].patch, end)
+    if (!isOnDiff) return [400, { message: { line_code: ["can't be blank"] } }]
+    const above = Math.min(Number(/`suggestion:-(\d+)\+0\n/.exec(body)[1]), MOST_LINES_ABOVE)
+    const range = { path, start: end - above, end }
+    return [201, { id: 'd15c', notes: [note(store.addComment({ body, pull: pull.number, range }))] }]
+  }
 
   function route(request) {
     const { method, path, query, body, token } = request
     if (token !== TOKEN) return [401, { message: '401 Unauthorized' }]
     if (path === '/api/v4/user') return [200, { id: JOB }]
+    const [, rest] = path.split(/^\/api\/v4\/projects\/12(?=\/)/)
+    if (!rest) return [404, { message: '404 Project Not Found' }]
+    const wrong = Object.keys(ALLOWED).find((name) => name in query && !ALLOWED[name].includes(query[name]))
+    if (wrong) return [400, { error: `${wrong} does not have a valid value` }]
+    if (/POST|PUT/.test(method) && !body?.body?.trim()) return [400, { error: 'body is missing' }]
     if (body?.body.length > LONGEST_NOTE) return [400, { message: { note: ['is too long'] } }]
-    commands.push(...(body?.body.match(/^\/.*/gm) ?? []))
-    const rest = path.replace('/api/v4/projects/12', '')
+    commands.push(...(body?.body.replaceAll('\r', '').match(/^\/.*/gm) ?? []))
+    if (rest === '/repository/merge_base') {
+      const refs = request.search.getAll('refs[]')
+      const id = refs.length > 1 && store.mergeBase(...refs)
+      return id ? [200, { id }] : [400, { message: 'Could not find ref' }]
+    }
     const sha = /^\/repository\/commits\/(\w+)\/merge_requests$/.exec(rest)?.[1]
     if (sha) return [200, pulls.filter((pull) => pull.commits?.includes(sha)).map(mergeRequest)]
     if (rest === '/merge_requests') {
@@ -41,12 +84,15 @@ export async function startGitLab({ pulls = [{ number: 7 }] as Pull[] } = {}) {
     const pull = pulls.find((each) => each.number === Number(number))
     const comment = store.on(Number(number)).find((each) => each.id === Number(id))
     if (!pull || (id && !comment)) return [404, { message: '404 Not found' }]
+    if (comment && comment.author !== JOB) return [403, { message: '403 Forbidden' }]
     switch (`${method} ${part ?? ''}${id ? '/id' : ''}`) {
       case 'GET ':
-        return [200, mergeRequest(pull)]
+        return [200, { ...mergeRequest(pull), diff_refs: diffRefs(pull) }]
       case 'GET notes': {
-        const notes = store.on(pull.number).map(note)
-        return page(query.sort === 'asc' ? notes : notes.reverse(), request, 20)
+        // A note that the token may not see is dropped after paging, so a short page need not be the last.
+        const notes = [undefined, ...store.on(pull.number).map(note)]
+        const [status, items, headers] = page(query.sort === 'asc' ? notes : notes.reverse(), request, 20)
+        return [status, items.filter(Boolean), headers]
       }
       case 'POST notes':
         return [201, note(store.addComment({ body: body.body.trim(), pull: pull.number }))]
@@ -56,20 +102,15 @@ export async function startGitLab({ pulls = [{ number: 7 }] as Pull[] } = {}) {
         store.remove(comment)
         return [204]
       case 'GET diffs': {
-        const files = Object.entries(pull.files ?? {})
+        const files = Object.entries((!pull.preparing && pull.files) || {})
         return page(
           files.map(([file, { patch }]) => ({ old_path: file, new_path: file, diff: patch })),
           request,
           20
         )
       }
-      case 'POST discussions': {
-        const { new_path, new_line: end, head_sha } = body.position
-        if (head_sha !== pull.head.sha || !inOneHunk(pull, new_path, end, end))
-          return [400, { message: { line_code: ["can't be blank"] } }]
-        const range = { path: new_path, start: end - Number(/`suggestion:-(\d+)\+0\n/.exec(body.body)[1]), end }
-        return [201, { notes: [note(store.addComment({ body: body.body, pull: pull.number, range }))] }]
-      }
+      case 'POST discussions':
+        return startThread(pull, body)
       default:
         return [404, { error: '404 Not Found' }]
     }

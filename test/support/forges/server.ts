@@ -8,7 +8,7 @@ export interface Fault {
   on?: RegExp
   /** `cut` ends the connection in the middle of the body; `stall` goes silent there. */
   answer: number | 'hang' | 'reset' | 'cut' | 'stall'
-  message?: string
+  message?: string | object
   errors?: object[]
   headers?: Record<string, string>
   /** Default: for ever. */
@@ -38,7 +38,8 @@ export async function startServer(route, given: Fault[] = [], describe = (_reque
       query: Object.fromEntries(searchParams),
       body: sent ? JSON.parse(sent) : undefined,
       token: incoming.headers.authorization?.split(' ')[1],
-      accept: incoming.headers.accept
+      search: searchParams,
+      headers: incoming.headers
     }
     requests.push(Object.assign(request, describe(request)))
     const send = ([status, reply, headers]) => {

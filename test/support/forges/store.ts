@@ -9,6 +9,8 @@ export interface Pull {
   mergeCommit?: string
   closed?: boolean
   fork?: boolean
+  /** GitLab has not yet worked out its diff. */
+  preparing?: boolean
   /** The hunks of each changed file, and its new text. */
   files?: Record<string, { patch: string; content: string }>
 }
@@ -29,6 +31,7 @@ const SOMEONE_ELSE = 5
 /** What the stand-ins for GitLab, Azure DevOps and Gitea hold. A comment with `range` is on the diff. */
 export function openStore(pulls: Pull[]) {
   const comments = []
+  const history: string[] = []
   let lastId = 0
   function addComment({ author = undefined, pull = 7, ...rest }) {
     comments.push({ id: ++lastId, author: author ? SOMEONE_ELSE : JOB, pull, ...rest })
@@ -36,6 +39,10 @@ export function openStore(pulls: Pull[]) {
   }
   return {
     pulls,
+    /** The commits of main, the oldest first. */
+    history,
+    /** Undefined if either is unknown. */
+    mergeBase: (...commits: string[]) => history[Math.min(...commits.map((commit) => history.indexOf(commit)))],
     comments,
     addComment,
     remove: (comment) => comments.splice(comments.indexOf(comment), 1),
