@@ -55,6 +55,24 @@ describe.skipIf(process.env.TEST_SHORT).concurrent('calls', () => {
     expect(JSON.stringify([refused.headline, refused.findings])).toMatch(/containerPort.*between 1 and 65535/)
   })
 
+  test.for([
+    ['client-side apply', 'kubectl replace --force -n $NS -f all.json'],
+    ['Helm 4', 'helm uninstall shop -n $NS --wait && helm install shop ./chart -n $NS']
+  ])('under %s, a fallback needs a look, and the same content does not', async ([name, again], context) => {
+    const tool = TOOLS[name]
+    const { step, run } = await open(context.onTestFinished, tool)
+    await run([web()], `${tool.command} && mkdir old && cp -r ${name === 'Helm 4' ? 'chart' : 'all.json'} old`)
+    const moved = web({ image: 'registry.test/app:v2' })
+    moved.spec.selector.matchLabels = moved.spec.template.metadata.labels = { app: 'front' }
+    const fallback = await step([moved], `${tool.command} || (cd old && ${tool.command})`)
+    context
+      .expect(fallback, fallback.headline)
+      .toMatchObject({ status: 'succeeded', unconfirmed: true, needsLook: true })
+    context.expect(fallback.findings[0].title).toContain('wrote something else in its place')
+    const repaired = await step([moved], `${tool.command} || (${again})`)
+    context.expect([repaired.status, repaired.unconfirmed], repaired.headline).toEqual(['succeeded', undefined])
+  })
+
   describe.for([
     ['Helm 3', '--atomic'],
     ['Helm 4', '--rollback-on-failure']
