@@ -257,6 +257,15 @@ describe('commits', () => {
   })
 
   test.for([
+    ['git@ssh.dev.azure.com:v3/acme/store/shop', true],
+    ['acme@vs-ssh.visualstudio.com:v3/acme/store/shop', true],
+    ['https://acme.visualstudio.com/DefaultCollection/store/_git/shop', true],
+    ['git@ssh.dev.azure.com:v3/acme/other/shop', false]
+  ])('%s is this repository on Azure DevOps: %s', ([url, expected]) => {
+    expect(isSameRepository('https://acme@dev.azure.com/acme/store/_git/shop', url)).toBe(expected)
+  })
+
+  test.for([
     [URL, 'main', OLD],
     [URL, 'HEAD', OLD],
     [URL, 'release', undefined],

@@ -15,11 +15,17 @@ export function changed({ workload, good }: SpecEvidence, path: FieldPath): bool
   return Boolean(good) && !sameValue(valueAt(good?.template, path), valueAt(workload.template, path))
 }
 
-/** Puts back those of the fields that this revision changed. */
+/** The deprecated `serviceAccount` follows it. */
+export const ACCOUNT_FIELD: FieldPath = ['spec', 'serviceAccountName']
+
+/** Puts back those of the fields that this revision changed. The server would keep a service account that is only removed. */
 export function restore(evidence: SpecEvidence, paths: readonly FieldPath[]): Wanted[] {
   return paths
     .filter((path) => changed(evidence, path))
-    .map((path) => ({ path, value: valueAt(evidence.good?.template, path) }))
+    .map((path) => ({
+      path,
+      value: valueAt(evidence.good?.template, path) ?? (sameValue(path, ACCOUNT_FIELD) ? 'default' : undefined)
+    }))
 }
 
 /** The advice with its edits of the pod template, or nothing if there is nothing to edit. */

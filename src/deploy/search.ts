@@ -135,7 +135,7 @@ export class DeploySearch {
     const here = fallbacksOf(calls).filter(({ failed }) => this.sources.clusters.of(failed.call.id) === this.cluster)
     const all = here.flatMap(({ failed: { call, verb }, replaced }) => {
       const reason = say`${`${call.program} ${verb}`} failed, and the command then wrote something else in its place. Only that fallback was checked.`
-      return replaced.map(({ kind, name }) => ({ kind, name, reason, unchecked: true }))
+      return replaced.map(({ kind, name }) => ({ kind, name, reason, unchecked: true, hasFallback: true }))
     })
     return [...new Map(all.map((each) => [`${each.kind}/${each.name}`, each])).values()]
   }

@@ -1,6 +1,6 @@
 import { withoutCommands } from '../causes/fault.js'
 import { inOrder } from '../fix/command.js'
-import { helmRollbackCommand } from '../fix/way-back.js'
+import { helmRollbackCommand, keepsAccount } from '../fix/way-back.js'
 import type { Revision, Rollout } from '../kinds/workload.js'
 import { type Manager, managerOf } from '../kube/manager.js'
 import { keyOf } from '../kube/objects.js'
@@ -27,6 +27,8 @@ export function planRollback(state: State, target: Target, observation: Observat
   if (rollout.goal !== 'rollout' || first.workload.goal !== 'rollout')
     return { refused: say`a ${words(rollout.kind)} has no earlier revision` }
   const manager = managerOf(rollout.object)
+  if (manager && good && keepsAccount({ kind: rollout.kind, good: good.revision.template, current: rollout.template }))
+    return { refused: say`a rollback would keep the new service account` }
   if (manager && !byHelm) return { refused: whyNotByHand(manager) }
   const { noUndo } = verdict.faults[0] ?? {}
   if (noUndo && !byHelm) return { refused: noUndo }

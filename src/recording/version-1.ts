@@ -78,6 +78,7 @@ interface Skipped {
   name: string
   reason: Phrase[]
   unchecked?: boolean
+  hasFallback?: boolean
 }
 
 interface Workload {

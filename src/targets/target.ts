@@ -91,6 +91,8 @@ export interface Skipped {
   reason: Prose
   /** It is part of this deploy, so a pass without it is not confirmed. */
   unchecked?: boolean
+  /** What is followed under its name is what the command wrote once its own manifest had failed. */
+  hasFallback?: boolean
 }
 
 export interface Targets<Subject extends Target = Target> {

@@ -120,7 +120,7 @@ describe.skipIf(process.platform === 'win32').concurrent('the verdict on a deplo
       `a fallback to another manifest, with ${JSON.stringify(inputs)}`,
       `CODE=1 kubectl apply -f web.yaml || sed 's/{}/{spec: {}}/' web.yaml | ${apply()} -f -`,
       inputs,
-      /`kubectl apply` failed, and the command then wrote something else/
+      /only with a fallback for `Deployment\/web`.*`kubectl apply` failed, and the command then wrote something else/s
     ]),
     [
       'a dropped field',
@@ -179,6 +179,7 @@ esac`
   test.for([
     ['yes | head -1', {}, /still writing.*pipefail/],
     ['grep absent /dev/null | cat', {}, /ended with exit code 1, and pipefail/],
+    ['(echo "Error: the disk is full" >&2; exit 1) | tee log', {}, /the disk is full/],
     ['true | false', {}, /exit code 1, and printed no error/],
     ['bash deploy.sh', { 'deploy.sh': 'set -euo pipefail\r\necho a\r\n' }, /deploy\.sh has Windows line endings/],
     ['sh deploy.sh', { 'deploy.sh': 'set -e\r\necho a\r\n' }, /deploy\.sh has Windows line endings/],

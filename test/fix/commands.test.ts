@@ -40,6 +40,11 @@ describe.for(Object.keys(MARKS))('under %s', (tool) => {
     expect(findings[0].commands.filter(({ purpose }) => purpose === 'rollback')).toEqual([])
   })
 
+  test('`rollback` says why it leaves a first service account', async () => {
+    const { summary } = await diagnose(managed('service-account-missing', 'Deployment', tool), { rollback: 'true' })
+    expect(summary).toContain('a rollback would keep the new service account')
+  })
+
   test('a Service is not patched, whatever manages the workload', async () => {
     const { fix, report } = await diagnose(managed('traffic-port-renamed', 'Service', tool))
     expect(report.cause).toBe('traffic/target-port')

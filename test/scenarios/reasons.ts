@@ -251,6 +251,18 @@ const reasons = [
     cured: true
   },
   {
+    name: 'why-first-service-account',
+    base: async (edit, k) => {
+      await k.apply(object('ServiceAccount', 'web'))
+      edit.app({ env: [{ name: 'ACCOUNT', valueFrom: { fieldRef: { fieldPath: 'spec.serviceAccountName' } } }] })
+      edit.run(unless('[ $ACCOUNT = default ]', 'botocore.exceptions.NoCredentialsError: Unable to locate credentials'))
+    },
+    change: (edit) => edit.pod({ serviceAccountName: 'web' }),
+    reason: 'cloud-credentials',
+    says: [/changed its service account from `default` to `web`/, /serviceAccountName","value":"default"/],
+    cured: true
+  },
+  {
     name: 'why-service-account-lacks-a-role',
     change: async (edit, k) => {
       const refusal = await readLease(k)

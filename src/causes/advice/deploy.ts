@@ -33,6 +33,14 @@ export function notChecked({ kind, name, reason }: { kind: string; name: string;
   return { cause: 'advice/not-checked', title: say`${`${kind}/${name}`} may be failing: ${reason}` }
 }
 
+export function onlyFallback({ kind, name, reason }: { kind: string; name: string; reason: Prose }): Fault {
+  return {
+    cause: 'advice/not-checked',
+    title: say`${`${kind}/${name}`} may not have this change: ${reason}`,
+    advice: say`The failed call's error is in the job's log.`
+  }
+}
+
 export function notRecorded(): Fault {
   return {
     cause: 'advice/not-checked',

@@ -4,7 +4,7 @@ import { kubectl } from '../../kube/kubectl.js'
 import type { Template } from '../../kube/objects.js'
 import { type Reference, referencesOf } from '../../kube/references.js'
 import { fromLog, join, type Prose, say, words } from '../../prose.js'
-import { append, patch, restore, restoreFields } from '../fixes.js'
+import { ACCOUNT_FIELD, append, patch, restore, restoreFields } from '../fixes.js'
 import type { AppEvidence, Check } from './evidence.js'
 import { mountFields } from './mounts.js'
 import { restoreVariable, sourceOf, variableChanged } from './variables.js'
@@ -31,16 +31,11 @@ function changedAccount(evidence: AppEvidence): Check | undefined {
   const { good, workload } = evidence
   if (!good || accountOf(good.template) === accountOf(workload.template)) return undefined
   const [earlier, now] = [accountOf(good.template), accountOf(workload.template)]
-  // The server fills in one field from the other.
-  const fields = [
-    ['spec', 'serviceAccountName'],
-    ['spec', 'serviceAccount']
-  ]
   return {
     detail: say`, and this deploy changed its service account from ${earlier} to ${now}`,
     ...patch(
       evidence,
-      restore(evidence, fields),
+      restore(evidence, [ACCOUNT_FIELD]),
       say`Use service account ${earlier} again, or give ${now} the same access.`,
       say`Restores the service account, and keeps the rest of this deploy.`
     )
@@ -123,7 +118,7 @@ export function missingRole(evidence: AppEvidence): Check | undefined {
   const problem = say`is not allowed to ${fromLog(`${verb} ${resource}`, 'do what it needs')} in the Kubernetes API`
   const swapped = changedAccount(evidence)
   if (swapped) return { problem, ...swapped }
-  const check = { problem, detail: say` as service account ${account}`, fields: [['spec', 'serviceAccountName']] }
+  const check = { problem, detail: say` as service account ${account}`, fields: [ACCOUNT_FIELD] }
   const [plural = '', part] = resource.split('/')
   const isSafe =
     PLAIN_VERB.test(verb) &&

@@ -21,7 +21,7 @@ export function securityContextConstraint(evidence: SpecEvidence, message: strin
     .filter(({ path }) => valueAt(evidence.workload.template, path) !== undefined)
   const suspects = [
     ...contexts,
-    ...['hostNetwork', 'hostPID', 'hostIPC', 'serviceAccountName', 'serviceAccount'].map((key) => ['spec', key])
+    ...['hostNetwork', 'hostPID', 'hostIPC', 'serviceAccountName'].map((key) => ['spec', key])
   ]
   const fix = refused.every((key) => ASSIGNED.includes(key))
     ? patch(

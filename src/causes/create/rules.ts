@@ -8,7 +8,7 @@ import { countRepeats } from '../../kube/repeated-events.js'
 import { say, words } from '../../prose.js'
 import type { Evidence, SpecEvidence } from '../evidence.js'
 import { type Fault, quoteEvent, quoteText } from '../fault.js'
-import { restoreFields } from '../fixes.js'
+import { ACCOUNT_FIELD, restoreFields } from '../fixes.js'
 import { limitRange } from './limit-range.js'
 import { defaultBelowRequest, REQUEST_ABOVE_LIMIT } from './limit-range-default.js'
 import { securityContextConstraint } from './openshift.js'
@@ -101,13 +101,9 @@ function webhookDown(_: SpecEvidence, __: string, name: string): Fault {
 
 export function missingServiceAccount(evidence: SpecEvidence, _: string, name: string): Fault {
   const { workload, good } = evidence
-  const paths = [
-    ['spec', 'serviceAccountName'],
-    ['spec', 'serviceAccount']
-  ]
   const create = say`Add service account ${name} to the manifests. It starts with no permissions, so bind it to the roles that the app needs.`
   const restored = good?.template.spec.serviceAccountName
-    ? restoreFields(evidence, paths, say`${'serviceAccountName'}`)
+    ? restoreFields(evidence, [ACCOUNT_FIELD], say`${'serviceAccountName'}`)
     : undefined
   return {
     cause: 'create/missing-service-account',
@@ -116,7 +112,7 @@ export function missingServiceAccount(evidence: SpecEvidence, _: string, name: s
     commands: [
       createCommand(say`Creates it, without permissions.`, kubectl(workload, 'create', 'serviceaccount', name))
     ],
-    fields: paths,
+    fields: [ACCOUNT_FIELD, ['spec', 'serviceAccount']],
     ...(restored && { ...restored, advice: say`${restored.advice} Or create ${name}, if the new name is meant.` })
   }
 }

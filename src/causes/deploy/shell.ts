@@ -6,6 +6,7 @@ import type { CommandFault } from './rule.js'
 
 const cause = 'deploy/failed'
 const MOST_QUOTED = 3
+const BROKEN_PIPE = 141
 
 function lastLines(messages: readonly OutputMessage[]): CommandFault['quotes'] {
   return quoteApp(messages.slice(-MOST_QUOTED).map(({ text }) => text))
@@ -33,9 +34,10 @@ export function shellFailure(
       quotes: quoteText(errorsOf(messages).at(-1)?.text)
     }
   }
-  if (!result.pipefail) return undefined
+  // With an error of its own, as in `helm upgrade | tee log`, the program did not fail only for being in a pipe.
+  if (!result.pipefail || (result.exitCode !== BROKEN_PIPE && errorsOf(messages).length)) return undefined
   const why =
-    result.exitCode === 141
+    result.exitCode === BROKEN_PIPE
       ? say`was still writing when the next had ended`
       : say`ended with exit code ${result.exitCode}`
   return {

@@ -4,7 +4,8 @@ import {
   notChecked,
   nothingDeployed,
   notRecorded,
-  notWritten
+  notWritten,
+  onlyFallback
 } from '../../causes/advice/deploy.js'
 import type { Fault } from '../../causes/fault.js'
 import type { CommandEnd } from '../../deploy/run.js'
@@ -50,15 +51,19 @@ export function whenSucceeded(verdict: RunVerdict, end: CommandEnd, namespaces: 
 export function withSkipped(verdict: RunVerdict, skipped: readonly Skipped[]): RunVerdict {
   const unchecked = skipped.filter((each) => each.unchecked)
   const [first] = unchecked
-  if (verdict.status !== 'succeeded' || !first) return { ...verdict, skipped: [...skipped, ...verdict.skipped] }
+  const notFollowed = [...skipped.filter(({ hasFallback }) => !hasFallback), ...verdict.skipped]
+  if (verdict.status !== 'succeeded' || !first) return { ...verdict, skipped: notFollowed }
   const more = unchecked.length > 1 && say` and ${unchecked.length - 1} more`
+  const names = say`${`${first.kind}/${first.name}`}${more}`
   const others = verdict.warnings?.filter(({ fault }) => fault.cause !== 'advice/nothing-rolled-out') ?? []
   return {
     ...verdict,
     unconfirmed: true,
-    headline: say`The deploy command succeeded, but ${`${first.kind}/${first.name}`}${more} could not be checked`,
-    warnings: [{ fault: notChecked(first) }, ...others],
-    skipped: [...skipped, ...verdict.skipped]
+    headline: unchecked.every(({ hasFallback }) => hasFallback)
+      ? say`The deploy command succeeded, but only with a fallback for ${names}`
+      : say`The deploy command succeeded, but ${names} could not be checked`,
+    warnings: [{ fault: first.hasFallback ? onlyFallback(first) : notChecked(first) }, ...others],
+    skipped: notFollowed
   }
 }
 

@@ -66,5 +66,9 @@ export function isSameRepository(one: string, other: string): boolean {
       .replace(/^(\w+:\/\/)?([^/@]*@)?/, '')
       .replace(/^([^/:]+):(\d+\/)?/, '$1/')
       .replace(/(\.git)?\/*$/, '')
+      // Azure DevOps has other hosts and paths for SSH, and older ones with the organization in the host.
+      .replace(/^(ssh\.dev\.azure|vs-ssh\.visualstudio)\.com\/v3\//, 'dev.azure.com/')
+      .replace(/^([^./]+)\.visualstudio\.com\/(defaultcollection\/)?/, 'dev.azure.com/$1/')
+      .replace('/_git/', '/')
   return plain(one) === plain(other)
 }
