@@ -5,6 +5,7 @@ import type { Redactor } from '../redact/redactor.js'
 import type { SearchGaps } from '../targets/target.js'
 import { SECOND } from '../time.js'
 import { type Publishing, toFinding } from './findings.js'
+import { couldHaveMattered } from './missing.js'
 import type { DeployReport, Finding, Report } from './model.js'
 import { redactAll } from './redact.js'
 import { withKindOfPass } from './warnings.js'
@@ -12,9 +13,6 @@ import { withheldLogNote, withoutLog } from './without-log.js'
 import { reportWorkload } from './workload.js'
 
 const MOST_GROUPS_NAMED = 3
-/** Without these a pass says less. Other reads only explain a failure. */
-const CHECKED_ON_A_PASS =
-  /^(services|endpointslices|ingresses|httproutes|configmaps|secrets|cronjobs|horizontalpodautoscalers|poddisruptionbudgets|networkpolicies|rolebindings)\b/
 
 export interface RunFacts {
   /** Optional reads that failed. */
@@ -51,7 +49,7 @@ export function buildReport(
     skipped,
     missing: [
       ...missing
-        .filter(({ subject }) => status !== 'succeeded' || CHECKED_ON_A_PASS.test(subject))
+        .filter(({ subject }) => couldHaveMattered(subject, verdict))
         .map(({ subject, reason }) => say`The ${words(subject)} could not be read (${reason}).`),
       // It matters on a pass too: an object that was not found gets no warning.
       ...unsearched.map(notSearched),
