@@ -108,7 +108,7 @@ async function check(
       : [say`Anything that needs the cluster, since no kubeconfig was found. Only the files were checked.`]),
     ...notChecked,
     ...calls.flatMap((each) => each.notChecked),
-    say`Whether the images can be pulled, the pods find a node, and the app starts.`
+    say`Whether the images can be pulled, the pods find room on a node, and the app starts.`
   ]
   return {
     ...report,

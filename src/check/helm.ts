@@ -1,11 +1,12 @@
 // What Helm would do beside applying its objects. Its own record is a Secret, so its marks on the objects must tell.
+import type { NewPods } from '../causes/check/templates.js'
 import { isFlagOn } from '../deploy/flags.js'
 import type { Touched } from '../deploy/release/change.js'
 import { groupOf, isCustomGroup } from '../kube/custom.js'
 import type { Metadata } from '../kube/objects.js'
 import { groupBy } from '../lists.js'
 import type { Tried } from './dry-run.js'
-import type { RenderedCall } from './render.js'
+import type { PlannedObject, RenderedCall } from './render.js'
 import { type ApiServer, mapFewAtOnce } from './server.js'
 
 /** Those whose loss a rule can judge. */
@@ -45,6 +46,23 @@ export function ownershipError({ object: { kind, name, hook, from }, live }: Tri
       ? `key "meta.helm.sh/release-name" must equal "${from.release}": current value is "${owner}"`
       : `missing key "meta.helm.sh/release-name": must be set to "${from.release}"`
   return `${kind} "${name}" in namespace "${live.metadata.namespace ?? ''}" exists and cannot be imported into the current release: invalid ownership metadata; annotation validation error: ${detail}`
+}
+
+/** Undefined unless it runs before its release's objects are made. `neighbours` are those of its namespace. */
+export function earlyHook(
+  { hook, from, namespace }: PlannedObject,
+  phase: string,
+  neighbours: readonly Tried[],
+  calls: readonly RenderedCall[]
+): NewPods['hook'] {
+  if (!hook?.includes(`pre-${phase}`)) return undefined
+  const keyOf = ({ kind, name }: PlannedObject): string => `${kind}/${name}`
+  const mayComeFirst = calls.flatMap(({ objects }) =>
+    objects.filter((each) => each.namespace === namespace && (each.hook || each.from !== from))
+  )
+  const comesLater = new Set(neighbours.flatMap(({ object, live }) => (live === null ? keyOf(object) : [])))
+  for (const each of mayComeFirst) comesLater.delete(keyOf(each))
+  return { events: hook, comesLater, isCertain: !from.isRough }
 }
 
 /** The objects in its namespace that the release has now, and would no longer have. */

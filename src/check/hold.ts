@@ -1,19 +1,24 @@
 import { checksBeforeDeploy } from '../causes/check/checks.js'
+import { asksAnew } from '../causes/check/nodes.js'
 import type { NewPods } from '../causes/check/templates.js'
 import type { Problem } from '../causes/release/change.js'
 import { AnswerReader } from '../cluster/answers.js'
+import { ApiError } from '../cluster/api.js'
 import type { Cluster } from '../cluster/cluster.js'
 import { redactOutput } from '../deploy/record/shown-output.js'
 import type { ChartFacts } from '../deploy/release/change.js'
 import { touchedOf } from '../deploy/release/touched.js'
+import { orUndefined } from '../errors.js'
 import { groupOf } from '../kube/custom.js'
+import type { PodSpec } from '../kube/objects.js'
 import { type KnownKind, resourceOf } from '../kube/resources.js'
+import { valueAt } from '../kube/template.js'
 import { groupBy, unique } from '../lists.js'
 import { join, type Prose, say } from '../prose.js'
 import type { Redactor } from '../redact/redactor.js'
 import { problemsOf } from './change.js'
 import { type Tried, templatePathOf, tryObject } from './dry-run.js'
-import { deletedBy } from './helm.js'
+import { deletedBy, earlyHook } from './helm.js'
 import { judgeAnswers } from './refusals.js'
 import type { PlannedObject, RenderedCall } from './render.js'
 import { type ApiServer, mapFewAtOnce } from './server.js'
@@ -49,9 +54,8 @@ export async function holdAgainst(
     Promise.all(calls.map(async (call) => ({ call, touched: live ? await deletedBy(call, live.server) : [] })))
   ])
   const upgrades = new Set(answered.flatMap(({ object, live: found }) => (found && !object.hook ? object.from : [])))
-  const tried = answered.filter(
-    ({ object: { hook, from } }) => !hook || hook.includes(upgrades.has(from) ? 'upgrade' : 'install')
-  )
+  const phaseOf = (call: RenderedCall): string => (upgrades.has(call) ? 'upgrade' : 'install')
+  const tried = answered.filter(({ object: { hook, from } }) => !hook || hook.includes(phaseOf(from)))
   const definitions = [...charts.values()].flatMap((chart) => chart?.definitions.map(({ name }) => name) ?? [])
   const { faults, notChecked } = live ? judgeAnswers(tried, definitions, redactor) : { faults: [], notChecked: [] }
   const deleted = deletions.flatMap(({ touched }) => touched.map(({ kind, name }) => `${kind}/${name}`))
@@ -60,6 +64,8 @@ export async function holdAgainst(
 
   const problems: Problem[] = [...faults]
   const unread: string[] = []
+  const nodes = live && tried.some(needsNodes) ? await live.server.nodes().catch(unlessUnread) : []
+  if (!nodes) unread.push('nodes')
   const byNamespace = groupBy(tried, ({ object }) => object.namespace)
   for (const namespace of unique([...calls.map((call) => call.namespace), ...byNamespace.keys()])) {
     const own = byNamespace.get(namespace) ?? []
@@ -79,7 +85,8 @@ export async function holdAgainst(
           definitions: facts.flatMap((each) => each.definitions)
         }
       }
-      problems.push(...(await problemsOf(change, checksBeforeDeploy(newPodsOf(own, redactor)), reader)))
+      const pods = newPodsOf(own, (object) => earlyHook(object, phaseOf(object.from), own, calls), redactor)
+      problems.push(...(await problemsOf(change, checksBeforeDeploy(pods, nodes), reader)))
     } catch (error) {
       // Without a dry run, nothing has shown that a list is a list.
       if (!(error instanceof TypeError) || own.every(({ answer }) => answer && !answer.untried)) throw error
@@ -96,6 +103,21 @@ export async function holdAgainst(
   return { problems, deleted, notChecked }
 }
 
+/** A list of nodes can be large, and most changes leave a pod's demands as they were. */
+function needsNodes({ object, live, hasNewPods }: Tried): boolean {
+  const path = templatePathOf(object)
+  if (!path || !hasNewPods) return false
+  const specOf = (value: unknown): PodSpec | undefined => valueAt(value, [...path, 'spec']) as PodSpec | undefined
+  const spec = specOf(object.value)
+  // One that is not well formed is reported later.
+  return Boolean(spec && orUndefined(() => asksAnew(spec, specOf(live))))
+}
+
+function unlessUnread(error: unknown): undefined {
+  if (!(error instanceof ApiError)) throw error
+  return undefined
+}
+
 function touchedBy(tried: readonly Tried[]): ReturnType<typeof touchedOf> {
   return touchedOf(
     tried.map(({ object: { apiVersion, kind, name, value }, live }) => ({
@@ -108,9 +130,15 @@ function touchedBy(tried: readonly Tried[]): ReturnType<typeof touchedOf> {
   )
 }
 
-function newPodsOf(tried: readonly Tried[], redactor: Redactor): NewPods[] {
+function newPodsOf(
+  tried: readonly Tried[],
+  hookOf: (object: PlannedObject) => NewPods['hook'],
+  redactor: Redactor
+): NewPods[] {
   return tried.flatMap(({ object, hasNewPods = true, pod }) => {
     const refusal = pod?.refusal && redactOutput(pod.refusal, redactor)
-    return templatePathOf(object) && hasNewPods ? { kind: object.kind, name: object.name, refusal } : []
+    return templatePathOf(object) && hasNewPods
+      ? { kind: object.kind, name: object.name, refusal, hook: hookOf(object) }
+      : []
   })
 }

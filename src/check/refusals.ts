@@ -59,7 +59,13 @@ export function judgeAnswers(
     else if (pod?.untried) skip(reasonOf(pod.untried), `a pod of ${kind}/${name}`)
     const { refusal } = answer ?? {}
     if (refusal && (isDefinedHere || newNamespaces.has(NO_NAMESPACE.exec(refusal)?.[1]))) return skip(NOT_THERE_YET)
-    return [...(refusal ? [explain(refusal)] : []), ...(dropped && !isDefinedHere ? [explain(dropped, false)] : [])]
+    const refused = refusal ? [explain(refusal)] : []
+    if (!dropped || isDefinedHere) return refused
+    // kubectl was told to drop it. Whether Helm does depends on its version.
+    return [
+      ...refused,
+      { ...explain(dropped, false), ...(!from.release && { cause: 'advice/dropped-field' as const }) }
+    ]
   })
 
   const notChecked = Array.from(groupBy(untried, ({ why }) => String(why)).values(), (same) => {

@@ -1,3 +1,4 @@
+import { type NodeFacts, nodeFacts } from '../causes/check/nodes.js'
 import { type Api, ApiError } from '../cluster/api.js'
 import { parseJson } from '../cluster/http/json.js'
 import type { Metadata } from '../kube/objects.js'
@@ -77,6 +78,10 @@ export class ApiServer {
   async metadataOf(kind: ServedKind, namespace: string, labelSelector: string): Promise<Metadata[]> {
     const keep = ({ metadata }: LiveFields): Metadata => metadata
     return (await this.api.list(pathOf(kind, namespace), { labelSelector }, keep, { metadataOnly: true })).items
+  }
+
+  async nodes(): Promise<NodeFacts[]> {
+    return (await this.api.list('/api/v1/nodes', {}, nodeFacts)).items
   }
 
   /** Resolves to the object as it would be stored. With `replaces`, as an update of the object of that name. */

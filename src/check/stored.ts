@@ -38,6 +38,10 @@ export function storedForm(object: PlannedObject, live: LiveFields | null | unde
   return keptFields(kind as KnownKind, stored as Objects[KnownKind])
 }
 
+function hasItems(list: unknown): boolean {
+  return Array.isArray(list) && list.length > 0
+}
+
 function keysIn(map: unknown): string[] {
   return isFields(map) ? Object.keys(map) : []
 }
@@ -65,6 +69,8 @@ function withDefaults(kind: string, spec: unknown, live: LiveFields | null | und
   const own = isFields(spec) ? spec : {}
   if (/^(?:Deployment|StatefulSet|Rollout)$/.test(kind))
     return { replicas: valueAt(live, ['spec', 'replicas']) ?? 1, ...own }
+  if (kind === 'NetworkPolicy' && !hasItems(own.policyTypes))
+    return { ...own, policyTypes: hasItems(own.egress) ? ['Ingress', 'Egress'] : ['Ingress'] }
   if (kind !== 'Service') return own
   const ports = Array.isArray(own.ports) ? (own.ports as Fields[]) : []
   return {

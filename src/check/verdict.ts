@@ -6,6 +6,23 @@ import { groupBy } from '../lists.js'
 import { count, type Prose, say } from '../prose.js'
 import type { Policy } from '../settings/settings.js'
 
+const titleOf = ({ title }: Problem): string => String(title)
+
+/** Two checks may find one fault, each in its own words. */
+function remedyOf(problem: Problem): string {
+  const { cause, broke, edits = [] } = problem
+  if (!edits.some(({ change }) => change)) return titleOf(problem)
+  return JSON.stringify([
+    cause,
+    broke,
+    edits.map(({ object: { kind, namespace, name }, path }) => [kind, namespace, name, path])
+  ])
+}
+
+function once(problems: readonly Problem[], keyOf: (problem: Problem) => string): Problem[] {
+  return [...groupBy(problems, keyOf).values()].map(([first]) => first)
+}
+
 /** `where` is absent if there was no cluster. */
 export function checkVerdict(
   found: readonly Problem[],
@@ -14,7 +31,7 @@ export function checkVerdict(
   { onUnreachable }: Policy
 ): RunVerdict {
   // Nothing is deployed yet, so there is nothing to patch, delete or restart.
-  const problems = [...groupBy(found, ({ title }) => String(title)).values()].map(([problem]) => ({
+  const problems = once(once(found, titleOf), remedyOf).map((problem) => ({
     ...problem,
     broke: problem.broke && !(onUnreachable === 'warn' && familyOf(problem) === 'traffic'),
     commands: problem.commands?.filter(({ purpose }) => purpose === 'inspect')

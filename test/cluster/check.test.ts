@@ -1,91 +1,131 @@
 import { describe, test } from 'vitest'
+import { causeOf } from '../../src/causes/catalogue.js'
 import { FOUND_BEFORE_THE_MERGE } from '../../src/causes/check/found.js'
+import { checkedScenarios, expectedOf } from '../check/expected.js'
 import { writeFiles } from '../deploy/stage.js'
-import { scenarios } from '../scenarios/index.js'
 import { asFlags } from '../support/process.js'
-import { deploy, openSpace } from './space.js'
+import { findingsOf } from '../support/recordings.js'
+import { beforeTheMerge, mayListNodes } from './before-the-merge.js'
+import { inFolder, prepare, TOOLS } from './deploy-tools.js'
+import { openSpace } from './space.js'
 
-const check = (space, command, inputs) =>
-  space.doctor([`--check=${command}`, ...asFlags(inputs)], {
-    env: { KUBECONFIG: space.kubeconfig, PATH: process.env.PATH, HOME: space.folder }
-  })
+const environment = (space, tool = TOOLS['Helm 4']) => prepare(space, { ...tool, files: () => ({}) })
 
-const versions = (space) =>
+const step = async (space, env, ...flags) =>
+  (await space.doctor(flags, { env: { ...env, KUBECONFIG: space.kubeconfig } })).report
+
+/** What a deploy writes. A status is left out, since controllers go on writing it. */
+const written = (space) =>
   space.kubectl(
     'get',
-    'deploy,sts,ds,job,svc,cm,ingress,hpa',
+    'deploy,sts,ds,job,cronjob,svc,cm,secret,sa,ingress,hpa,pdb,networkpolicy,rolebinding',
     '-o',
-    'custom-columns=:kind,:.metadata.name,:.metadata.generation'
+    'custom-columns=:kind,:.metadata.name,:.metadata.generation,:.spec,:.data'
   )
 
-// The others depend on a script, or on what happens once the deploy has begun.
-const chosen = scenarios.filter(
-  ({ short, replayOnly, alone, command, earlierStep, helm, workloads, beforeStep, during, inputs }) =>
-    !(replayOnly || alone || command || earlierStep || helm || workloads || beforeStep || during || inputs?.selector) &&
-    (short || !process.env.TEST_SHORT)
-)
+const checkBefore =
+  (scenario) =>
+  async ({ expect, onTestFinished }) => {
+    const space = await openSpace(onTestFinished)
+    await Promise.all([space.grant(scenario.role ?? 'edit'), mayListNodes(space)])
+    const { script, plain } = await beforeTheMerge(scenario, space)
+    const { 'on-unreachable': onUnreachable } = scenario.inputs ?? {}
+    const flags = asFlags(onUnreachable && { 'on-unreachable': onUnreachable })
+    const check = (command) => command && step(space, environment(space), `--check=${command}`, ...flags)
+    const before = await written(space)
+    const [refused, report] = [await check(script), await check(plain)]
+    expect(await written(space)).toBe(before)
+    if (script) {
+      expect(refused).toMatchObject({ status: 'error', cause: 'input/invalid' })
+      expect(refused.headline).toMatch(/can't take this command: .*(is not|needs a shell|can't be told from files)/)
+    }
+    if (!plain) return
+
+    const { status, cause, finds, mayFind } = expectedOf(scenario)
+    const said = JSON.stringify([report.headline, report.findings])
+    const found = report.findings.map((finding) => finding.cause)
+    expect({ status: report.status, cause: report.cause }, said).toEqual({ status, cause })
+    expect(found, said).toEqual(expect.arrayContaining(finds))
+    const alarms = found.filter((each) => each !== cause && !mayFind.includes(each) && !causeOf(each).repeats)
+    expect(alarms, said).toEqual([])
+    if (status !== 'error') expect(FOUND_BEFORE_THE_MERGE, said).toEqual(expect.arrayContaining(found))
+  }
+
+const chosen = checkedScenarios.filter(({ short }) => short || !process.env.TEST_SHORT)
 
 describe.concurrent('check, before the deploy of a scenario', () => {
-  for (const scenario of chosen)
-    test(scenario.name, async ({ expect, onTestFinished }) => {
-      const space = await openSpace(onTestFinished)
-      await space.grant('edit')
-      // With an earlier step, v2 is written to web.json and not applied.
-      await deploy({ ...scenario, earlierStep: 'true' }, space)
-      const before = await versions(space)
-      const { report } = await check(space, 'kubectl apply -f web.json', scenario.inputs)
-      const said = JSON.stringify([report.headline, report.findings])
-      expect(await versions(space)).toBe(before)
-      if (scenario.status === 'succeeded') {
-        expect(report.status, said).toBe('succeeded')
-        if (!scenario.warning) expect(report.needsLook, said).toBeUndefined()
-      } else if (FOUND_BEFORE_THE_MERGE.includes(scenario.cause) && !NEEDS_A_DEPLOY.has(scenario.name))
-        expect(report.cause, said).toBe(scenario.cause)
-      else expect(report.status, said).toBe('succeeded')
-    })
+  for (const scenario of chosen.filter(({ alone }) => !alone)) test(scenario.name, checkBefore(scenario))
 })
 
-/** Their cause can be found before the merge, but not in this form. */
-const NEEDS_A_DEPLOY = new Set([
-  'argo-quota-has-no-room-for-the-surge-pod',
-  'external-secret-not-synced',
-  'app-moved-to-another-port',
-  'argo-probe-has-the-wrong-port',
-  'argo-probe-in-a-deployment-has-the-wrong-port',
-  'named-port-renumbered',
-  'readiness-wrong-port',
-  'statefulset-wrong-port'
-])
+describe.skipIf(!chosen.some(({ alone }) => alone))('check, with the node to itself', () => {
+  for (const scenario of chosen.filter(({ alone }) => alone)) test(scenario.name, checkBefore(scenario))
+})
 
-describe.concurrent("check, on helm create's chart", () => {
-  const UPGRADE = 'helm upgrade --install shop chart'
+describe.concurrent.for(['Helm 3', 'Helm 4'])("helm create's chart, with %s", (helm) => {
+  const UPGRADE = 'helm upgrade --install shop chart -n $NS'
   const EVERYTHING = '--set ingress.enabled=true,autoscaling.enabled=true,resources.requests.cpu=10m'
+  /** The lab has no nginx. */
+  const APP = 'image: {repository: registry.test/app, tag: v1}\nservice: {port: 8080}\n'
+  const PROBES = 'livenessProbe: {httpGet: {path: /healthz}}\nreadinessProbe: {httpGet: {path: /healthz}}\n'
+
+  async function withChart(role, { expect, onTestFinished }) {
+    const space = await openSpace(onTestFinished)
+    const env = environment(space, TOOLS[helm])
+    await Promise.all([space.grant(role), role === 'edit' && mayListNodes(space)])
+    const version = await inFolder(space, env, 'helm version --short; helm create chart')
+    expect(version.slice(0, 3)).toBe(`v${helm.at(-1)}.`)
+    return {
+      folder: space.folder,
+      run: (command) => inFolder(space, env, command),
+      check: (command) => step(space, env, `--check=${command}`),
+      deploy: (command) => step(space, env, `--deploy=${command}`)
+    }
+  }
 
   test.for([
     ['edit', ''],
     ['view', ''],
     ['edit', EVERYTHING],
     ['view', EVERYTHING]
-  ])('finds nothing as %s, before and after an install %s', async ([role, flags], { expect, onTestFinished }) => {
-    const space = await openSpace(onTestFinished)
-    await space.grant(role)
-    await space.paste(`cd ${space.folder}; helm create chart`)
-    const first = await check(space, `${UPGRADE} ${flags}`)
-    await space.paste(`cd ${space.folder}; ${UPGRADE} -n ${space.namespace} ${flags}`)
-    const second = await check(space, `${UPGRADE} ${flags} --set image.tag=v2`)
-    for (const { report } of [first, second]) {
-      expect(report).toMatchObject({ status: 'succeeded', findings: [], check: { deleted: [] } })
-      expect(/dry run/.test(report.check.notChecked.join())).toBe(role === 'view')
+  ])('passes check as %s, before and after an install %s', async ([role, flags], context) => {
+    const { run, check } = await withChart(role, context)
+    const first = await check(`${UPGRADE} ${flags}`)
+    await run(`${UPGRADE} ${flags}`)
+    for (const report of [first, await check(`${UPGRADE} ${flags} --set image.tag=v2`)]) {
+      context.expect(report).toMatchObject({ status: 'succeeded', findings: [], check: { deleted: [] } })
+      context.expect(/dry run/.test(report.check.notChecked.join())).toBe(role === 'view')
     }
   })
 
-  test("takes a probe of another type, and refuses another release's object", async ({ expect, onTestFinished }) => {
-    const space = await openSpace(onTestFinished)
-    await space.grant('edit')
-    await space.paste(`cd ${space.folder}; helm create chart; ${UPGRADE} -n ${space.namespace}`)
-    writeFiles(space.folder, { 'tcp.yaml': 'livenessProbe: {httpGet: null, tcpSocket: {port: http}}\n' })
-    expect((await check(space, `${UPGRADE} -f tcp.yaml`)).report).toMatchObject({ status: 'succeeded', findings: [] })
-    const other = await check(space, 'helm install other chart --set fullnameOverride=shop-chart')
-    expect(other.report.cause).toBe('deploy/conflict')
+  test.for(['', EVERYTHING])(
+    'passes deploy with no warning, as an install and an upgrade %s',
+    async (flags, context) => {
+      const { folder, deploy } = await withChart('edit', context)
+      writeFiles(folder, { 'lab.yaml': APP + PROBES })
+      for (const tag of ['v1', 'v2']) {
+        const report = await deploy(`${UPGRADE} -f lab.yaml ${flags} --set image.tag=${tag}`)
+        const { status, needsLook } = report
+        context
+          .expect({ status, needsLook, findings: findingsOf(report) })
+          .toEqual({ status: 'succeeded', findings: [] })
+        // Only the install writes a Service, to which a route could lead.
+        if (tag === 'v2') context.expect(report.missing).toEqual([])
+      }
+    }
+  )
+
+  test('check takes a probe of another type, and finds faults in the values', async (context) => {
+    const { expect } = context
+    const { folder, run, check } = await withChart('edit', context)
+    await run(UPGRADE)
+    writeFiles(folder, {
+      'tcp.yaml': 'livenessProbe: {httpGet: null, tcpSocket: {port: http}}\n',
+      'typo.yaml': 'ingres: {enabled: true}\n',
+      'chart/values.schema.json': '{"type": "object"}'
+    })
+    expect(await check(`${UPGRADE} -f tcp.yaml`)).toMatchObject({ status: 'succeeded', findings: [] })
+    expect((await check(`${UPGRADE} -f typo.yaml`)).findings).toMatchObject([{ cause: 'advice/unused-value' }])
+    expect((await check(`${UPGRADE} --set image=null`)).cause).toBe('deploy/template-error')
+    expect((await check('helm install other chart --set fullnameOverride=shop-chart')).cause).toBe('deploy/conflict')
   })
 })

@@ -24,6 +24,7 @@ const pushed = (name, files, { meanwhile = undefined, ...rest }) => ({
   note: 'A real Argo CD 3 deployed it.',
   first: true,
   git: true,
+  committed: files,
   earlierStep: 'true',
   workloads: ['application/shop'],
   beforeStep: async (k) => {

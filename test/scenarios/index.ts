@@ -12,6 +12,7 @@
 // `cured`: the first fix, pasted as printed, makes the rollout succeed. `afterFix` runs in between.
 // `replayOnly`: its recording is one of release bb32c66, and a cluster gives another verdict.
 // `git`: the step may run Git. `afterFirstSign` bounds the seconds from the first failure that Argo CD shows.
+// `committed`: the files of the commit that Argo CD deploys.
 // `alone`: it disturbs the node.
 // `short`: part of the quick set, which needs only the two images and so runs on kind too.
 import argo from './argo.js'

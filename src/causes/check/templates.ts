@@ -17,9 +17,11 @@ export interface NewPods {
   name: string
   /** The API server's, for a dry run of one of them. */
   refusal?: string
+  /** It is a Helm hook that runs first. `comesLater` has what the release creates after it, as `kind/name`. */
+  hook?: { events: string; comesLater: ReadonlySet<string>; isCertain: boolean }
 }
 
-export type NewMaker = TemplateOwner & Pick<NewPods, 'refusal'>
+export type NewMaker = TemplateOwner & Pick<NewPods, 'refusal' | 'hook'>
 
 /** The dry run met the namespace as it is now, and these would change what it allows. */
 const SETS_RULES = ['Namespace', 'LimitRange', 'ResourceQuota', 'ValidatingAdmissionPolicy']
@@ -27,12 +29,12 @@ const SETS_RULES = ['Namespace', 'LimitRange', 'ResourceQuota', 'ValidatingAdmis
 /** On the state before, there are none: a template that is deployed anew is this change's business. */
 export function newMakers({ before, after }: CheckContext, pods: readonly NewPods[]): NewMaker[] {
   if (after === before) return []
-  return pods.flatMap(({ kind, name, refusal }): NewMaker[] => {
+  return pods.flatMap(({ kind, name, refusal, hook }): NewMaker[] => {
     const job = kind === 'Job' && after.find('Job', name)
     const maker = job
       ? { kind: job.kind, name, object: job, template: job.spec.template, templatePath: TEMPLATE_PATH, isActive: true }
       : findMaker(after, { kind, name })
-    return maker?.isActive ? [{ ...maker, refusal }] : []
+    return maker?.isActive ? [{ ...maker, refusal, hook }] : []
   })
 }
 

@@ -37,7 +37,7 @@ export function checkConfig(context: CheckContext): Problem[] {
 }
 
 /** The kubelet leaves out a volume that no container mounts. */
-function requiredBy(template: Template): Reference[] {
+export function requiredBy(template: Template): Reference[] {
   const mounted = containersOf(template.spec).flatMap(({ volumeMounts = [] }) => volumeMounts.map(({ name }) => name))
   return referencesOf(template).filter((reference) => {
     const [, list, volume = ''] = reference.namePath

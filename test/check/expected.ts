@@ -1,0 +1,43 @@
+// What `check` must say before the deploy of each scenario. test/cluster/check.test.ts holds it to that.
+import { FOUND_BEFORE_THE_MERGE } from '../../src/causes/check/found.js'
+import { scenarios } from '../scenarios/index.js'
+import { ownScenarios } from './scenarios.js'
+
+/** Their cause can be found before the merge, but not in this form. */
+const NEEDS_A_DEPLOY = new Set([
+  // Only the app knows on which port it listens.
+  'app-moved-to-another-port',
+  'argo-probe-has-the-wrong-port',
+  'argo-probe-in-a-deployment-has-the-wrong-port',
+  'named-port-renumbered',
+  'readiness-wrong-port',
+  'statefulset-wrong-port',
+  // A controller decides.
+  'argo-quota-has-no-room-for-the-surge-pod',
+  'external-secret-not-synced',
+  'flux-cannot-build'
+])
+
+/** Where `check` rightly says something else than the step does. */
+const OTHERWISE = {
+  // No node has the label yet, and nothing shows that one will come.
+  'autoscaler-brings-a-node': { finds: ['scheduling/node-selector'], mayFind: ['scheduling/node-selector'] },
+  // The last release's values are in a Secret, which is not read. So a misspelt one is not known to be older.
+  'release-faults-older-than-the-deploy': { mayFind: ['advice/unused-value'] },
+  // kustomize would try to download what it can't find, so it is not run.
+  'argo-cd-cannot-render': { status: 'error', cause: 'input/invalid', finds: [] },
+  // The script replaces the placeholder, and its plain call alone does not.
+  'command-passes-through-a-placeholder': { status: 'failed', cause: 'image/invalid-name' }
+}
+
+/** Its `status` and `cause`. It must find each of `finds`, and may find each of `mayFind`. */
+export function expectedOf({ name, status, cause, warning, also = [] }) {
+  const own = [cause, warning, ...also].filter(Boolean)
+  const finds = NEEDS_A_DEPLOY.has(name) ? [] : own.filter((each) => FOUND_BEFORE_THE_MERGE.includes(each))
+  // A node may still come, so no fault of scheduling is certain.
+  const fails = status === 'failed' && finds.includes(cause) && !cause.startsWith('scheduling/')
+  const verdict = fails ? { status, cause } : { status: 'succeeded', cause: undefined }
+  return { ...verdict, finds, mayFind: own, ...OTHERWISE[name] }
+}
+
+export const checkedScenarios = [...scenarios.filter(({ replayOnly }) => !replayOnly), ...ownScenarios]
