@@ -15,7 +15,18 @@ const NEEDS_A_DEPLOY = new Set([
   // A controller decides.
   'argo-quota-has-no-room-for-the-surge-pod',
   'external-secret-not-synced',
-  'flux-cannot-build'
+  'flux-cannot-build',
+  // The Service still leads to a pod that answers.
+  'traffic-app-listens-on-both-ports',
+  'traffic-named-port-served-by-others',
+  'traffic-switched-to-other-pods',
+  // The fault is older, and in an object that the command does not have.
+  'traffic-httproute-names-another-port',
+  'traffic-httproute-not-accepted',
+  'traffic-ingress-misspells-the-service',
+  'traffic-ingress-names-another-port',
+  'traffic-named-port-was-never-there',
+  'traffic-port-was-wrong-before'
 ])
 
 /** Where `check` rightly says something else than the step does. */

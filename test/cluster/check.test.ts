@@ -109,7 +109,7 @@ describe.concurrent.for(['Helm 3', 'Helm 4'])("helm create's chart, with %s", (h
           .expect({ status, needsLook, findings: findingsOf(report) })
           .toEqual({ status: 'succeeded', findings: [] })
         // Only the install writes a Service, to which a route could lead.
-        if (tag === 'v2') context.expect(report.missing).toEqual([])
+        if (tag === 'v2') context.expect(report.missing, JSON.stringify(report.deploy)).toEqual([])
       }
     }
   )
