@@ -45,8 +45,8 @@ export class StreamRedactor {
 
   constructor(private readonly redactor: Redactor) {}
 
-  get isHolding(): boolean {
-    return this.held !== ''
+  get heldLines(): number {
+    return this.held.match(LINE)?.length ?? 0
   }
 
   /** Takes whole lines, each ending in a line feed. */

@@ -44,6 +44,44 @@ test('a line in doubt is shown when the command falls silent', async () => {
   expect(written.join('')).toBe('build x7k2pq9z\n')
 })
 
+/** Lines that start with `Error` go to standard error. */
+async function onBothStreams(lines) {
+  vi.useFakeTimers()
+  onTestFinished(() => void vi.useRealTimers())
+  const written = []
+  const output = new ShownOutput(new Redactor(), { stream: { write: (text, done) => done(written.push(text)) } })
+  for (const line of lines) await output.add(line, line.startsWith('Error') ? 'stderr' : 'stdout')
+  return { output, log: () => written.join('') }
+}
+
+test.for([
+  ['Deploying to prod01east\n', '::group::Migrate\n', 'Error: migration failed\n', '::endgroup::\n'],
+  ['Error in prod01east\n', 'one\n', 'Error two\n', 'build x7k2pq9z\n', 'Error three\n', 'four\n']
+])('the two streams keep their order behind a line in doubt: %s', async (lines) => {
+  const ended = await onBothStreams(lines)
+  expect(ended.log()).toBe('')
+  await ended.output.end('')
+  expect(ended.log()).toBe(lines.join(''))
+  const silent = await onBothStreams(lines)
+  await vi.advanceTimersByTimeAsync(2000)
+  expect(silent.log()).toBe(lines.join(''))
+})
+
+test('a stream waits for the other only so long, and what is held stays held', async () => {
+  const { output, log } = await onBothStreams(['data:\n', '  a: cXVpbmNl\n', 'Error one\n'])
+  expect(log()).toBe('')
+  await vi.advanceTimersByTimeAsync(2000)
+  expect(log()).toBe('Error one\n')
+  await output.add('kind: Secret\n')
+  await output.end('')
+  expect(log()).toBe('Error one\ndata:\n  a: [redacted]\nkind: Secret\n')
+})
+
+test('only so much output waits for the other stream', async () => {
+  const flood = 'Error again\n'.repeat(6000)
+  expect((await onBothStreams(['build x7k2pq9z\n', flood])).log()).toBe(flood)
+})
+
 test.for(['misspelt-field', 'forbidden-to-patch', 'helm4-job-template', 'pod-env'])(
   'the manifest that %s echoes is left out, though it comes line by line',
   async (name) => {

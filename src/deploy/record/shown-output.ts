@@ -4,6 +4,7 @@ import { StreamRedactor } from '../../redact/stream.js'
 import { withoutRunnerCommands } from '../../report/clean.js'
 import type { OutputSink } from '../../run/request.js'
 import { SECOND } from '../../time.js'
+import { ArrivalOrder, type StreamName } from './arrival-order.js'
 
 /** In characters. Redacting more would slow the command down, and nobody reads that much. */
 const MOST_SHOWN = 2_000_000
@@ -37,7 +38,8 @@ function asLines(text: string): string {
 /** Passes the command's output on to the log, redacted and bounded. */
 export class ShownOutput {
   private readonly manifests = new ManifestFilter()
-  private readonly streams: Record<'stdout' | 'stderr', StreamRedactor>
+  private readonly streams: Record<StreamName, StreamRedactor>
+  private readonly order = new ArrivalOrder()
   private readonly endsInReturn = { stdout: false, stderr: false }
   private length = 0
   private inGroup = false
@@ -51,7 +53,7 @@ export class ShownOutput {
   }
 
   /** Takes whole lines. */
-  async add(lines: string, stream: 'stdout' | 'stderr' = 'stdout'): Promise<void> {
+  async add(lines: string, stream: StreamName = 'stdout'): Promise<void> {
     if (/add-mask|##vso/i.test(lines)) this.mask(lines)
     const wasFull = this.length > MOST_SHOWN
     this.length += lines.length
@@ -61,15 +63,18 @@ export class ShownOutput {
     // A write can end between a carriage return and its line feed.
     const whole = this.endsInReturn[stream] ? lines.replace(/^\n/, '') : lines
     this.endsInReturn[stream] = lines.endsWith('\r')
-    const shown = this.streams[stream].write(printable(whole, this.manifests))
-    if (this.streams[stream].isHolding) this.ticks ??= setInterval(() => this.tick(), TICK).unref()
-    return this.show(shown + notice)
+    const text = printable(whole, this.manifests)
+    const redacting = this.streams[stream]
+    this.order.arrive(stream, text)
+    this.order.release(stream, redacting.write(text), redacting.heldLines)
+    if (redacting.heldLines) this.ticks ??= setInterval(() => this.tick(), TICK).unref()
+    return this.show(this.order.take() + notice)
   }
 
   /** `output` is what was kept of it, redacted. */
   async end(output: string): Promise<void> {
     clearInterval(this.ticks)
-    await this.show(this.streams.stdout.end() + this.streams.stderr.end())
+    await this.show(this.released((stream) => stream.end()))
     if (this.length > MOST_SHOWN)
       await this.show(output.slice(output.lastIndexOf('\n', output.length - SHOWN_FROM_THE_END) + 1))
     // A command that fails within a group would leave the report folded away in it.
@@ -77,9 +82,16 @@ export class ShownOutput {
   }
 
   private tick(): void {
-    const shown = this.streams.stdout.tick() + this.streams.stderr.tick()
+    this.order.tick()
+    const shown = this.released((stream) => stream.tick())
     // A log that can't be written is no reason to stop a deploy half way.
     if (shown) this.show(shown).catch(() => {})
+  }
+
+  private released(release: (stream: StreamRedactor) => string): string {
+    for (const name of ['stdout', 'stderr'] as const)
+      this.order.release(name, release(this.streams[name]), this.streams[name].heldLines)
+    return this.order.take()
   }
 
   private mask(lines: string): void {
