@@ -1,5 +1,4 @@
 import { distanceFromGood, type TemplateChange } from '../fix/helm-revision.js'
-import { keepsAccount } from '../fix/way-back.js'
 import type { HelmReleaseName } from '../kube/manager.js'
 import { type Prose, say } from '../prose.js'
 import type { Redactor } from '../redact/redactor.js'
@@ -29,7 +28,6 @@ export async function findHelmRollback(
   changes: readonly TemplateChange[],
   redactor: Redactor
 ): Promise<HelmRollback | undefined> {
-  if (changes.some(keepsAccount)) return undefined
   const call = calls.findLast((each) => upgrades(each, release))
   const history = call ? await helmHistory(call, release.name) : []
   const made = call && revisionMade(history, call.startedAt, call.end?.stdout)?.revision

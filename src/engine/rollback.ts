@@ -1,13 +1,19 @@
 import { withoutCommands } from '../causes/fault.js'
 import { inOrder } from '../fix/command.js'
-import { helmRollbackCommand, keepsAccount } from '../fix/way-back.js'
+import {
+  helmRollbackCommand,
+  type KeptAccount,
+  keepsAccount,
+  keptAccountNote,
+  keptAccountRefusal
+} from '../fix/way-back.js'
 import type { Revision, Rollout } from '../kinds/workload.js'
 import { type Manager, managerOf } from '../kube/manager.js'
 import { keyOf } from '../kube/objects.js'
 import { count, type Prose, say, words } from '../prose.js'
 import type { Policy } from '../settings/settings.js'
 import { expectsSomething } from '../targets/expected.js'
-import type { Target } from '../targets/target.js'
+import { labelOf, type Target } from '../targets/target.js'
 import type { Observation } from './observation.js'
 import type { Outcome } from './outcome.js'
 import { revisionPredatesRun } from './rollout/age.js'
@@ -27,8 +33,9 @@ export function planRollback(state: State, target: Target, observation: Observat
   if (rollout.goal !== 'rollout' || first.workload.goal !== 'rollout')
     return { refused: say`a ${words(rollout.kind)} has no earlier revision` }
   const manager = managerOf(rollout.object)
+  const account = rollout.template.spec.serviceAccountName ?? ''
   if (manager && good && keepsAccount({ kind: rollout.kind, good: good.revision.template, current: rollout.template }))
-    return { refused: say`a rollback would keep the new service account` }
+    return { refused: keptAccountRefusal({ account, workload: labelOf(target) }) }
   if (manager && !byHelm) return { refused: whyNotByHand(manager) }
   const { noUndo } = verdict.faults[0] ?? {}
   if (noUndo && !byHelm) return { refused: noUndo }
@@ -66,6 +73,14 @@ export function withHelmRevision(outcome: Outcome, revision: number): Outcome {
     faults: [{ ...lead, commands }, ...others],
     notes: notes.filter((note) => note !== wayBack?.note)
   }
+}
+
+/** The way around the account takes the place of the note on how to find a revision. */
+export function withKeptAccount(outcome: Outcome, kept: KeptAccount): Outcome {
+  const { wayBack, notes } = outcome
+  if (!wayBack) return outcome
+  const note = keptAccountNote(kept)
+  return { ...outcome, wayBack: { ...wayBack, note }, notes: [note, ...notes.filter((each) => each !== wayBack.note)] }
 }
 
 /** What the rollout back is followed with. */

@@ -62,6 +62,21 @@ function leftBehind({ object, template }: Rollout, good: LastGood, suspects: rea
     : undefined
 }
 
+/** A workload's first service account, which stands in the way of rolling back its whole release. */
+export interface KeptAccount {
+  account: string
+  /** The label of the workload. */
+  workload: string
+}
+
+export function keptAccountNote({ account, workload }: KeptAccount): Prose {
+  return say`To roll back, revert the change, set ${'serviceAccountName: default'} in ${workload}, and deploy. A revert or a rollback of the release alone would leave it on service account ${account}, and may delete that account, which stops its new pods.`
+}
+
+export function keptAccountRefusal({ account, workload }: KeptAccount): Prose {
+  return say`a rollback would keep the new service account ${account} in ${workload}, and may delete that account`
+}
+
 export function helmRollbackCommand({ name, namespace }: HelmReleaseName, revision: number): Command {
   return {
     purpose: 'rollback',

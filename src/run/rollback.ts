@@ -2,7 +2,15 @@ import { ApiError } from '../cluster/api.js'
 import type { Call } from '../deploy/call.js'
 import type { HelmRollback } from '../deploy/helm-rollback.js'
 import type { Outcome, RunVerdict } from '../engine/outcome.js'
-import { notRolledBack, planRollback, rollbackPolicy, withHelmRevision, withRollback } from '../engine/rollback.js'
+import {
+  notRolledBack,
+  planRollback,
+  rollbackPolicy,
+  withHelmRevision,
+  withKeptAccount,
+  withRollback
+} from '../engine/rollback.js'
+import { keptAccountRefusal } from '../fix/way-back.js'
 import type { Rollout } from '../kinds/workload.js'
 import type { Template } from '../kube/objects.js'
 import { resourceOf } from '../kube/resources.js'
@@ -11,7 +19,7 @@ import { type Prose, say } from '../prose.js'
 import { labelOf, type Target } from '../targets/target.js'
 import type { Dependencies } from './dependencies.js'
 import { type Followed, follow } from './follow.js'
-import { helmRollbacksOf } from './helm-rollbacks.js'
+import { type HelmWaysBack, helmRollbacksOf } from './helm-rollbacks.js'
 
 /** Completes the way back of each Helm release and, with `rollback`, takes the failed workloads back. */
 export async function withWaysBack(
@@ -23,11 +31,14 @@ export async function withWaysBack(
   if (verdict.error) return verdict
   const byHelm = await helmRollbacksOf(
     verdict.outcomes,
+    state.policy,
     dependencies.signal.aborted ? [] : calls,
     dependencies.redactor
   )
   const outcomes = verdict.outcomes.map((outcome) => {
-    const helm = byHelm.get(outcome.target)
+    const kept = byHelm.refusals.get(outcome.target)
+    if (kept) return withKeptAccount(outcome, kept)
+    const helm = byHelm.rollbacks.get(outcome.target)
     return helm ? withHelmRevision(outcome, helm.revision) : outcome
   })
   const numbered = { ...verdict, outcomes }
@@ -37,7 +48,7 @@ export async function withWaysBack(
 /** Takes the failed workloads back to their last good revision, and follows that. The only write in the product. */
 async function rollBack(
   { verdict, state, observation }: Followed,
-  byHelm: ReadonlyMap<Target, HelmRollback>,
+  { rollbacks, refusals }: HelmWaysBack,
   dependencies: Dependencies
 ): Promise<RunVerdict> {
   const written = new Map<Target, number>()
@@ -48,9 +59,10 @@ async function rollBack(
     return runs.get(helm)
   }
   const attempt = async (outcome: Outcome): Promise<Outcome> => {
-    const helm = byHelm.get(outcome.target)
-    const plan = planRollback(state, outcome.target, observation, Boolean(helm))
+    const [helm, kept] = [rollbacks.get(outcome.target), refusals.get(outcome.target)]
+    const plan = planRollback(state, outcome.target, observation, Boolean(helm ?? kept))
     if ('refused' in plan) return notRolledBack(outcome, plan.refused)
+    if (kept) return notRolledBack(outcome, keptAccountRefusal(kept))
     const failure = await (helm ? runOnce(helm) : write(plan.rollout, plan.to.template, dependencies))
     if (failure) return notRolledBack(outcome, failure)
     dependencies.listener.line(say`${labelOf(outcome.target)}: rolling back to revision ${plan.to.number}`)
@@ -68,7 +80,7 @@ async function rollBack(
     const revision = written.get(target)
     return revision === undefined
       ? outcome
-      : withRollback(outcome, revision, outcomesBack.get(target), byHelm.get(target)?.revision)
+      : withRollback(outcome, revision, outcomesBack.get(target), rollbacks.get(target)?.revision)
   })
   return { ...verdict, outcomes }
 }

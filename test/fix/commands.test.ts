@@ -2,7 +2,7 @@
 import { describe, expect, test } from 'vitest'
 import { mostFields } from '../../src/kube/kept-fields.js'
 import { managerOf } from '../../src/kube/manager.js'
-import { edited, recorded } from '../support/recordings.js'
+import { edited, objectsOf, recorded } from '../support/recordings.js'
 import { diagnose } from '../support/replay.js'
 
 const writtenBy = (manager, operation, spec = { 'f:selector': {} }) => ({
@@ -49,6 +49,39 @@ describe.for(Object.keys(MARKS))('under %s', (tool) => {
     const { fix, report } = await diagnose(managed('traffic-port-renamed', 'Service', tool))
     expect(report.cause).toBe('traffic/target-port')
     expect(fix).toBeUndefined()
+  })
+})
+
+describe('a Helm release in which a healthy workload got its first service account', () => {
+  /** `worker` is the healthy rollout of another recording, moved to the same namespace and time. */
+  function release(changed) {
+    const web = managed('readiness-wrong-port', 'Deployment', 'Helm')
+    const healthy = managed('latest-tag', 'Deployment', 'Helm')
+    const shift = web.frames[0].at - healthy.frames[0].at
+    const worker = JSON.parse(
+      JSON.stringify(healthy)
+        .replaceAll(`"${healthy.targets[0].namespace}"`, '"shop"')
+        .replace(/\bweb\b/g, 'worker')
+        .replace(/\d{4}-\d\d-\d\dT[\d:.]+Z/g, (time) => new Date(Date.parse(time) + shift).toISOString())
+    )
+    const { image } = objectsOf(worker, 'Deployment').at(-1).spec.template.spec.containers[0]
+    for (const { spec } of [...objectsOf(worker, 'Deployment'), ...objectsOf(worker, 'ReplicaSet')])
+      if (spec.template.spec.containers[0].image === image) spec.template.spec.serviceAccountName = 'jobs'
+    web.frames[0].put.push(...worker.frames[0].put)
+    return { ...web, targets: [...web.targets, { ...worker.targets[0], changed }] }
+  }
+
+  test.for([true, undefined])('is not sent to `helm rollback` by another that failed: changed %s', async (changed) => {
+    const { summary, report } = await diagnose(release(changed), { rollback: 'true' })
+    expect(report.workloads.map(({ name, status }) => `${name} ${status}`)).toEqual(['web failed', 'worker succeeded'])
+    expect(summary).toContain('set `serviceAccountName: default` in `shop/worker`')
+    expect(summary).toContain('a rollback would keep the new service account `jobs` in `shop/worker`')
+    expect(summary).not.toMatch(/helm rollback|no Helm call/)
+  })
+
+  test('keeps the usual way back if an earlier deploy brought the account', async () => {
+    const { summary } = await diagnose(release(false))
+    expect(summary).toContain('`helm -n shop history store`')
   })
 })
 
