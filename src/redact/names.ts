@@ -30,6 +30,10 @@ export const PATTERNS = {
   /** A word before `key` or `secret` that makes it a label or the name of a Secret. */
   qualifies: oneOf(`public pub cache partition sort primary foreign routing topology label annotation idempotency
   object s3 row shard hash lock map index group message duplicate missing unknown existing pull full config`),
+  /** The words of a field of Kubernetes or of a chart that names a label, a taint, a Secret or one of its keys. */
+  reference:
+    /(?:^| )(?:(?:tolerations|taints|match expressions|match fields|items|(?:key|secret|map|remote) ref) key|label keys|existing secret(?: \w+)* key|secret keys(?: \w+)+ key|from secrets?)$/,
+  image: /(?:^| )image(?: tag| repository| digest)?$/,
   /** Fields that stand beside a credential, in the object or the table that holds it. */
   beside: oneOf(`user username login email database db origin message msg errors reason description role project
   server service account`),
@@ -54,7 +58,8 @@ export function kindOfName(name: string): NameKind {
   if (last === 'id' && previous === 'secret') return 'token'
   if (last === 'id' && previous === 'session') return 'hint'
   // .NET puts PublicKeyToken in the name of every assembly.
-  if (PATTERNS.describes.test(last) || name === 'PublicKeyToken') return 'harmless'
+  if (PATTERNS.describes.test(last) || name === 'PublicKeyToken' || namesAnImage(name)) return 'harmless'
+  if (PATTERNS.reference.test(words.slice(-8).join(' '))) return 'hint'
   if (PATTERNS.keyOrSecret.test(last) && PATTERNS.qualifies.test(previous)) return 'hint'
   if (last === 'secret' && previous === 'tls') return 'hint'
   if (words.some((word) => PATTERNS.password.test(word) || PATTERNS.otherPasswords.test(word))) {
@@ -79,6 +84,10 @@ export function describesCredential(name: string): boolean {
 
 export function namesABuild(name: string): boolean {
   return PATTERNS.build.test(name)
+}
+
+export function namesAnImage(name: string): boolean {
+  return PATTERNS.image.test(wordsOf(name).join(' '))
 }
 
 export function isShowableEnv(name: string, value: string): boolean {

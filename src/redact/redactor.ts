@@ -2,6 +2,7 @@ import { withoutColours } from './colours.js'
 import { commonSpellingsOf, spellingsOf } from './encodings.js'
 import { KnownValues, withLines } from './known-values.js'
 import { secretOffsets } from './patterns/commands.js'
+import { vendorSecrets } from './patterns/vendors.js'
 import { secretPartsOf, secretPartsOfVariable } from './secret-data.js'
 import { shapedSecrets } from './shapes.js'
 import { cover, HIDDEN, type Span } from './spans.js'
@@ -22,6 +23,7 @@ export class Redactor {
   /** From Secrets and the job's environment. A short word of these may also be the start of an ordinary one. */
   private readonly likely = new KnownValues(PATTERNS.shortWord)
   private readonly publicWords = new Set<string>()
+  private readonly images = new Set<string>()
   private readonly variables = new Set<string>()
   private lastPublicNames?: readonly string[]
   private readonly credentialsBySettings = new Map<string, string[]>()
@@ -50,6 +52,11 @@ export class Redactor {
     const variable = `${name}=${value}`
     if (!this.variables.has(variable)) this.addLikely(secretPartsOfVariable(name, value))
     this.variables.add(variable)
+  }
+
+  /** An image or a tag may look like a credential. It stays readable, unless it is known to be one. */
+  keepImages(images: readonly string[]): void {
+    for (const image of images) if (!vendorSecrets(image).length) this.images.add(image)
   }
 
   /** Remembers a spec's credentials, except those that merely repeat a name that the report shows anyway. */
@@ -86,7 +93,8 @@ export class Redactor {
   /** One pass over a text that has no colours. */
   find(plain: string): Span[] {
     const likely = this.likely.find(plain).filter((span) => !this.publicWords.has(plain.slice(...span)))
-    return [...this.given.find(plain), ...this.learned.find(plain), ...likely, ...shapedSecrets(plain)]
+    const guessed = [...this.learned.find(plain), ...shapedSecrets(plain)]
+    return [...this.given.find(plain), ...likely, ...guessed.filter((span) => !this.images.has(plain.slice(...span)))]
   }
 
   private addLikely(parts: readonly string[]): void {

@@ -69,6 +69,11 @@ describe.skipIf(process.env.TEST_SHORT).concurrent('calls', () => {
       .expect(fallback, fallback.headline)
       .toMatchObject({ status: 'succeeded', unconfirmed: true, needsLook: true })
     context.expect(fallback.findings[0].title).toContain('wrote something else in its place')
+    const sameImage = web()
+    sameImage.spec.selector.matchLabels = sameImage.spec.template.metadata.labels = { app: 'front' }
+    const restored = await step([sameImage], `${tool.command} || (cp -r old/. . && ${tool.command})`)
+    context.expect(restored, restored.headline).toMatchObject({ status: 'succeeded', unconfirmed: true })
+    context.expect(restored.findings[0].title).toContain('wrote something else in its place')
     const repaired = await step([moved], `${tool.command} || (${again})`)
     context.expect([repaired.status, repaired.unconfirmed], repaired.headline).toEqual(['succeeded', undefined])
   })

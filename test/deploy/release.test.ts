@@ -1,4 +1,5 @@
 // From calls to the release and its failure. The programs' words are those recorded in test/samples/deploy.
+import { execFileSync } from 'node:child_process'
 import { join } from 'node:path'
 import { split } from 'shlex'
 import { describe, expect, test } from 'vitest'
@@ -254,7 +255,8 @@ describe('a write that failed, and was followed by another', () => {
   const NEW = fails('apply -f new.yaml')
   const ABSENT = 'Error from server (NotFound): deployments.apps "web" not found'
   const at = (version) => ({ 'new.yaml': web('app:v2', `, resourceVersion: '${version}'`) })
-  const helm = (line, failure?) => (failure ? from(failure, `helm ${line}`) : [`helm ${line}`])
+  const CHART = { 'chart/Chart.yaml': 'name: shop', 'a.yaml': 'tag: 1' }
+  const helm = (line, failure?) => [`helm ${line}`, failure ? sample(failure).output : '', failure ? 1 : 0, CHART]
   const UPGRADE = helm('upgrade shop chart -f a.yaml --set tag=2 --atomic', 'helm4-selector')
   const sequels = (calls) => failedWrites(calls).map(({ sequel }) => sequel)
 
@@ -318,6 +320,10 @@ describe('a write that failed, and was followed by another', () => {
     ],
     ['other values', [UPGRADE, helm('upgrade shop chart -f a.yaml --set tag=1')]],
     ['another chart version', [UPGRADE, helm('upgrade shop chart -f a.yaml --set tag=2 --version 1.0.0')]],
+    ...['reuse-values', 'reset-values', 'reset-then-reuse-values'].map((flag) => [
+      `a retry with --${flag}`,
+      [UPGRADE, helm(`upgrade shop chart -f a.yaml --set tag=2 --${flag}`)]
+    ]),
     ['Helm without its hooks', [UPGRADE, helm('upgrade shop chart -f a.yaml --set tag=2 --no-hooks')]]
   ])('has only a fallback in %s, which fails nothing', async ([, steps]) => {
     expect(sequels((await play(steps)).calls)).toEqual(['fallback'])
@@ -326,6 +332,8 @@ describe('a write that failed, and was followed by another', () => {
 
   test.for([
     ['the same manifests from other values', '-f b.yaml', web('app:v2'), 'made-good'],
+    ['the same manifests from reused values', '--reuse-values', web('app:v2'), 'made-good'],
+    ['other manifests from reused values', '--reuse-values', web('app:v2', ', labels: {a: b}'), 'fallback'],
     ['the same manifests without the hooks', '--no-hooks', web('app:v2'), 'fallback'],
     ['a retry of a chart that renders a random label', '', web('app:v2', ', labels: {roll: x7k}'), 'made-good'],
     ['the same arguments with another image', '', web('app:v1'), 'fallback'],
@@ -337,6 +345,44 @@ describe('a write that failed, and was followed by another', () => {
       return { ...calls[index], objects: objects.map((each) => ({ ...each, ...calls[index].destination })) }
     })
     expect(sequels(rendered)).toEqual([sequel])
+  })
+
+  const twice = async (line, before, after = before) => {
+    const [error, done] = line.startsWith('helm')
+      ? [sample('helm4-selector').output, '']
+      : ['Error from server (Conflict)', `${line.includes('secret') ? 'secret' : 'deployment.apps'}/web patched`]
+    const { calls } = await play([
+      [line, error, 1, before],
+      [line, done, 0, after]
+    ])
+    return sequels(calls)
+  }
+
+  test.for([
+    ['helm upgrade shop repo/chart -f a.yaml,v.yaml', 'v.yaml'],
+    ['helm upgrade shop repo/chart --set-file a=a.yaml,b=v.conf', 'v.conf'],
+    ['helm upgrade shop chart', 'chart/values.yaml'],
+    ['helm upgrade shop .', 'charts/db/templates/db.yaml'],
+    ['helm upgrade shop chart.tgz', 'chart.tgz'],
+    ['kubectl patch deploy/web --patch-file p.yaml', 'p.yaml'],
+    ['kubectl create secret generic web --from-file conf', 'conf/a'],
+    ['kubectl create secret generic web --from-env-file .env', '.env'],
+    ['kubectl create secret tls web --cert tls.crt --key tls.key', 'tls.crt']
+  ])('goes by the files of %s', async ([line, file]) => {
+    expect(await twice(line, { [file]: 'a: new' })).toEqual(['made-good'])
+    expect(await twice(line, { [file]: 'a: new' }, { [file]: 'a: old' })).toEqual(['fallback'])
+  })
+
+  test('passes over a file that the chart ignores', async () => {
+    const chart = (log) => ({ '.helmignore': '*.log', 'deploy.log': log })
+    expect(await twice('helm upgrade shop .', chart('one'), chart('two'))).toEqual(['made-good'])
+  })
+
+  test.skipIf(process.platform === 'win32')('does not read a pipe, so its content is not known', async () => {
+    const pipe = join(scratch(), 'pipe')
+    execFileSync('mkfifo', [pipe])
+    for (const file of [pipe, '/dev/fd/63'])
+      expect(await twice(`helm upgrade shop chart -f ${file}`, {})).toEqual(['fallback'])
   })
 
   test('keeps its error when the script puts the old version back, and then gives up', async () => {

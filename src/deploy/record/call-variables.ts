@@ -1,3 +1,4 @@
+import { namesAnImage } from '../../redact/names.js'
 import { flagValues } from '../flags.js'
 import type { HelmArgs } from '../helm-args.js'
 import type { KubectlArgs } from '../kubectl-args.js'
@@ -25,6 +26,14 @@ export function variablesIn({ verb, flags, operands }: HelmArgs | KubectlArgs): 
   // Charts take env as a list: `env[0].name=DB_PASSWORD,env[0].value=…`.
   const nameOf = (name: string): string => byName.get(name.replace(/\.value$/, '.name')) ?? name
   return pairs.map(([name, value]) => [asVariableName(name.endsWith('.value') ? nameOf(name) : name), value])
+}
+
+/** The images that a call's arguments name, and their tags. */
+export function imagesNamedIn(args: HelmArgs | KubectlArgs): string[] {
+  const pairs = args.verb.endsWith('set image')
+    ? args.operands.flatMap(pairOf)
+    : variablesIn(args).filter(([name]) => namesAnImage(name))
+  return pairs.flatMap(([, image]) => [image, image.slice(image.lastIndexOf(':') + 1)])
 }
 
 function pairOf(text: string): Variable[] {

@@ -12,8 +12,9 @@ import { type HandledObject, kubectlObjects, namespacesOf } from '../release/kub
 import type { ParsedManifest } from '../release/manifests.js'
 import type { CallResult, Destination, ReleaseObject } from '../release/release.js'
 import { askHelm, type HelmAnswer, isBeforeItsEnd } from './ask-helm.js'
+import { hashCallFiles } from './call-files.js'
 import { type CallManifests, descriptorOf, readCallManifests, readCopy } from './call-manifests.js'
-import { variablesIn } from './call-variables.js'
+import { imagesNamedIn, variablesIn } from './call-variables.js'
 import { readFlagSecrets, secretFilesOf } from './flag-secrets.js'
 import type { CallHandler } from './serve-call.js'
 import type { Copied, Ended, Permission } from './wrapper.js'
@@ -76,6 +77,7 @@ export class RecordedCall implements CallHandler {
     // Before any wait, since the script may be printing them already.
     context.redactor.hideEnvironment(call.env)
     for (const [name, value] of args ? variablesIn(args) : []) context.redactor.hideVariable(name, value)
+    if (args) context.redactor.keepImages(imagesNamedIn(args))
     if (kubectl && this.readsManifests) this.manifests = await readCallManifests(call, kubectl, copies)
     this.stdin = kubectl ? this.manifests?.stdin : await readCopy(copies[0])
     const namespaces = namespacesOf(this.manifests?.objects ?? [])
@@ -84,7 +86,8 @@ export class RecordedCall implements CallHandler {
     const destination = args && goesToCluster ? await context.watch(call, args.cluster, namespaces) : undefined
     const name = effect === 'write' ? this.helm?.release : undefined
     const helm = destination && name ? { ...destination, name, call: call.id, history: [] } : undefined
-    this.result = { ...result, destination, helm, input: this.manifests?.input }
+    const files = args && destination && effect !== 'wait' ? await hashCallFiles(call, args, copies) : undefined
+    this.result = { ...result, destination, helm, input: this.manifests?.input, files }
     this.isIncomplete = Boolean(this.manifests?.incomplete)
     const publicNames = [destination?.namespace, name, ...namespaces].flatMap((each) => each ?? [])
     context.redactor.learn({ containers: [{ command: [call.program, ...call.args] }] }, publicNames)

@@ -25,8 +25,8 @@ const NONE: Sequel = { sequel: 'none', replaced: [] }
 const NOT_CONTENT = new Set(
   `atomic cascade cleanup-on-fail context create-namespace debug description disable-openapi-validation field-manager
   force force-conflicts force-replace grace-period history-max ignore-not-found install kube-context kubeconfig
-  namespace now output overwrite record replace request-timeout reset-then-reuse-values reset-values reuse-values
-  rollback-on-failure save-config server-side take-ownership timeout v validate wait wait-for-jobs`.split(/\s+/)
+  namespace now output overwrite record replace request-timeout rollback-on-failure save-config server-side take-ownership
+  timeout v validate wait wait-for-jobs`.split(/\s+/)
 )
 
 export function failedWrites(calls: readonly CallResult[]): FailedWrite[] {
@@ -72,14 +72,14 @@ function requestOf(result: CallResult): string {
 }
 
 /**
- * A script may change a file between two calls. Helm's files are not read, and a chart may render differently each
- * time, so its images stand for them.
+ * A script may change a file between two calls. A chart may render differently each time, so of what it rendered only
+ * the images are compared: they show a change in what was not read, such as a chart in a repository.
  */
 function hasSameInput(failed: CallResult, later: CallResult): boolean {
+  if (!failed.files || failed.files !== later.files) return false
   if (!failed.helm) return !failed.input || failed.input === later.input
   const [tried, written] = [imagesIn(sentBy(failed)), imagesIn(sentBy(later))]
-  const hasOtherImages = written.length > 0 && tried.some((image) => !written.includes(image))
-  return failed.call.end?.stdin === later.call.end?.stdin && !hasOtherImages
+  return !written.length || tried.every((image) => written.includes(image))
 }
 
 function sequelOfHelm(failed: CallResult, later: readonly CallResult[]): Sequel {

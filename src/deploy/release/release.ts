@@ -73,6 +73,8 @@ export interface CallResult {
   helm?: HelmRelease
   /** A hash of the manifests that it read, which tells a retry from another call with the same arguments. */
   input?: string
+  /** The same for the other files of a write, such as a chart, values or a patch. Absent if one could not be read. */
+  files?: string
   /** It failed only because the cluster was already as it wanted, as with `create` of what exists. */
   expected?: boolean
   /** The step sent it SIGTERM, since the rollout that it waited for had failed. */

@@ -153,6 +153,13 @@ export const RULES = {
     hints: 'session=«Otter22»',
     describes: 'password_file=otter',
     qualifies: 'cache_key=otter',
+    reference: each(
+      `tolerations.key taints.key matchExpressions.key matchFields.key items.key secretKeyRef.key secretRef.key
+      configMapRef.key remoteRef.key tokenService.matchLabelKeys existingSecretKey existingSecretPasswordKey
+      secretKeys.userPasswordKey envFromSecret`,
+      '§=otter'
+    ),
+    image: each('token.image token.imageTag token.image.repository token.image.digest', '§=otter'),
     beside: 'credentials: {user: shop}',
     build: `build=${RANDOM}`,
     numberOrBoolean: 'env:\n- name: WORKERS\n  value: "4000"',
