@@ -22,6 +22,7 @@ type Insert = Prose | string | number | false | undefined
 
 /** Every inserted string counts as foreign text, so forgetting to mark one is not possible. */
 export function say(literals: TemplateStringsArray, ...inserts: Insert[]): Prose {
+  if (!inserts.length) return new Prose(wordsOf(literals))
   const phrases: Phrase[] = []
   for (const [index, own] of wordsOf(literals).entries()) {
     phrases.push(own)

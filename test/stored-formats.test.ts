@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { derivedKey } from '../src/publish/comment/key.js'
 import { parseRecording } from '../src/recording/parse.js'
+import { renderJson } from '../src/report/json.js'
 import { readSettings } from '../src/settings/settings.js'
 import { diagnose } from './support/replay.js'
 import { expectValid } from './support/schema.js'
@@ -47,4 +48,10 @@ test('custom resources are part of the key where they are named, and not where k
     derivedKey({ workflow: 'deploy', job: 'verify' }, readSettings({ workloads }), undefined, [])
   expect(new Set(['web', 'web certificate/a', 'web certificate/b', 'web issuer/a'].map(keyOf)).size).toBe(4)
   expect(keyOf('deployment.apps/web configured\ncertificate.cert-manager.io/a created')).toBe(keyOf('web'))
+})
+
+test.for([0, 1, 3])('a report on %s workloads is written as one indented JSON text', async (count) => {
+  const { model } = await diagnose(parseRecording(sample('bd53da5/probe.recording.json'), 'probe'))
+  const report = { ...model, workloads: Array(count).fill(model.workloads[0]) }
+  expect(renderJson(report)).toBe(`${JSON.stringify(report, null, 2)}\n`)
 })

@@ -64,13 +64,6 @@ export async function exchange<Result>(outgoing: Outgoing, read: (reply: Reply) 
   }
 }
 
-/** Not with `node:stream/consumers`, which copies a page several times over on its way through a Blob. */
-export async function readText(body: AsyncIterable<Buffer>): Promise<string> {
-  const chunks: Buffer[] = []
-  for await (const chunk of body) chunks.push(chunk)
-  return Buffer.concat(chunks).toString()
-}
-
 async function send(
   { url, options, body }: Outgoing,
   signal: AbortSignal,

@@ -1,7 +1,7 @@
+import { text as readText } from 'node:stream/consumers'
 import { pause } from '../abort.js'
 import { type Api, ApiError, type Listing, type ListOptions, type Query, type Watcher } from '../api.js'
 import { type ApiRequest, type BodyReader, Endpoint, type Route } from './endpoint.js'
-import { readText } from './exchange.js'
 import { ExpiredError, TransientError } from './failures.js'
 import { PAGE_SIZE, type Page, readPage } from './list-page.js'
 import { readTail } from './tail.js'

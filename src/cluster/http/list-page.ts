@@ -1,5 +1,5 @@
+import { text as readText } from 'node:stream/consumers'
 import type { ParseOptions } from '../api.js'
-import { readText } from './exchange.js'
 import { notKubernetes, TransientError } from './failures.js'
 import { withEmptyFieldSets } from './field-sets.js'
 import { parseJson } from './json.js'

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import * as core from '@actions/core'
 import { plain, withoutRunnerCommands } from '../../report/clean.js'
-import { renderJson } from '../../report/json.js'
+import { jsonInParts } from '../../report/json.js'
 import { renderMarkdown, SUMMARY_BYTES } from '../../report/markdown.js'
 import type { Report } from '../../report/model.js'
 import { renderText } from '../../report/text.js'
@@ -41,7 +41,7 @@ export async function showOnRunner(report: Report, passed: boolean): Promise<voi
   await orWarn('The report files', async () => {
     const folder = await mkdtemp(join(process.env.RUNNER_TEMP || tmpdir(), 'rollout-doctor-'))
     for (const [output, name, text] of [
-      ['report-file', 'report.json', renderJson(report)],
+      ['report-file', 'report.json', jsonInParts(report)],
       ['markdown-file', 'report.md', markdown],
       ['patch-file', 'fix.patch', report.patch]
     ] as const) {
