@@ -40,7 +40,12 @@ async function afterFirstSign(root, space, { sign: [resource, pattern], change, 
   await space.sleep(1)
   await space.apply(deployment)
   const onSuspicion = grace ? (child) => child.kill('SIGINT') : undefined
-  const { report, suspectedAt, endedAt, megabytes } = await step(root, space, { grace: `${grace}s` }, { onSuspicion })
+  const { report, suspectedAt, endedAt, megabytes } = await step(
+    root,
+    space,
+    { grace: `${grace}s` },
+    { onSuspicion, cause }
+  )
   assert.equal(report.cause, cause)
   await watch
   assert.ok(shownAt, `kubectl never showed ${pattern}`)

@@ -36,11 +36,11 @@ export function builds() {
   return { current: ROOT, release }
 }
 
-/** Runs a bundled action as a workflow step, and says when it named a suspect and when it ended, and its peak memory. */
-export async function measureStep(root, inputs, { env, onSuspicion } = {}) {
+/** Runs a bundled action as a workflow step, and says when it suspected a `cause` and when it ended, and its peak memory. */
+export async function measureStep(root, inputs, { env, onSuspicion, cause = '' } = {}) {
   let suspectedAt
   const onOutput = (printed, child) => {
-    if (suspectedAt || !/suspected cause/.test(printed)) return
+    if (suspectedAt || !printed.includes(`suspected cause ${cause}`)) return
     suspectedAt = performance.now()
     onSuspicion?.(child)
   }
