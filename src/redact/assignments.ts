@@ -7,7 +7,7 @@ import { matchesOf, type Span } from './spans.js'
 import { endsOfUnquoted, firstWord } from './unquoted.js'
 import { hasLetterAndDigit, isPlainlyHarmless, isSecretUnder } from './values.js'
 
-export const PATTERNS = {
+export const ASSIGNMENT_PATTERNS = {
   openingQuote: /^(?:\s*string\(\d+\) |\(string\) \(len=\d+\) |[bu$]|""(?="[^\s,"])|''(?='[^\s,']))?(?<quote>["'`])/,
   block: /^(?<text>[|>][+-]?)?(?=\r?\n)/,
   stateInBrackets: /^[([](?:not set|unset|empty|missing|hidden|masked|required)[)\]]/i,
@@ -35,12 +35,17 @@ const LOOKAHEAD = 200
 
 /** Values under credential-like names, and the env values and Secret data of a manifest. */
 export function assignedSecrets(text: string): Span[] {
-  const manifest = { envStart: text.search(PATTERNS.envList), hasSecret: PATTERNS.secretObject.test(text) }
+  const manifest = {
+    envStart: text.search(ASSIGNMENT_PATTERNS.envList),
+    hasSecret: ASSIGNMENT_PATTERNS.secretObject.test(text)
+  }
   return Object.values(ASSIGNMENTS).flatMap((pattern) => scan(text, pattern, manifest))
 }
 
 export function mayBeManifest(text: string): boolean {
-  return PATTERNS.envList.test(text) || PATTERNS.secretObject.test(text) || text.includes('stringData')
+  return (
+    ASSIGNMENT_PATTERNS.envList.test(text) || ASSIGNMENT_PATTERNS.secretObject.test(text) || text.includes('stringData')
+  )
 }
 
 interface Manifest {
@@ -58,7 +63,8 @@ function scan(text: string, pattern: RegExp, manifest: Manifest): Span[] {
     const before = text.slice(Math.max(0, match.index - 60), match.index)
     const start = match.index + match[0].length
     const ahead = text.slice(start, start + LOOKAHEAD)
-    const isEnv = PATTERNS.nameField.test(field ?? '') && manifest.envStart >= 0 && manifest.envStart < match.index
+    const isEnv =
+      ASSIGNMENT_PATTERNS.nameField.test(field ?? '') && manifest.envStart >= 0 && manifest.envStart < match.index
     const isShown = isEnv && isShowableEnv(name, firstWord(ahead.replace(/^["']/, '')))
     const kind = isEnv && !isShown ? 'password' : kindIn(name, before, manifest)
     if (kind === 'harmless' || (pair !== undefined && !isEntry(match[0], before, ahead))) continue
@@ -70,7 +76,7 @@ function scan(text: string, pattern: RegExp, manifest: Manifest): Span[] {
       before: match[0].includes('\n') ? '\n' : before
     }
 
-    const block = PATTERNS.block.exec(ahead)
+    const block = ASSIGNMENT_PATTERNS.block.exec(ahead)
     if (block && separator.startsWith(':')) {
       // Below a mere hint, a name that says more still gets its own search.
       if (match.index < blockUntil) continue
@@ -89,18 +95,18 @@ function scan(text: string, pattern: RegExp, manifest: Manifest): Span[] {
 
 function kindIn(name: string, before: string, { hasSecret }: Manifest): NameKind {
   if (name === 'stringData' || (name === 'data' && hasSecret)) return 'password'
-  if (PATTERNS.bareKey.test(name) && PATTERNS.kindOfKey.test(before)) return 'token'
+  if (ASSIGNMENT_PATTERNS.bareKey.test(name) && ASSIGNMENT_PATTERNS.kindOfKey.test(before)) return 'token'
   return kindOfName(name)
 }
 
 /** As opposed to a list of names, such as those that are missing. */
 function isEntry(opening: string, before: string, ahead: string): boolean {
-  const quoted = PATTERNS.quotedItem.exec(ahead)
-  if (!quoted) return opening.startsWith('[') && PATTERNS.unquotedItem.test(ahead)
+  const quoted = ASSIGNMENT_PATTERNS.quotedItem.exec(ahead)
+  if (!quoted) return opening.startsWith('[') && ASSIGNMENT_PATTERNS.unquotedItem.test(ahead)
   const [, , value = '', next = ''] = quoted
-  const isName = PATTERNS.nameLike.test(value) && (isCredentialName(value) || describesCredential(value))
-  if (isName || PATTERNS.constant.test(value) || /[:>]$/.test(next)) return false
-  const isAlone = next !== '' && (opening.startsWith('[') || PATTERNS.opensList.test(before))
+  const isName = ASSIGNMENT_PATTERNS.nameLike.test(value) && (isCredentialName(value) || describesCredential(value))
+  if (isName || ASSIGNMENT_PATTERNS.constant.test(value) || /[:>]$/.test(next)) return false
+  const isAlone = next !== '' && (opening.startsWith('[') || ASSIGNMENT_PATTERNS.opensList.test(before))
   return isAlone || hasLetterAndDigit(value)
 }
 
@@ -112,25 +118,27 @@ function blockBelow(
   assignment: Assignment,
   isText: boolean
 ): Nested | undefined {
-  const indent = PATTERNS.indentOfName.exec(before + matched.replace(PATTERNS.nameAndColon, ''))?.[1]
-  if (indent === undefined || (!isText && PATTERNS.listOfMissing.test(before))) return undefined
+  const indent = ASSIGNMENT_PATTERNS.indentOfName.exec(
+    before + matched.replace(ASSIGNMENT_PATTERNS.nameAndColon, '')
+  )?.[1]
+  if (indent === undefined || (!isText && ASSIGNMENT_PATTERNS.listOfMissing.test(before))) return undefined
   return inBlock(text, start, indent.length, assignment, isText)
 }
 
 function nestedAt(text: string, start: number, assignment: Assignment): Nested | undefined {
-  if (PATTERNS.noList.test(text.slice(start, start + 10))) return undefined
-  if (PATTERNS.stateInBrackets.test(text.slice(start, start + 20))) return { spans: [], end: start }
+  if (ASSIGNMENT_PATTERNS.noList.test(text.slice(start, start + 10))) return undefined
+  if (ASSIGNMENT_PATTERNS.stateInBrackets.test(text.slice(start, start + 20))) return { spans: [], end: start }
   const nested = inBrackets(text, start, assignment)
   if (!nested) return undefined
   // A password can start with a bracket too. It has no quote or space inside, and goes on or is never closed.
   const isOneWord = !/["'\s]/.test(text.slice(start, Math.min(nested.end, start + LOOKAHEAD)))
-  const isClosed = PATTERNS.closedBracket.test(text.slice(nested.end - 1, nested.end + 1))
+  const isClosed = ASSIGNMENT_PATTERNS.closedBracket.test(text.slice(nested.end - 1, nested.end + 1))
   return isOneWord && !isClosed ? undefined : nested
 }
 
 function plainValueAt(text: string, start: number, ahead: string, assignment: Assignment): Span[] {
   const { name, kind, separator } = assignment
-  const opening = PATTERNS.openingQuote.exec(ahead)
+  const opening = ASSIGNMENT_PATTERNS.openingQuote.exec(ahead)
   if (opening) {
     const quote = opening.groups?.quote ?? ''
     const skipped = opening[0].length
@@ -140,10 +148,10 @@ function plainValueAt(text: string, start: number, ahead: string, assignment: As
     if (!isSecretUnder(name, value, kind) || isNextFlag || isMissing || isValidatorMessage(value)) return []
     return [[start + skipped, closingQuoteBelow(text, start + skipped, quote)]]
   }
-  const bytes = PATTERNS.buffer.exec(ahead)?.groups?.bytes
+  const bytes = ASSIGNMENT_PATTERNS.buffer.exec(ahead)?.groups?.bytes
   if (bytes) return kind === 'hint' ? [] : [[start + 8, start + 8 + bytes.length]]
   const word = firstWord(ahead)
-  const isEscaped = PATTERNS.escapedQuote.test(ahead)
+  const isEscaped = ASSIGNMENT_PATTERNS.escapedQuote.test(ahead)
   if (isEscaped || ahead.startsWith('<Buffer ') || isPlainlyHarmless(word) || !isSecretUnder(name, word, kind))
     return []
   if (isOrdinaryText(word, ahead.slice(word.length), assignment)) return []

@@ -17,7 +17,7 @@ export const ECHO_STARTS = {
   patch: /\{(?=\\*"\$setElementOrder)|map\[string\]interface \{\}/
 }
 
-export const PATTERNS = {
+export const ECHOED_MANIFEST_PATTERNS = {
   /** Between the objects that Helm lists on one line. */
   nextObject: / && (?=cannot patch "|failed to \w+ |server-side apply failed|conflict occurred)/,
   nextFault: /, (?:spec|metadata|data)[\w.[\]/-]{0,300}: (?:Invalid|Required|Unsupported|Duplicate) value/,
@@ -32,7 +32,7 @@ export const PATTERNS = {
 
 export const LEFT_OUT = '(left out)'
 
-export const NEXT_OBJECT = PATTERNS.nextObject
+export const NEXT_OBJECT = ECHOED_MANIFEST_PATTERNS.nextObject
 const LONGEST_REASON = 2000
 
 /**
@@ -46,7 +46,7 @@ export function withoutManifest(line: string): string {
       const start = startOfEcho(part)
       if (start < 0) return part
       const echo = part.slice(start)
-      const found = PATTERNS.reason.exec(echo.slice(-LONGEST_REASON))?.[1]
+      const found = ECHOED_MANIFEST_PATTERNS.reason.exec(echo.slice(-LONGEST_REASON))?.[1]
       const reason = found && startOfEcho(found) < 0 ? found : undefined
       const summary = reason && summaryOf(echo, reason)
       return `${part.slice(0, start)}${summary ? `(left out: ${summary})` : LEFT_OUT}${reason ? `: ${reason}` : ''}`
@@ -63,9 +63,9 @@ function startOfEcho(text: string): number {
 function errorsIn(line: string): string[] {
   const errors: string[] = []
   let quotes = 0
-  for (const part of line.split(new RegExp(`(?=${NEXT_OBJECT.source}|${PATTERNS.nextFault.source})`))) {
+  for (const part of line.split(new RegExp(`(?=${NEXT_OBJECT.source}|${ECHOED_MANIFEST_PATTERNS.nextFault.source})`))) {
     errors.push(quotes % 2 ? errors.pop() + part : part)
-    quotes += part.replace(PATTERNS.allButQuotes, '').length
+    quotes += part.replace(ECHOED_MANIFEST_PATTERNS.allButQuotes, '').length
   }
   return errors
 }
@@ -76,8 +76,8 @@ export class ManifestFilter {
 
   write(lines: string): string {
     return lines.replace(LINE, (whole, line: string = whole) => {
-      if (this.inDiff && PATTERNS.diffLine.test(line)) return ''
-      this.inDiff = PATTERNS.beforeDiff.test(line)
+      if (this.inDiff && ECHOED_MANIFEST_PATTERNS.diffLine.test(line)) return ''
+      this.inDiff = ECHOED_MANIFEST_PATTERNS.beforeDiff.test(line)
       return withoutManifest(line) + whole.slice(line.length)
     })
   }

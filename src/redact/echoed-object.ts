@@ -1,4 +1,4 @@
-export const PATTERNS = { plainName: /^[\w.:/-]{1,253}$/ }
+export const ECHOED_OBJECT_PATTERNS = { plainName: /^[\w.:/-]{1,253}$/ }
 
 /** An amount as Kubernetes writes it. */
 export const QUANTITY = /^[+-]?[\d.]+(?:[KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$/
@@ -59,7 +59,7 @@ export function summaryOf(echo: string, reason: string): string | undefined {
 }
 
 function isPlain(text: unknown): text is string {
-  return typeof text === 'string' && PATTERNS.plainName.test(text)
+  return typeof text === 'string' && ECHOED_OBJECT_PATTERNS.plainName.test(text)
 }
 
 /** The echo is a quoted string: the object as JSON, or Go's print of a patch with that JSON in an annotation. */

@@ -1,4 +1,4 @@
-export const PATTERNS = {
+export const ENCODING_PATTERNS = {
   escapedByDotnet: /[^ -~]|["&'+<>`\\]/g,
   percentEscape: /%../g
 }
@@ -25,7 +25,7 @@ function jsonSpellings(value: string): string[] {
     // Gson, PHP and .NET each escape a set of their own.
     escaped.replace(/[<>&=']/g, unicodeEscape),
     escaped.replaceAll('/', '\\/').replace(/[^ -~]/g, unicodeEscape),
-    value.replace(PATTERNS.escapedByDotnet, dotnetEscape)
+    value.replace(ENCODING_PATTERNS.escapedByDotnet, dotnetEscape)
   ]
 }
 
@@ -52,7 +52,7 @@ function urlSpellings(value: string): string[] {
     strict,
     strict.replaceAll('%20', '+'),
     strict.replaceAll('%2F', '/'),
-    strict.replace(PATTERNS.percentEscape, (escaped) => escaped.toLowerCase()),
+    strict.replace(ENCODING_PATTERNS.percentEscape, (escaped) => escaped.toLowerCase()),
     encodeURI(wellFormed),
     new URLSearchParams({ '': wellFormed }).toString().slice(1)
   ]

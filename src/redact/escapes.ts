@@ -1,7 +1,7 @@
 import { DECODINGS, findDecoded } from './decodings.js'
 import { matchesOf, type Span, shifted } from './spans.js'
 
-export const PATTERNS = { mark: /\\.|["'\n]|$/g }
+export const ESCAPE_PATTERNS = { mark: /\\.|["'\n]|$/g }
 
 /** Searches each string as a text of its own, with its escapes decoded: a JSON log line can hold any other format. */
 export function insideStrings(text: string, find: (decoded: string) => Span[]): Span[] {
@@ -21,7 +21,7 @@ function stringsIn(text: string): Span[] {
   let quote = ''
   let isInside = false
   let hasEscape = false
-  for (const { 0: mark, index } of matchesOf(text, PATTERNS.mark)) {
+  for (const { 0: mark, index } of matchesOf(text, ESCAPE_PATTERNS.mark)) {
     if (mark.length === 2) {
       hasEscape = true
       if (mark === '\\"') quote = '"'

@@ -1,7 +1,7 @@
 import { spellingsOf } from './encodings.js'
 import type { Span } from './spans.js'
 
-export const PATTERNS = {
+export const KNOWN_VALUE_PATTERNS = {
   /** A long value is looked for in overlapping pieces, which bounds each comparison and finds a copy that was cut. */
   piece: /(?=(.{25,1024})).{1,1000}/gsu,
   endsInEscape: /(?:\\[nrt]|%[\dA-F]{2})$/
@@ -26,7 +26,8 @@ export class KnownValues {
   add(value: string, spell = spellingsOf): void {
     if (!value || this.values.has(value)) return
     this.values.add(value)
-    const pieces = value.length > 2048 ? Array.from(value.matchAll(PATTERNS.piece), ([, piece = '']) => piece) : [value]
+    const pieces =
+      value.length > 2048 ? Array.from(value.matchAll(KNOWN_VALUE_PATTERNS.piece), ([, piece = '']) => piece) : [value]
     for (const spelling of pieces.flatMap(spell)) {
       const isWord = spelling.length < SHORTEST_ANYWHERE || this.wordLike?.test(spelling)
       const index = isWord ? this.words : this.anywhere
@@ -68,7 +69,7 @@ class Spellings {
 
 function isWholeWord(text: string, [start, end]: Span): boolean {
   const before = text.slice(Math.max(0, start - 3), start)
-  const startsWord = !/[a-z\d]$/i.test(before) || PATTERNS.endsInEscape.test(before)
+  const startsWord = !/[a-z\d]$/i.test(before) || KNOWN_VALUE_PATTERNS.endsInEscape.test(before)
   return startsWord && !/[a-z\d]/i.test(text.charAt(end))
 }
 

@@ -4,7 +4,7 @@
 export const LINE = /([^\n]*)\n|[^\n]+$/g
 
 /** `dbPassword` and `DB_PASSWORD` both give `db` and `password`. */
-export function wordsOf(name: string): string[] {
+export function wordsOfName(name: string): string[] {
   return (name.match(/[sS]3|[A-Z]+(?![a-z])|[A-Z]?[a-z]+/g) ?? []).map((word) => word.toLowerCase())
 }
 

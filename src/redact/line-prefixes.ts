@@ -2,7 +2,7 @@ import { findDecoded } from './decodings.js'
 import { hasCredentialWord } from './names.js'
 import { matchesOf, type Span, shifted } from './spans.js'
 
-export const PATTERNS = { wholeWords: /^.*\S[ \t]/ }
+export const LINE_PREFIXE_PATTERNS = { wholeWords: /^.*\S[ \t]/ }
 
 const LONGEST_PREFIX = 200
 
@@ -36,5 +36,5 @@ export function behindLinePrefixes(text: string, find: (dump: string) => Span[])
 function sharedWords(first: string, second: string): string {
   let length = 0
   while (length < first.length && first[length] === second[length]) length++
-  return PATTERNS.wholeWords.exec(first.slice(0, length))?.[0] ?? ''
+  return LINE_PREFIXE_PATTERNS.wholeWords.exec(first.slice(0, length))?.[0] ?? ''
 }

@@ -1,10 +1,10 @@
-import { oneOf, wordsOf } from './lexing.js'
+import { oneOf, wordsOfName } from './lexing.js'
 import { isCredentialName, type NameKind } from './names.js'
 import { hasLetterAndDigit, isUuid, looksLikePassword, looksRandom } from './values.js'
 
 // Most colons after "token" or "secret" assign nothing: they lead to the rest of a message, a tag or a line number.
 
-export const PATTERNS = {
+export const MESSAGE_PATTERNS = {
   faults: oneOf(`absent bad blank can't cannot corrupt corrupted couldn't denied doesn't empty eof error expected
   expired failed failure forbidden illegal inappropriate incorrect insufficient invalid malformed mandatory mismatch missing must not
   refused rejected required requires revoked should timeout too unable unauthenticated unauthorized unavailable unbound
@@ -51,18 +51,20 @@ export const PATTERNS = {
   clauseGoesOn: /^,? [a-z"]/i
 }
 
-const bare = (word: string): string => word.replace(PATTERNS.punctuation, '').toLowerCase()
+const bare = (word: string): string => word.replace(MESSAGE_PATTERNS.punctuation, '').toLowerCase()
 
 /** How a message goes on after "token:" or "--password", as opposed to a value. */
 export function isProse(word: string): boolean {
-  return PATTERNS.faults.test(bare(word)) || PATTERNS.otherProse.test(bare(word))
+  return MESSAGE_PATTERNS.faults.test(bare(word)) || MESSAGE_PATTERNS.otherProse.test(bare(word))
 }
 
 /** What a validator says of a field, such as "Required" or "can't be blank". */
 export function isValidatorMessage(text: string): boolean {
   const words = text.split(' ', 30)
   return (
-    isProse(words[0] ?? '') && words.some((word) => PATTERNS.faults.test(bare(word))) && !words.some(hasLetterAndDigit)
+    isProse(words[0] ?? '') &&
+    words.some((word) => MESSAGE_PATTERNS.faults.test(bare(word))) &&
+    !words.some(hasLetterAndDigit)
   )
 }
 
@@ -74,15 +76,18 @@ export function isErrorLine(text: string): boolean {
 
 /** Such as DB_PASSWORD, in a list of what is missing. */
 export function isVariableName(word: string): boolean {
-  return PATTERNS.variable.test(word) && isCredentialName(word)
+  return MESSAGE_PATTERNS.variable.test(word) && isCredentialName(word)
 }
 
 /** An error's class or code: ENOENT, NoCredentialProviders, invalid_grant, java.io.IOException. */
 export function namesAnError(value: string): boolean {
-  const word = PATTERNS.leadingName.exec(value)?.[1] ?? ''
-  if (PATTERNS.errorCode.test(word) || PATTERNS.errorClass.test(word) || value.startsWith('Err(')) return true
-  const pieces = wordsOf(word)
-  const hasFault = pieces.some((piece) => PATTERNS.faults.test(piece) || PATTERNS.faultInAName.test(piece))
+  const word = MESSAGE_PATTERNS.leadingName.exec(value)?.[1] ?? ''
+  if (MESSAGE_PATTERNS.errorCode.test(word) || MESSAGE_PATTERNS.errorClass.test(word) || value.startsWith('Err('))
+    return true
+  const pieces = wordsOfName(word)
+  const hasFault = pieces.some(
+    (piece) => MESSAGE_PATTERNS.faults.test(piece) || MESSAGE_PATTERNS.faultInAName.test(piece)
+  )
   return pieces.length > 1 && hasFault && !/\d/.test(word) && !looksRandom(word)
 }
 
@@ -99,17 +104,23 @@ export interface Assignment {
 export function isOrdinaryText(value: string, after: string, assignment: Assignment): boolean {
   const { name, separator } = assignment
   const isEnvLine = separator === '=' && /^[A-Z_]+$/.test(name) && /\d/.test(value)
-  if ((PATTERNS.sourceCode.test(value) && !isEnvLine) || PATTERNS.scheme.test(value)) return true
-  if (separator === '=') return (value === name && /^[,)]/.test(after)) || PATTERNS.missing.test(value)
+  if ((MESSAGE_PATTERNS.sourceCode.test(value) && !isEnvLine) || MESSAGE_PATTERNS.scheme.test(value)) return true
+  if (separator === '=') return (value === name && /^[,)]/.test(after)) || MESSAGE_PATTERNS.missing.test(value)
   if (isProse(value))
-    return !hasLetterAndDigit(PATTERNS.lastWord.exec(after)?.[1] ?? '') || PATTERNS.faults.test(bare(value))
-  if (separator.includes('=')) return PATTERNS.expression.test(value)
+    return (
+      !hasLetterAndDigit(MESSAGE_PATTERNS.lastWord.exec(after)?.[1] ?? '') || MESSAGE_PATTERNS.faults.test(bare(value))
+    )
+  if (separator.includes('=')) return MESSAGE_PATTERNS.expression.test(value)
   if (isVariableName(value.replace(/[.,:]$/, '')) || namesAnError(value)) return true
-  if (name.startsWith('-')) return value === name.replace(/^-+/, '').toUpperCase() || PATTERNS.usageWord.test(value)
-  if (PATTERNS.version.test(value)) return true
-  if (isUuid(value) || (looksRandom(value) && !(separator === ':' && PATTERNS.tagOrPort.test(value)))) return false
-  if (assignment.nameIsQuoted) return PATTERNS.quotedInSentence.test(assignment.before)
-  const isFile = assignment.before.endsWith('/') || (PATTERNS.sourceFile.test(name) && !PATTERNS.keySetting.test(name))
+  if (name.startsWith('-'))
+    return value === name.replace(/^-+/, '').toUpperCase() || MESSAGE_PATTERNS.usageWord.test(value)
+  if (MESSAGE_PATTERNS.version.test(value)) return true
+  if (isUuid(value) || (looksRandom(value) && !(separator === ':' && MESSAGE_PATTERNS.tagOrPort.test(value))))
+    return false
+  if (assignment.nameIsQuoted) return MESSAGE_PATTERNS.quotedInSentence.test(assignment.before)
+  const isFile =
+    assignment.before.endsWith('/') ||
+    (MESSAGE_PATTERNS.sourceFile.test(name) && !MESSAGE_PATTERNS.keySetting.test(name))
   if (isFile && (separator === ':' || !hasLetterAndDigit(value))) return true
   return separator === ':' ? isTagOrCommand(value, assignment) : continuesMessage(value, after, assignment)
 }
@@ -117,22 +128,30 @@ export function isOrdinaryText(value: string, after: string, assignment: Assignm
 function isTagOrCommand(value: string, { name, kind, before }: Assignment): boolean {
   const couldBeImage = /^[a-z-]+$/.test(name) && (kind !== 'password' || name.includes('-'))
   const isPartOfPath = before.endsWith(':') && kind !== 'password'
-  return isPartOfPath || (couldBeImage && (PATTERNS.tagOrPort.test(value) || PATTERNS.subcommand.test(value)))
+  return (
+    isPartOfPath ||
+    (couldBeImage && (MESSAGE_PATTERNS.tagOrPort.test(value) || MESSAGE_PATTERNS.subcommand.test(value)))
+  )
 }
 
 function continuesMessage(value: string, after: string, { name, kind, before }: Assignment): boolean {
-  if (PATTERNS.printedError.test(value + after)) return true
-  if (name === 'token' && PATTERNS.unexpected.test(before) && /^[a-z]+$/.test(value)) return true
-  const isLookedFor = PATTERNS.lookedFor.test(before) || PATTERNS.wasNotFound.test(after)
-  if (isLookedFor && (PATTERNS.resourceName.test(value) || PATTERNS.address.test(value))) return true
-  const isWord = PATTERNS.word.test(value)
-  const isInSentence = PATTERNS.inSentence.test(before)
-  if (isWord && PATTERNS.sentenceGoesOn.test(after) && /^[A-Z]/.test(name) && namesAnError(name)) return true
-  if (isInSentence && PATTERNS.errorSource.test(value)) return true
-  if (isLookedFor && isWord && PATTERNS.sentenceGoesOn.test(after)) return true
+  if (MESSAGE_PATTERNS.printedError.test(value + after)) return true
+  if (name === 'token' && MESSAGE_PATTERNS.unexpected.test(before) && /^[a-z]+$/.test(value)) return true
+  const isLookedFor = MESSAGE_PATTERNS.lookedFor.test(before) || MESSAGE_PATTERNS.wasNotFound.test(after)
+  if (isLookedFor && (MESSAGE_PATTERNS.resourceName.test(value) || MESSAGE_PATTERNS.address.test(value))) return true
+  const isWord = MESSAGE_PATTERNS.word.test(value)
+  const isInSentence = MESSAGE_PATTERNS.inSentence.test(before)
+  if (isWord && MESSAGE_PATTERNS.sentenceGoesOn.test(after) && /^[A-Z]/.test(name) && namesAnError(name)) return true
+  if (isInSentence && MESSAGE_PATTERNS.errorSource.test(value)) return true
+  if (isLookedFor && isWord && MESSAGE_PATTERNS.sentenceGoesOn.test(after)) return true
   if (kind === 'password') return false
-  if (isLookedFor && PATTERNS.nameOfSetting.test(value)) return true
-  if (PATTERNS.secret.test(name) && PATTERNS.nameOfSecret.test(value) && PATTERNS.resourceName.test(value)) return true
-  if (isInSentence) return isWord && PATTERNS.clauseGoesOn.test(after)
-  return isWord && PATTERNS.sentenceGoesOn.test(after) && after.split(/\s/, 5).some(isProse)
+  if (isLookedFor && MESSAGE_PATTERNS.nameOfSetting.test(value)) return true
+  if (
+    MESSAGE_PATTERNS.secret.test(name) &&
+    MESSAGE_PATTERNS.nameOfSecret.test(value) &&
+    MESSAGE_PATTERNS.resourceName.test(value)
+  )
+    return true
+  if (isInSentence) return isWord && MESSAGE_PATTERNS.clauseGoesOn.test(after)
+  return isWord && MESSAGE_PATTERNS.sentenceGoesOn.test(after) && after.split(/\s/, 5).some(isProse)
 }

@@ -1,4 +1,4 @@
-import { oneOf, wordsOf } from './lexing.js'
+import { oneOf, wordsOfName } from './lexing.js'
 
 /**
  * What a name says about its value. People choose a `password`, so it can look like anything; a `token` is usually
@@ -6,7 +6,7 @@ import { oneOf, wordsOf } from './lexing.js'
  */
 export type NameKind = 'password' | 'token' | 'hint' | 'harmless'
 
-export const PATTERNS = {
+export const NAME_PATTERNS = {
   /** Every name that is not harmless holds one of these, so a text without any needs no closer look. */
   credentialWord:
     /pass|pw|psw|pin|mnemonic|secret|token|cred|auth|key|jwt|bearer|cookie|salt|pepper|psk|otp|dockerconfig|sess|sid|sig|hmac|pat|sas|code|phrase|senha|contrasena|kennwort|licen|userinfo|community/i,
@@ -47,49 +47,53 @@ export const PATTERNS = {
 }
 
 export function hasCredentialWord(text: string): boolean {
-  return PATTERNS.credentialWord.test(text)
+  return NAME_PATTERNS.credentialWord.test(text)
 }
 
 export function kindOfName(name: string): NameKind {
   if (!hasCredentialWord(name)) return 'harmless'
-  const words = wordsOf(name)
+  const words = wordsOfName(name)
   const last = words.at(-1) ?? ''
   const previous = words.at(-2) ?? ''
   if (last === 'id' && previous === 'secret') return 'token'
   if (last === 'id' && previous === 'session') return 'hint'
   // .NET puts PublicKeyToken in the name of every assembly.
-  if (PATTERNS.describes.test(last) || name === 'PublicKeyToken' || namesAnImage(name)) return 'harmless'
-  if (PATTERNS.reference.test(words.slice(-8).join(' '))) return 'hint'
-  if (PATTERNS.keyOrSecret.test(last) && PATTERNS.qualifies.test(previous)) return 'hint'
+  if (NAME_PATTERNS.describes.test(last) || name === 'PublicKeyToken' || namesAnImage(name)) return 'harmless'
+  if (NAME_PATTERNS.reference.test(words.slice(-8).join(' '))) return 'hint'
+  if (NAME_PATTERNS.keyOrSecret.test(last) && NAME_PATTERNS.qualifies.test(previous)) return 'hint'
   if (last === 'secret' && previous === 'tls') return 'hint'
-  if (words.some((word) => PATTERNS.password.test(word) || PATTERNS.otherPasswords.test(word))) {
+  if (words.some((word) => NAME_PATTERNS.password.test(word) || NAME_PATTERNS.otherPasswords.test(word))) {
     return previous === 'proxy' && last === 'pass' ? 'harmless' : 'password'
   }
-  if (words.some((word) => PATTERNS.token.test(word) || PATTERNS.otherTokens.test(word))) return 'token'
-  if (PATTERNS.compound.test(words.join(''))) return 'token'
-  if (last === 'tokens' && PATTERNS.kindOfToken.test(previous)) return 'token'
+  if (words.some((word) => NAME_PATTERNS.token.test(word) || NAME_PATTERNS.otherTokens.test(word))) return 'token'
+  if (NAME_PATTERNS.compound.test(words.join(''))) return 'token'
+  if (last === 'tokens' && NAME_PATTERNS.kindOfToken.test(previous)) return 'token'
   if (previous && (last === 'key' || last === 'pat' || last === 'auth')) return 'token'
-  return PATTERNS.hints.test(last) || words.includes('key') ? 'hint' : 'harmless'
+  return NAME_PATTERNS.hints.test(last) || words.includes('key') ? 'hint' : 'harmless'
 }
 
 export function isCredentialName(name: string): boolean {
   const kind = kindOfName(name)
-  return kind === 'password' || kind === 'token' || PATTERNS.keyOrAuth.test(name)
+  return kind === 'password' || kind === 'token' || NAME_PATTERNS.keyOrAuth.test(name)
 }
 
 export function describesCredential(name: string): boolean {
-  const last = wordsOf(name).at(-1) ?? ''
-  return PATTERNS.describes.test(last) || PATTERNS.beside.test(last)
+  const last = wordsOfName(name).at(-1) ?? ''
+  return NAME_PATTERNS.describes.test(last) || NAME_PATTERNS.beside.test(last)
 }
 
 export function namesABuild(name: string): boolean {
-  return PATTERNS.build.test(name)
+  return NAME_PATTERNS.build.test(name)
 }
 
 export function namesAnImage(name: string): boolean {
-  return PATTERNS.image.test(wordsOf(name).join(' '))
+  return NAME_PATTERNS.image.test(wordsOfName(name).join(' '))
 }
 
 export function isShowableEnv(name: string, value: string): boolean {
-  return PATTERNS.numberOrBoolean.test(value) && kindOfName(name) === 'harmless' && !PATTERNS.personalNumber.test(name)
+  return (
+    NAME_PATTERNS.numberOrBoolean.test(value) &&
+    kindOfName(name) === 'harmless' &&
+    !NAME_PATTERNS.personalNumber.test(name)
+  )
 }

@@ -4,7 +4,7 @@ import { hasLetterAndDigit, isGeneratedToken, isIdentifier, looksLikePassword, l
 
 // The last resort, for wordings that no other rule knows: a password-like word where a password is likely.
 
-export const PATTERNS = {
+export const NEARBY_PATTERNS = {
   namesAValue:
     /passw(?:or[dt]|d)|passphrase|requirepass|masterauth|(?<=\w|(?:jwt|client) )secret|secret.?(?:access.?)?key|(?:api|unseal|licen[cs]e).?key|(?<!unexpected |unrecognized )token|credential|command .auth|\bpin\b|mot de passe|contraseña|пароль|密码|パスワード/i,
   mentionsLogin: /secret|\blog(?:ging |ged )?in\b|\bas \S{1,64} with\b|authenticat/i,
@@ -29,14 +29,15 @@ export const PATTERNS = {
   idOrQuantity: /^(?:0x)?[\da-f]+$|^\d+[a-z]{1,5}$|^(?:\d+[hms])+$/
 }
 
-const mentions = (text: string): boolean => PATTERNS.namesAValue.test(text) || PATTERNS.mentionsLogin.test(text)
+const mentions = (text: string): boolean =>
+  NEARBY_PATTERNS.namesAValue.test(text) || NEARBY_PATTERNS.mentionsLogin.test(text)
 
 const REACH = 80
 const REACH_OF_QUOTED = 400
 
 export function nearbySecrets(text: string): Span[] {
-  if (!mentions(text) && !PATTERNS.mayHoldUnnamedValues.test(text)) return []
-  return matchesOf(text, PATTERNS.word).flatMap(({ 0: word, index }): Span[] => {
+  if (!mentions(text) && !NEARBY_PATTERNS.mayHoldUnnamedValues.test(text)) return []
+  return matchesOf(text, NEARBY_PATTERNS.word).flatMap(({ 0: word, index }): Span[] => {
     if (!hasLetterAndDigit(word) || isIdentifier(word) || namesAnError(word) || mentions(word)) return []
     const end = index + word.length
     const before = text.slice(Math.max(0, index - REACH_OF_QUOTED), index)
@@ -56,22 +57,26 @@ export function hasPossiblePassword(text: string): boolean {
 
 function isLikelyValue(word: string, earlier: string, after: string): boolean {
   const close = earlier.slice(-REACH)
-  const isAlone = PATTERNS.startsLine.test(close) && PATTERNS.endsLine.test(after)
-  const before = (isAlone ? close.replace(PATTERNS.startsLine, '').trimEnd() : close).split('\n').at(-1) ?? ''
+  const isAlone = NEARBY_PATTERNS.startsLine.test(close) && NEARBY_PATTERNS.endsLine.test(after)
+  const before = (isAlone ? close.replace(NEARBY_PATTERNS.startsLine, '').trimEnd() : close).split('\n').at(-1) ?? ''
   if (
-    PATTERNS.somethingElse.test(before) ||
-    PATTERNS.afterNameOrCode.test(after) ||
-    PATTERNS.flagOrMigration.test(word)
+    NEARBY_PATTERNS.somethingElse.test(before) ||
+    NEARBY_PATTERNS.afterNameOrCode.test(after) ||
+    NEARBY_PATTERNS.flagOrMigration.test(word)
   )
     return false
   const isStrong = looksLikePassword(word)
   if (!isStrong && !isWeakPassword(word) && !(isAlone && looksRandom(word))) return false
-  if (PATTERNS.quotesAValue.test(close) && /^["']/.test(after) && PATTERNS.namesAValue.test(earlier)) return true
-  if (isStrong) return mentions(`${before} ${after}`) || PATTERNS.unnamedValues.test(before)
-  return PATTERNS.namesAValue.test(before) && (!PATTERNS.beforeName.test(before) || PATTERNS.apiKey.test(before))
+  if (NEARBY_PATTERNS.quotesAValue.test(close) && /^["']/.test(after) && NEARBY_PATTERNS.namesAValue.test(earlier))
+    return true
+  if (isStrong) return mentions(`${before} ${after}`) || NEARBY_PATTERNS.unnamedValues.test(before)
+  return (
+    NEARBY_PATTERNS.namesAValue.test(before) &&
+    (!NEARBY_PATTERNS.beforeName.test(before) || NEARBY_PATTERNS.apiKey.test(before))
+  )
 }
 
 /** Small letters and digits that are no id in hex and no quantity. */
 function isWeakPassword(word: string): boolean {
-  return PATTERNS.smallLettersAndDigits.test(word) && !PATTERNS.idOrQuantity.test(word)
+  return NEARBY_PATTERNS.smallLettersAndDigits.test(word) && !NEARBY_PATTERNS.idOrQuantity.test(word)
 }

@@ -7,7 +7,7 @@ import { isSecretUnder, looksLikePassword } from './values.js'
 // Lists and objects under a credential's name. Logs cut them off and each language has its own syntax, so these read
 // only what all have in common: brackets or indentation, strings, and a separator after a field's name.
 
-export const PATTERNS = {
+export const NESTED_PATTERNS = {
   /** An opening bracket, after the type that Go, PHP, Node, Rust, Java or Python prints before it. */
   opening:
     /(?:(?:\[\d*\]|map\[\w+\])+[\w.]+(?: \{\})?(?=\{)|map(?=\[)|array:\d+ |\s{0,80}[Aa]rray(?:\(\d+\))?\s{0,80}|(?:Some|Ok|Optional|Secret\w{0,20}|frozenset|set)(?=[([])|&?(?:[a-z]\w{0,40}\.)?[A-Z]\w{0,40}(?:\(\d+\))? ?(?=[({[](?:[\s"']|\w{1,40}[=:])))?[({[]/y,
@@ -38,27 +38,27 @@ export interface Nested {
 }
 
 export function inBrackets(text: string, start: number, parent: Parent): Nested | undefined {
-  PATTERNS.opening.lastIndex = start
-  if (!PATTERNS.opening.test(text)) return undefined
+  NESTED_PATTERNS.opening.lastIndex = start
+  if (!NESTED_PATTERNS.opening.test(text)) return undefined
   const spans: Span[] = []
   const fields = ['']
   let field = ''
-  let position = PATTERNS.opening.lastIndex
+  let position = NESTED_PATTERNS.opening.lastIndex
   const add = (from: number, to: number): void => {
     if (isSecretIn(parent, field || (fields.at(-1) ?? ''), text.slice(from, to))) spans.push([from, to])
     field = ''
   }
   while (fields.length && fields.length <= DEEPEST && position < text.length) {
-    PATTERNS.token.lastIndex = position
-    PATTERNS.goesOn.lastIndex = position
-    const { 0: token, groups = {} } = PATTERNS.token.exec(text) ?? {}
-    if (!token || token === '\\' || (token === '\n' && !PATTERNS.goesOn.test(text))) break
+    NESTED_PATTERNS.token.lastIndex = position
+    NESTED_PATTERNS.goesOn.lastIndex = position
+    const { 0: token, groups = {} } = NESTED_PATTERNS.token.exec(text) ?? {}
+    if (!token || token === '\\' || (token === '\n' && !NESTED_PATTERNS.goesOn.test(text))) break
     position += token.length
-    if (groups.label) field = /[a-z]/i.test(token) ? token.replace(PATTERNS.aroundLabel, '') : ''
+    if (groups.label) field = /[a-z]/i.test(token) ? token.replace(NESTED_PATTERNS.aroundLabel, '') : ''
     else if (groups.word) add(position - token.length, position)
     else if (/^["'`]$/.test(token)) {
       const end = closingQuote(text, position, token)
-      const separator = PATTERNS.afterFieldName.exec(text.slice(end + 1, end + 4))?.[0] ?? ''
+      const separator = NESTED_PATTERNS.afterFieldName.exec(text.slice(end + 1, end + 4))?.[0] ?? ''
       if (separator) field = text.slice(position, end)
       else add(position, end)
       position = text[end] === token ? end + 1 + separator.length : end
@@ -75,15 +75,15 @@ export function inBlock(text: string, start: number, indent: number, parent: Par
   const spans: Span[] = []
   let end = start
   for (;;) {
-    PATTERNS.line.lastIndex = end
-    const { indent: own, content = '' } = PATTERNS.line.exec(text)?.groups ?? {}
+    NESTED_PATTERNS.line.lastIndex = end
+    const { indent: own, content = '' } = NESTED_PATTERNS.line.exec(text)?.groups ?? {}
     const isItem = own?.length === indent && content.startsWith('- ')
     if (own === undefined || (own.length <= indent && !isItem && (content || !isText))) break
-    end = PATTERNS.line.lastIndex
-    const entry = isText ? undefined : PATTERNS.entry.exec(content)
+    end = NESTED_PATTERNS.line.lastIndex
+    const entry = isText ? undefined : NESTED_PATTERNS.entry.exec(content)
     const value = content.slice(entry?.[0].length).trimEnd()
     const from = end - content.length + (entry?.[0].length ?? 0)
-    const quotes = PATTERNS.quoted.test(value) ? 1 : 0
+    const quotes = NESTED_PATTERNS.quoted.test(value) ? 1 : 0
     const inner = value.slice(quotes, value.length - quotes)
     if (isText ? inner : isSecretIn(parent, entry?.groups?.field ?? '', inner))
       spans.push([from + quotes, from + quotes + inner.length])
@@ -96,7 +96,9 @@ function isSecretIn({ name, kind }: Parent, field: string, value: string): boole
   if (isValidatorMessage(value) || isVariableName(value.split(/[ :]/, 1)[0] ?? '') || namesAnError(value)) return false
   if (!field && isErrorLine(value)) return false
   // In a Secret, or a map of several credentials, a field says what its credential is for.
-  const isLabel = PATTERNS.secretData.test(name) || (PATTERNS.plural.test(name) && !PATTERNS.namesItsSource.test(field))
+  const isLabel =
+    NESTED_PATTERNS.secretData.test(name) ||
+    (NESTED_PATTERNS.plural.test(name) && !NESTED_PATTERNS.namesItsSource.test(field))
   if (describesCredential(field) && !isLabel) return looksLikePassword(value)
   // A Secret volume's `key` names a file.
   return isSecretUnder(name, value, field === 'key' && name === 'secret' ? kindOfName(field) : kind)

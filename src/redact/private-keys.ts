@@ -1,7 +1,7 @@
 import { matchesOf, type Span, shifted, spansOf } from './spans.js'
 import { looksRandom } from './values.js'
 
-export const PATTERNS = {
+export const PRIVATE_KEY_PATTERNS = {
   marker: /-{4,5} ?(?:BEGIN|END) [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}/dg,
   base64Run: /[A-Za-z\d+/]{16,}={0,2}/dg,
   fullBodyLine: /^[ \t]{0,40}(?<secret>[A-Za-z\d+/]{64}|[A-Za-z\d+/]{70})\r?$/dgm,
@@ -17,7 +17,7 @@ const LONGEST_KEY = 16_384
 /** PEM blocks, also when the text starts or ends inside one, or a logger put a prefix on each line. */
 export function privateKeys(text: string): Span[] {
   if (text.length < 64 && !text.includes('PRIVATE KEY')) return []
-  const markers = spansOf(text, PATTERNS.marker)
+  const markers = spansOf(text, PRIVATE_KEY_PATTERNS.marker)
   const isBegin = (marker: Span): boolean => text.slice(...marker).includes('BEGIN')
   const isBlock = (first: Span | undefined, second: Span | undefined): boolean =>
     Boolean(first && second && isBegin(first) && !isBegin(second) && second[0] - first[1] < LONGEST_KEY)
@@ -32,7 +32,7 @@ export function privateKeys(text: string): Span[] {
       : bodyWithin(text, Math.max(previous?.[1] ?? 0, marker[0] - LONGEST_KEY), marker[0])
     return body.length ? [marker, ...body] : []
   })
-  return [...blocks, ...spansOf(text, PATTERNS.fullBodyLine, isBody)]
+  return [...blocks, ...spansOf(text, PRIVATE_KEY_PATTERNS.fullBodyLine, isBody)]
 }
 
 /** Follows a key that is printed line by line. Its END may never come, so sentences stay readable meanwhile. */
@@ -43,20 +43,23 @@ export class OpenPrivateKey {
   find(lines: string): Span[] {
     if (this.room <= 0 && !lines.includes('PRIVATE KEY')) return []
     return matchesOf(lines, /.+/g).flatMap(({ 0: line, index }): Span[] => {
-      const marker = line.match(PATTERNS.marker)?.at(-1)
+      const marker = line.match(PRIVATE_KEY_PATTERNS.marker)?.at(-1)
       this.room = marker ? (marker.includes('BEGIN') ? LONGEST_KEY : 0) : this.room - line.length
-      const body = this.room > 0 && PATTERNS.bodyLine.exec(line.trimEnd())
+      const body = this.room > 0 && PRIVATE_KEY_PATTERNS.bodyLine.exec(line.trimEnd())
       if (!body || !(body.groups?.alone || body[0].length >= 16 || isNoWord(body[0]))) return []
       return [[index + body.index, index + body.index + body[0].length]]
     })
   }
 }
 
-const isNoWord = (run: string): boolean => !PATTERNS.word.test(run)
+const isNoWord = (run: string): boolean => !PRIVATE_KEY_PATTERNS.word.test(run)
 
 function bodyWithin(text: string, start: number, end: number): Span[] {
   const stretch = text.slice(start, end)
-  const runs = [...spansOf(stretch, PATTERNS.base64Run, isBody), ...spansOf(stretch, PATTERNS.shortRun, isNoWord)]
+  const runs = [
+    ...spansOf(stretch, PRIVATE_KEY_PATTERNS.base64Run, isBody),
+    ...spansOf(stretch, PRIVATE_KEY_PATTERNS.shortRun, isNoWord)
+  ]
   return shifted(runs, start)
 }
 

@@ -8,7 +8,7 @@ import { shapedSecrets } from './shapes.js'
 import { cover, HIDDEN, type Span } from './spans.js'
 import { credentialsIn, type SpecLike, settingsOf } from './spec.js'
 
-export const PATTERNS = { shortWord: /^[a-z]{1,8}$/i }
+export const REDACTOR_PATTERNS = { shortWord: /^[a-z]{1,8}$/i }
 
 export { HIDDEN, type SpecLike }
 
@@ -21,7 +21,7 @@ export class Redactor {
   private readonly given = new KnownValues()
   private readonly learned = new KnownValues()
   /** From Secrets and the job's environment. A short word of these may also be the start of an ordinary one. */
-  private readonly likely = new KnownValues(PATTERNS.shortWord)
+  private readonly likely = new KnownValues(REDACTOR_PATTERNS.shortWord)
   private readonly publicWords = new Set<string>()
   private readonly images = new Set<string>()
   private readonly variables = new Set<string>()

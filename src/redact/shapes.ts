@@ -17,7 +17,7 @@ import type { Span } from './spans.js'
 import { tableSecrets } from './tables.js'
 import { hasLetterAndDigit } from './values.js'
 
-export const PATTERNS = { sqlLogin: /identified /i }
+export const SHAPE_PATTERNS = { sqlLogin: /identified /i }
 
 /** A name, a path or an id. Most strings of a report are one, and only a prefix or its alphabet can give it away. */
 const ONE_WORD = /^[\w./+-]*$/
@@ -52,7 +52,7 @@ function findShapes(text: string, escapings: number): Span[] {
     ]),
     hasName ? tableSecrets(text) : [],
     nearbySecrets(text),
-    hasName || PATTERNS.sqlLogin.test(text) ? findPatterns(text, SENTENCES) : [],
+    hasName || SHAPE_PATTERNS.sqlLogin.test(text) ? findPatterns(text, SENTENCES) : [],
     escapings ? insideStrings(text, (decoded) => findShapes(decoded, escapings - 1)) : []
   )
 }

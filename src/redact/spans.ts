@@ -1,6 +1,6 @@
 export const HIDDEN = '[redacted]'
 
-export const PATTERNS = { marker: /\[redacted\]/dg }
+export const SPAN_PATTERNS = { marker: /\[redacted\]/dg }
 
 /** Offsets into a text, the end excluded. Finders return spans so that overlapping secrets are hidden whole. */
 export type Span = readonly [start: number, end: number]
@@ -35,7 +35,7 @@ export function shifted(spans: readonly Span[], offset: number): Span[] {
 export function cover(text: string, spans: readonly Span[]): string {
   if (!spans.length) return text
   // Earlier markers join in, so a match inside one changes nothing.
-  const ordered = [...spans, ...spansOf(text, PATTERNS.marker)].sort((a, b) => a[0] - b[0])
+  const ordered = [...spans, ...spansOf(text, SPAN_PATTERNS.marker)].sort((a, b) => a[0] - b[0])
   let covered = ''
   let position = 0
   for (const [start, end] of ordered) {

@@ -4,7 +4,7 @@ import { secretOffsets } from './patterns/commands.js'
 import { shapedSecrets } from './shapes.js'
 import { isGeneratedToken, isPlainlyHarmless, isSecretUnder, looksRandom } from './values.js'
 
-export const PATTERNS = {
+export const SPEC_PATTERNS = {
   /** Hiding these everywhere would garble Kubernetes' messages, and the gaps would give the word away. */
   everydayWord: /^(?:password|secret|token|key|auth|basic|bearer|default|required|optional)$/i,
   standardHeader: /^(?:host|accept.*|user-agent|content-type|connection|cache-control|origin|x-forwarded-.*)$/i,
@@ -80,25 +80,25 @@ export function credentialsIn({ env, headers, commands, secretNames }: SpecSetti
     (value) =>
       value.trim().length >= 3 &&
       !isPlainlyHarmless(value) &&
-      !PATTERNS.everydayWord.test(value) &&
+      !SPEC_PATTERNS.everydayWord.test(value) &&
       !secretNames.includes(value)
   )
 }
 
 export function credentialsInVariable({ name, value = '' }: NamedValue): string[] {
-  const isPublicId = PATTERNS.commit.test(value) || (namesABuild(name) && /^[\da-f]+$/.test(value))
+  const isPublicId = SPEC_PATTERNS.commit.test(value) || (namesABuild(name) && /^[\da-f]+$/.test(value))
   const isToken = value.length >= 20 && looksRandom(value) && !isPublicId
   const whole = isCredentialName(name) || isSecretUnder(name, value) || isToken ? [value] : []
-  const urlTokens = PATTERNS.url.test(value) && !isPublicId ? value.split(/[/?&=]/).filter(isGeneratedToken) : []
+  const urlTokens = SPEC_PATTERNS.url.test(value) && !isPublicId ? value.split(/[/?&=]/).filter(isGeneratedToken) : []
   return [...whole, ...urlTokens, ...embeddedCredentials(value)]
 }
 
 function inHeader({ name, value = '' }: NamedValue): string[] {
-  const isLabel = PATTERNS.label.test(value) && !isCredentialName(name)
-  if (PATTERNS.standardHeader.test(name) || isLabel) return []
-  const [, scheme, token = ''] = PATTERNS.schemeAndToken.exec(value) ?? []
+  const isLabel = SPEC_PATTERNS.label.test(value) && !isCredentialName(name)
+  if (SPEC_PATTERNS.standardHeader.test(name) || isLabel) return []
+  const [, scheme, token = ''] = SPEC_PATTERNS.schemeAndToken.exec(value) ?? []
   const login = scheme === 'Basic' ? Buffer.from(token, 'base64').toString() : ''
-  const cookies = PATTERNS.cookie.test(name) ? value.split(';').map((pair) => after('=', pair)) : []
+  const cookies = SPEC_PATTERNS.cookie.test(name) ? value.split(';').map((pair) => after('=', pair)) : []
   return [value, isCredentialName(name) ? token : '', after(':', login), ...cookies]
 }
 

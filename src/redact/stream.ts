@@ -8,7 +8,7 @@ import type { Redactor } from './redactor.js'
 import { repeatableValues } from './shapes.js'
 import { cover, matchesOf, type Span, shifted } from './spans.js'
 
-export const PATTERNS = {
+export const STREAM_PATTERNS = {
   // kubectl prints `data` before `kind`, and some libraries print an env value before its name.
   undecided: /^(?:( *)"?data"?:(?: \{)?\n(?:\1(?: |\}|"?immutable).*\n)*| *- value: .*\n)(?![\s\S])/m,
   valueField: /\bvalue["']? ?(?:=>|[:=])/i,
@@ -72,7 +72,7 @@ export class StreamRedactor {
     const doubtful = matchesOf(held, LINE)
       .slice(-LATER_LINES)
       .find(({ 0: line, index }) => index >= overdue && isInDoubt(line))
-    const starts = [held.search(PATTERNS.undecided), doubtful?.index ?? -1]
+    const starts = [held.search(STREAM_PATTERNS.undecided), doubtful?.index ?? -1]
     return Math.min(held.length, ...starts.filter((start) => start >= 0 && held.length - start <= MOST_HELD))
   }
 
@@ -101,13 +101,13 @@ export class StreamRedactor {
     const oldest = this.recent.length > RECENT_LINES ? this.recent.shift() : undefined
     if (!oldest?.trim()) return
     const indent = indentOf(oldest)
-    if (PATTERNS.startsManifest.test(oldest)) this.kind = oldest
+    if (STREAM_PATTERNS.startsManifest.test(oldest)) this.kind = oldest
     this.enclosing = [...this.enclosing.filter((each) => indentOf(each) < indent), oldest].slice(-MOST_ENCLOSING_LINES)
   }
 }
 
 function isInDoubt(line: string): boolean {
-  const { valueField, openString, openElement, openArguments } = PATTERNS
+  const { valueField, openString, openElement, openArguments } = STREAM_PATTERNS
   if ([valueField, openString, openArguments].some((pattern) => pattern.test(line))) return true
   return (hasCredentialWord(line) && openElement.test(line)) || hasPossiblePassword(line)
 }

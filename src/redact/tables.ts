@@ -3,7 +3,7 @@ import { describesCredential, hasCredentialWord, isCredentialName } from './name
 import { matchesOf, type Span } from './spans.js'
 import { hasLetterAndDigit, isPlainlyHarmless, isSecretUnder } from './values.js'
 
-export const PATTERNS = {
+export const TABLE_PATTERNS = {
   bar: /(?<!\S)[|│┃║](?!\S)/g,
   gap: /[ \t]{2,}|\t| \.{3,} /g,
   csvRow: /^[\w.-]{1,100}(?:,[^\s,]*)+$/,
@@ -26,17 +26,17 @@ export function tableSecrets(text: string): Span[] {
   const spans: Span[] = []
   let head: Cell[] | undefined
   for (const { 0: line, index } of matchesOf(text, /[^\r\n]+/g)) {
-    if (PATTERNS.rule.test(line)) continue
-    const hasBars = line.search(PATTERNS.bar) >= 0
-    const isCsv = PATTERNS.csvRow.test(line)
-    const cells = cellsOf(line, index, hasBars ? PATTERNS.bar : isCsv ? /,/g : PATTERNS.gap)
+    if (TABLE_PATTERNS.rule.test(line)) continue
+    const hasBars = line.search(TABLE_PATTERNS.bar) >= 0
+    const isCsv = TABLE_PATTERNS.csvRow.test(line)
+    const cells = cellsOf(line, index, hasBars ? TABLE_PATTERNS.bar : isCsv ? /,/g : TABLE_PATTERNS.gap)
     if (cells.length < 2) {
       head = undefined
       spans.push(...afterOneSpace(line, index))
       continue
     }
     const isHead =
-      !head && cells.every((cell) => PATTERNS.name.test(cell.text) || cell.text === '(index)' || !cell.text)
+      !head && cells.every((cell) => TABLE_PATTERNS.name.test(cell.text) || cell.text === '(index)' || !cell.text)
     cells.forEach((cell, column) => {
       const above = column > 0 && head?.length === cells.length ? head[column]?.text : undefined
       // Without bars, wider rows are mostly lists of objects, whose names can be anything.
@@ -64,21 +64,23 @@ function cellsOf(line: string, offset: number, separator: RegExp): Cell[] {
 
 function isValueOf(heading: string | undefined, cell: string): boolean {
   // A logger may have put the time and the level before it.
-  const label = PATTERNS.labelAfterPrefix.exec(heading?.slice(-100) ?? '')?.[1] ?? heading
-  if (!label || label.length > 100 || !PATTERNS.name.test(label) || label.endsWith(':')) return false
+  const label = TABLE_PATTERNS.labelAfterPrefix.exec(heading?.slice(-100) ?? '')?.[1] ?? heading
+  if (!label || label.length > 100 || !TABLE_PATTERNS.name.test(label) || label.endsWith(':')) return false
   if (label.includes(' ') && !hasCredentialWord(label.slice(label.lastIndexOf(' ')))) return false
-  const value = cell.replace(PATTERNS.quotes, '')
+  const value = cell.replace(TABLE_PATTERNS.quotes, '')
   const isMessage =
     isValidatorMessage(value) || isProse(value.split(' ', 1)[0] ?? '') || namesAnError(value.slice(0, 200))
-  return isSecretUnder(label, value) && !isMessage && !isVariableName(value) && !PATTERNS.separatorOrCount.test(value)
+  return (
+    isSecretUnder(label, value) && !isMessage && !isVariableName(value) && !TABLE_PATTERNS.separatorOrCount.test(value)
+  )
 }
 
 function afterOneSpace(line: string, offset: number): Span[] {
-  const match = PATTERNS.variableThenValue.exec(line)
+  const match = TABLE_PATTERNS.variableThenValue.exec(line)
   const { name = '', value = '' } = match?.groups ?? {}
   const [from = 0, to = 0] = match?.indices?.groups?.value ?? []
   const words = value.split(' ', 20)
-  const isValue = words.length === 1 ? !PATTERNS.participle.test(value) : /\d/.test(words[0] ?? '')
+  const isValue = words.length === 1 ? !TABLE_PATTERNS.participle.test(value) : /\d/.test(words[0] ?? '')
   return isCredentialName(name) && isValue && !isPlainlyHarmless(value) && isValueOf(name, value)
     ? [[offset + from, offset + to]]
     : []

@@ -2,7 +2,7 @@ import { type Assignment, isProse } from './messages.js'
 
 // Nothing marks the end of an unquoted value, so the text before its name has to say which format this is.
 
-export const PATTERNS = {
+export const UNQUOTED_PATTERNS = {
   endOfWord: /\s|\\+[nr"]|,(?=["'][\w.-]{1,40}["']:)|["'](?=[\s,;:)}\]]|$)/g,
   endOfLine: /[\r\n]|\\+[nr"]/g,
   /** Where a name starts a line, the text is not inside a string, and a backslash is part of the value. */
@@ -24,33 +24,35 @@ export const PATTERNS = {
 }
 
 export function firstWord(ahead: string): string {
-  return ahead.slice(0, endAt(ahead, 0, PATTERNS.endOfWord))
+  return ahead.slice(0, endAt(ahead, 0, UNQUOTED_PATTERNS.endOfWord))
 }
 
 /** Where the value may end, nearest first. All of it is hidden, and each part is learned from a spec. */
 export function endsOfUnquoted(text: string, start: number, ahead: string, assignment: Assignment): number[] {
   const { name, kind, separator, before } = assignment
-  const startsLine = PATTERNS.startsLine.test(before)
+  const startsLine = UNQUOTED_PATTERNS.startsLine.test(before)
   if (
     separator === '=' &&
-    (PATTERNS.afterSemicolon.test(before) || PATTERNS.connectionField.test(ahead.split('\n')[0] ?? ''))
+    (UNQUOTED_PATTERNS.afterSemicolon.test(before) ||
+      UNQUOTED_PATTERNS.connectionField.test(ahead.split('\n')[0] ?? ''))
   )
-    return [endAt(text, start, PATTERNS.endInConnectionString)]
-  if (/[?&]$/.test(before)) return [endAt(text, start, PATTERNS.endInQuery)]
-  if (startsLine && PATTERNS.spacedSeparator.test(separator)) return [endAt(text, start, PATTERNS.endOfRealLine)]
+    return [endAt(text, start, UNQUOTED_PATTERNS.endInConnectionString)]
+  if (/[?&]$/.test(before)) return [endAt(text, start, UNQUOTED_PATTERNS.endInQuery)]
+  if (startsLine && UNQUOTED_PATTERNS.spacedSeparator.test(separator))
+    return [endAt(text, start, UNQUOTED_PATTERNS.endOfRealLine)]
 
-  const inLine = PATTERNS.inList.test(before) ? PATTERNS.endInList : PATTERNS.endOfWord
+  const inLine = UNQUOTED_PATTERNS.inList.test(before) ? UNQUOTED_PATTERNS.endInList : UNQUOTED_PATTERNS.endOfWord
   const end = endAt(text, start, startsLine && !assignment.nameIsQuoted ? /\s/g : inLine)
-  const rest = ahead.slice(end - start).split(PATTERNS.endOfLine)[0] ?? ''
-  const isPhrase = PATTERNS.phrase.test(name)
+  const rest = ahead.slice(end - start).split(UNQUOTED_PATTERNS.endOfLine)[0] ?? ''
+  const isPhrase = UNQUOTED_PATTERNS.phrase.test(name)
   const isSentence = isProse(rest.split(' ')[1] ?? '') && !isPhrase
-  if (!PATTERNS.anotherWord.test(rest) || kind === 'hint' || isSentence || name.startsWith('-')) return [end]
-  const more = PATTERNS.moreWordsThenField.exec(rest)
+  if (!UNQUOTED_PATTERNS.anotherWord.test(rest) || kind === 'hint' || isSentence || name.startsWith('-')) return [end]
+  const more = UNQUOTED_PATTERNS.moreWordsThenField.exec(rest)
   if (more) return [end, end + more[0].length]
   const takesLine = isPhrase || (kind === 'password' && (startsLine || /^[A-Z_]+$/.test(name)))
-  const isNextField = PATTERNS.nextField.test(rest)
-  return takesLine && !isNextField && !PATTERNS.runsACommand.test(rest)
-    ? [end, endAt(text, start, PATTERNS.endOfLine)]
+  const isNextField = UNQUOTED_PATTERNS.nextField.test(rest)
+  return takesLine && !isNextField && !UNQUOTED_PATTERNS.runsACommand.test(rest)
+    ? [end, endAt(text, start, UNQUOTED_PATTERNS.endOfLine)]
     : [end]
 }
 
@@ -58,5 +60,5 @@ function endAt(text: string, start: number, terminator: RegExp): number {
   terminator.lastIndex = start
   const end = terminator.exec(text)?.index ?? text.length
   const tail = text.slice(Math.max(start, end - 12), end)
-  return end - (PATTERNS.closingMarks.exec(tail)?.[0].length ?? 0)
+  return end - (UNQUOTED_PATTERNS.closingMarks.exec(tail)?.[0].length ?? 0)
 }

@@ -1,6 +1,6 @@
 import { kindOfName } from './names.js'
 
-export const PATTERNS = {
+export const VALUE_PATTERNS = {
   switch: /^(?:true|false|yes|no|on|off|null|nil|none|undefined|enabled|disabled|-?\d{1,3})$/i,
   placeholder:
     /^(?:\$\{[\w.-]+\}|\$\([\w.-]+\)|\$[({](?:[A-Z_][A-Z\d_]*|[A-Za-z_.-]+)|\$[A-Z_][A-Z\d_]*|\{\{(?:[ .-].*|[A-Za-z_.]*|.*\}\})|%[sv]|<[a-z _-]+>?|<set to .*|\[(?:Object|Array|FILTERED|Filtered|Redacted|REDACTED)\]|\[?redacted\]?)$/,
@@ -27,57 +27,58 @@ export const PATTERNS = {
 export function isPlainlyHarmless(value: string): boolean {
   if (value.length > 512) return false
   return (
-    PATTERNS.switch.test(value) ||
+    VALUE_PATTERNS.switch.test(value) ||
     isStandIn(value) ||
-    (PATTERNS.path.test(value) && !value.split('/').some(looksGenerated))
+    (VALUE_PATTERNS.path.test(value) && !value.split('/').some(looksGenerated))
   )
 }
 
 /** Hiding one everywhere would garble each message that has it, and the gaps would give the word away. */
 export function isOrdinaryWord(value: string): boolean {
-  return PATTERNS.ordinaryWord.test(value)
+  return VALUE_PATTERNS.ordinaryWord.test(value)
 }
 
 const looksGenerated = (segment: string): boolean => looksRandom(segment) || looksLikePassword(segment)
 
 /** A variable that was not expanded, or a mask such as `****`. */
 export function isStandIn(value: string): boolean {
-  if (/[\p{L}\p{N}]/u.test(value)) return PATTERNS.placeholder.test(value)
+  if (/[\p{L}\p{N}]/u.test(value)) return VALUE_PATTERNS.placeholder.test(value)
   return value.length < 4 || new Set(value).size < 3
 }
 
 /** Generated text changes between digits, capitals and small letters far more often than words do. */
 export function looksRandom(value: string): boolean {
   if (value.length < 16 || /[^\w+/=.~%-]/.test(value)) return false
-  if (PATTERNS.longHex.test(value)) return true
-  const pieces = value.match(PATTERNS.piece) ?? []
+  if (VALUE_PATTERNS.longHex.test(value)) return true
+  const pieces = value.match(VALUE_PATTERNS.piece) ?? []
   const characters = pieces.join('')
   const hasBothCases = /[a-z]/.test(value) && /[A-Z]/.test(value)
   // In one case only, short pieces between separators make a host name, a version or a UUID.
-  if (!hasBothCases && !PATTERNS.oneCaseToken.test(value)) return false
+  if (!hasBothCases && !VALUE_PATTERNS.oneCaseToken.test(value)) return false
   return characters.length < pieces.length * (hasBothCases ? 3.3 : 4)
 }
 
 /** Random, and no commit id or digest. */
 export function isGeneratedToken(value: string): boolean {
-  return looksRandom(value) && !PATTERNS.commitOrDigest.test(value)
+  return looksRandom(value) && !VALUE_PATTERNS.commitOrDigest.test(value)
 }
 
 export function isUuid(value: string): boolean {
-  return PATTERNS.uuid.test(value)
+  return VALUE_PATTERNS.uuid.test(value)
 }
 
-const hasDigit = (value: string): boolean => /\d/.test(value) && /\d/.test(value.replace(PATTERNS.technicalTerm, ''))
+const hasDigit = (value: string): boolean =>
+  /\d/.test(value) && /\d/.test(value.replace(VALUE_PATTERNS.technicalTerm, ''))
 
 /** Small letters, a digit, and a capital or a symbol: words, hosts and Kubernetes' names have no such mix. */
 export function looksLikePassword(value: string): boolean {
-  if (value.length < 6 || PATTERNS.noPassword.test(value)) return false
+  if (value.length < 6 || VALUE_PATTERNS.noPassword.test(value)) return false
   return /[a-z]/.test(value) && hasDigit(value) && /[A-Z!#$%^&*]/.test(value)
 }
 
 /** A class or a setting with a digit in its name, such as OAuth2Client. */
 export function isIdentifier(value: string): boolean {
-  return PATTERNS.identifier.test(value) && !looksRandom(value)
+  return VALUE_PATTERNS.identifier.test(value) && !looksRandom(value)
 }
 
 export function hasLetterAndDigit(value: string): boolean {
@@ -87,6 +88,6 @@ export function hasLetterAndDigit(value: string): boolean {
 export function isSecretUnder(name: string, value: string, kind = kindOfName(name)): boolean {
   if (kind !== 'hint') return kind !== 'harmless' && !isPlainlyHarmless(value)
   if (looksRandom(value)) return true
-  if (PATTERNS.auth.test(name) && PATTERNS.login.test(value)) return true
-  return !PATTERNS.code.test(name) && looksLikePassword(value) && !PATTERNS.callOrFile.test(value)
+  if (VALUE_PATTERNS.auth.test(name) && VALUE_PATTERNS.login.test(value)) return true
+  return !VALUE_PATTERNS.code.test(name) && looksLikePassword(value) && !VALUE_PATTERNS.callOrFile.test(value)
 }

@@ -1,7 +1,7 @@
 import { type Span, spansOf } from '../spans.js'
 import { isPlainlyHarmless, isSecretUnder } from '../values.js'
 
-export const CONDITIONS = {
+export const COMMAND_CONDITIONS = {
   mayHoldCommand: /(?<!\S)-|rabbitmqctl|mc alias|sqlplus|pdp |rman|echo |sed /,
   assignment: /^(-[\w.-]+|[A-Z][A-Z\d_]*)=/,
   scriptFlag: /^-[a-z]{0,3}c$/,
@@ -40,7 +40,7 @@ export const COMMANDS: Record<string, RegExp> = {
 }
 
 export function commandSecrets(text: string): Span[] {
-  if (!CONDITIONS.mayHoldCommand.test(text)) return []
+  if (!COMMAND_CONDITIONS.mayHoldCommand.test(text)) return []
   return Object.values(COMMANDS).flatMap((pattern) => spansOf(text, pattern, (secret) => !isPlainlyHarmless(secret)))
 }
 
@@ -52,11 +52,16 @@ export function secretOffsets(args: readonly string[]): (number | undefined)[] {
   })
   return args.map((arg, index) => {
     const previous = args[index - 1] ?? ''
-    const [assignment, name = ''] = CONDITIONS.assignment.exec(arg) ?? []
-    const isScript = CONDITIONS.scriptFlag.test(previous) && !name.startsWith('-')
+    const [assignment, name = ''] = COMMAND_CONDITIONS.assignment.exec(arg) ?? []
+    const isScript = COMMAND_CONDITIONS.scriptFlag.test(previous) && !name.startsWith('-')
     if (assignment && !isScript && isSecretUnder(name, arg.slice(assignment.length))) return assignment.length
-    if (CONDITIONS.flag.test(previous) && !CONDITIONS.nextFlag.test(arg) && isSecretUnder(previous, arg)) return 0
-    if (CONDITIONS.userFlag.test(previous)) return CONDITIONS.user.exec(arg)?.[0].length
+    if (
+      COMMAND_CONDITIONS.flag.test(previous) &&
+      !COMMAND_CONDITIONS.nextFlag.test(arg) &&
+      isSecretUnder(previous, arg)
+    )
+      return 0
+    if (COMMAND_CONDITIONS.userFlag.test(previous)) return COMMAND_CONDITIONS.user.exec(arg)?.[0].length
     for (const { flag, attached } of shortFlags) {
       if (attached && arg.startsWith(flag) && !isPlainlyHarmless(arg.slice(flag.length))) return flag.length
       if (!attached && previous === flag && !isPlainlyHarmless(arg)) return 0

@@ -3,9 +3,9 @@ import { describesCredential, namesABuild } from '../names.js'
 import { isSecretUnder, looksLikePassword, looksRandom } from '../values.js'
 import type { MatchedGroups, Patterns } from './pattern.js'
 
-export const CONDITIONS = { hyphenatedWord: /^[A-Za-z][a-z]*(?:-[a-z]+)*\.?$/ }
+export const FORMAT_CONDITIONS = { hyphenatedWord: /^[A-Za-z][a-z]*(?:-[a-z]+)*\.?$/ }
 
-const isNoWord = (secret: string): boolean => !CONDITIONS.hyphenatedWord.test(secret) && !isProse(secret)
+const isNoWord = (secret: string): boolean => !FORMAT_CONDITIONS.hyphenatedWord.test(secret) && !isProse(secret)
 const isEncodedLogin = (secret: string): boolean => /^[ -~]*$/.test(decoded(secret)) && decoded(secret).includes(':')
 const decoded = (base64: string): string => Buffer.from(base64, 'base64').toString('latin1')
 const isUnderName = (secret: string, { name = '' }: MatchedGroups): boolean => isSecretUnder(name, secret.trim())

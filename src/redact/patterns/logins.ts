@@ -8,7 +8,7 @@ import {
 } from '../values.js'
 import type { Patterns } from './pattern.js'
 
-export const CONDITIONS = { digestOrVersion: /@sha\d{3}:|^v?\d+\.\d/ }
+export const LOGIN_CONDITIONS = { digestOrVersion: /@sha\d{3}:|^v?\d+\.\d/ }
 
 const isGenerated = (secret: string): boolean => looksRandom(secret) || isUuid(secret) || looksLikePassword(secret)
 
@@ -60,7 +60,8 @@ export const LOGINS: Patterns = {
   loginInSentence: {
     pattern:
       /(?<![a-z])(?:login|credentials?|creds|auth|user(?:info|pwd|s)?|account|as|using|with|for)["']?(?:[:=] ?| )["']?[\w.@-]{1,64}[:/](?<secret>[^\s"',]{1,200})/dgi,
-    accepts: (secret) => looksLikePassword(secret) && !isIdentifier(secret) && !CONDITIONS.digestOrVersion.test(secret)
+    accepts: (secret) =>
+      looksLikePassword(secret) && !isIdentifier(secret) && !LOGIN_CONDITIONS.digestOrVersion.test(secret)
   },
   queryParameter: {
     pattern: /[?&](?:sig|(?:X-(?:Amz|Goog)-)?Signature|key|auth|__token__|hmac)=(?<secret>[^\s&"'\\]+)/dgi,

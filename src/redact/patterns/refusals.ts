@@ -2,12 +2,12 @@ import { isVariableName } from '../messages.js'
 import { isSecretUnder } from '../values.js'
 import type { MatchedGroups, Patterns } from './pattern.js'
 
-export const CONDITIONS = { port: /^tcp\b|^[A-Z_]+$|^\d+$/ }
+export const REFUSAL_CONDITIONS = { port: /^tcp\b|^[A-Z_]+$|^\d+$/ }
 
 const isUnderName = (secret: string, { name = '' }: MatchedGroups): boolean =>
   isSecretUnder(name, secret) && !isVariableName(secret)
 
-const isNoPort = (secret: string): boolean => !CONDITIONS.port.test(secret)
+const isNoPort = (secret: string): boolean => !REFUSAL_CONDITIONS.port.test(secret)
 
 /** Parsers quote what they refuse, which can be a credential or a piece of one. */
 export const REFUSALS: Patterns = {

@@ -3,7 +3,7 @@ import { kindOfName } from '../names.js'
 import { hasLetterAndDigit, isIdentifier, isPlainlyHarmless, looksLikePassword, looksRandom } from '../values.js'
 import type { MatchedGroups, Patterns } from './pattern.js'
 
-export const CONDITIONS = {
+export const SENTENCE_CONDITIONS = {
   readsAsAState: /(?:ed|ing|ble|al|ory|ive|ous|ent|ect|ly|ure|ete|weak|short|long|null|none|right|good|fine)$/,
   keyOrAuth: /^(?:key|auth)$/i,
   setTo: /^ (?:is )?(?:set )?to $/,
@@ -16,15 +16,16 @@ function isValueInSentence(secret: string, { name = '', link = '' }: MatchedGrou
   const kind = kindOfName(name)
   if (kind === 'harmless' || isPlainlyHarmless(secret) || namesAnError(secret) || isVariableName(secret)) return false
   if (secret.startsWith('arn:') || (kind !== 'password' && isIdentifier(secret))) return false
-  if (kind === 'hint') return CONDITIONS.keyOrAuth.test(name) && looksLikePassword(secret) && !/[./:]/.test(secret)
+  if (kind === 'hint')
+    return SENTENCE_CONDITIONS.keyOrAuth.test(name) && looksLikePassword(secret) && !/[./:]/.test(secret)
   if (looksRandom(secret) || looksLikePassword(secret)) return true
-  if (isVariableName(name) && CONDITIONS.setTo.test(link) && /^\w+$/.test(secret)) return !isProse(secret)
-  const isStated = CONDITIONS.stated.test(link)
+  if (isVariableName(name) && SENTENCE_CONDITIONS.setTo.test(link) && /^\w+$/.test(secret)) return !isProse(secret)
+  const isStated = SENTENCE_CONDITIONS.stated.test(link)
   return (
     (kind === 'password' || isStated) &&
     hasLetterAndDigit(secret) &&
-    (isStated || !CONDITIONS.settingOrAddress.test(secret)) &&
-    !CONDITIONS.algorithm.test(secret)
+    (isStated || !SENTENCE_CONDITIONS.settingOrAddress.test(secret)) &&
+    !SENTENCE_CONDITIONS.algorithm.test(secret)
   )
 }
 
@@ -37,13 +38,14 @@ export const SENTENCES: Patterns = {
   },
   plainWord: {
     pattern: /\bpassword (?:is|was):? (?<secret>[a-z]{6,64})\.?$/dgim,
-    accepts: (secret) => !isProse(secret) && !CONDITIONS.readsAsAState.test(secret)
+    accepts: (secret) => !isProse(secret) && !SENTENCE_CONDITIONS.readsAsAState.test(secret)
   },
   // The lines of redis.conf and .netrc.
   directive: {
     pattern:
       /(?:^[ \t>']{0,40}(?:requirepass|masterauth|password)|\blogin \S{1,100} password) (?<secret>[^\s"'=:][^\s"']{3,200})'?\r?$/dgm,
-    accepts: (secret) => !isProse(secret) && !CONDITIONS.readsAsAState.test(secret) && !isPlainlyHarmless(secret)
+    accepts: (secret) =>
+      !isProse(secret) && !SENTENCE_CONDITIONS.readsAsAState.test(secret) && !isPlainlyHarmless(secret)
   },
   quoted: {
     pattern: /\b(?:password|passphrase)(?: is| was)? (?<quote>["'`])(?<secret>[^\n]{1,200}?)\k<quote>(?!\w)/dgi,

@@ -13,7 +13,7 @@ const each = (words: string, marked: string) =>
   words.split(/\s+/).map((word) => marked.replace('§', word.replaceAll('␣', ' ')))
 
 export const RULES = {
-  'assignments PATTERNS': {
+  'assignments ASSIGNMENT_PATTERNS': {
     openingQuote: 'password="«sea otter»" next',
     block: 'password: |\n  «otter»',
     stateInBrackets: 'password: (not set)',
@@ -39,7 +39,7 @@ export const RULES = {
     closedBracket: 'tokens=2 secrets=[«otter»,«seal»]',
     escapedQuote: "'password=\\'«otter»\\' next'"
   },
-  'calls PATTERNS': {
+  'calls CALL_PATTERNS': {
     call: "login('shop', '«otter»')",
     argument: "login(user, '«otter22»')",
     logsIn: "authenticate('shop', '«otter»')",
@@ -49,7 +49,7 @@ export const RULES = {
     masked: "PDO->__construct('pgsql:', 'shop', Object(SensitiveParameterValue), 'orders')",
     takesPassword: "setPassword('«otter»')"
   },
-  'colours PATTERNS': {
+  'colours COLOUR_PATTERNS': {
     escapedColour: given('seaotter', '«sea\\u001b[0motter»'),
     unterminatedCommand: { ...given('seaotter', '\u001b]«seaotter»'), expected: ' [redacted]' }
   },
@@ -73,7 +73,7 @@ export const RULES = {
       inError('patch «{"$setElementOrder/env":[{"name":"otter"}]}»')
     ]
   },
-  'echoed-manifest PATTERNS': {
+  'echoed-manifest ECHOED_MANIFEST_PATTERNS': {
     nextObject: inError('cannot patch "a": «{"spec":1}» && cannot patch "b": «{"spec":2}»'),
     nextFault: inError('spec.a: Invalid value: «{"a":1}»: too long, spec.b: Invalid value: «{"b":2}»: too short'),
     reason: inError('«{"spec":{"a":"otter"}}»: strict decoding error: unknown field "spec.a"'),
@@ -87,20 +87,20 @@ export const RULES = {
       inError('a «{"spec":"x\\"\\n && cannot patch "otter"}»')
     ]
   },
-  'echoed-object PATTERNS': {
+  'echoed-object ECHOED_OBJECT_PATTERNS': {
     plainName: inError(`patch: Invalid value: «${echoed('web')}»: cannot decode`, '(left out: Pod web)')
   },
-  'encodings PATTERNS': {
+  'encodings ENCODING_PATTERNS': {
     escapedByDotnet: [given('sea+otter', 'saw «sea\\u002Botter»'), given('séa-otter', 'saw «s\\u00E9a-otter»')],
     percentEscape: given('Sea/otter', 'saw «Sea%2fotter»')
   },
-  'escapes PATTERNS': { mark: ['{"msg":"passwords:\\n- «otter»"}', 'passwords:\\n- «otter»'] },
-  'known-values PATTERNS': {
+  'escapes ESCAPE_PATTERNS': { mark: ['{"msg":"passwords:\\n- «otter»"}', 'passwords:\\n- «otter»'] },
+  'known-values KNOWN_VALUE_PATTERNS': {
     piece: given(LONG, `cut «${LONG.slice(0, 1024)}»`),
     endsInEscape: given('otter', 'saw sea%20«otter»')
   },
-  'line-prefixes PATTERNS': { wholeWords: '10:01 INFO passwords:\n10:02 INFO   - «otter»' },
-  'messages PATTERNS': {
+  'line-prefixes LINE_PREFIXE_PATTERNS': { wholeWords: '10:01 INFO passwords:\n10:02 INFO   - «otter»' },
+  'messages MESSAGE_PATTERNS': {
     faults: 'token: expired',
     otherProse: 'password: please try again',
     errorCode: 'password: ENOENT',
@@ -136,7 +136,7 @@ export const RULES = {
     nameOfSecret: ['secret: db-credentials', 'secret: shop/db'],
     clauseGoesOn: 'checking the token: nobody answered'
   },
-  'names PATTERNS': {
+  'names NAME_PATTERNS': {
     credentialWord: each(
       `pass pw psw pin mnemonic secret token creds auth key jwt bearer cookie salt pepper psk otp dockerconfigjson session
       sid sig hmac pat sas code seed_phrase senha contrasena kennwort license userinfo snmp_community`,
@@ -168,7 +168,7 @@ export const RULES = {
     keyOrAuth: inEnv('KEY', 'seaotter', 'saw «seaotter»'),
     personalNumber: each('CARD CVV SSN SEED IBAN', 'env:\n- name: §\n  value: "«4000»"')
   },
-  'nearby PATTERNS': {
+  'nearby NEARBY_PATTERNS': {
     namesAValue: each(
       `password passphrase requirepass masterauth client␣secret secret␣key unseal␣key token credential command␣'auth' PIN
       mot␣de␣passe contraseña пароль 密码 パスワード`,
@@ -202,7 +202,7 @@ export const RULES = {
     smallLettersAndDigits: 'wrong password, tried «otter222»',
     idOrQuantity: ['token expired after 86400000ms', 'token expired, trace 0a1b2c3d4e', 'token expired after 1h30m15s']
   },
-  'nested PATTERNS': {
+  'nested NESTED_PATTERNS': {
     opening: "passwords=['«otter»', '«seal»']",
     token: ["secrets: { mail: '«otter»' }", 'secrets: [«otter» ;«seal»]', "secrets: [b'«otter»']"],
     afterFieldName: '"secrets": {"mail": "«otter»"}',
@@ -218,7 +218,7 @@ export const RULES = {
     secretData: 'stringData:\n  username: «otter»',
     plural: 'passwords: {user: «otter»}'
   },
-  'private-keys PATTERNS': {
+  'private-keys PRIVATE_KEY_PATTERNS': {
     marker: `«${BEGIN}\notter\n${END}»`,
     base64Run: `«${BEGIN}»\nINFO «${RANDOM}»`,
     fullBodyLine: `«${noise('line', 64)}»`,
@@ -226,12 +226,12 @@ export const RULES = {
     bodyLine: [lineByLine(`${BEGIN}\n«otter»`), lineByLine(`${BEGIN}\nINFO «aB3x»`)],
     word: [`${BEGIN}\nDone`, `${BEGIN}\nMODE=`]
   },
-  'quotes PATTERNS': {
+  'quotes QUOTE_PATTERNS': {
     linesThenQuote: "password='«sea\notter»'",
     innerQuote: "password: '«sea''otter»'"
   },
-  'redactor PATTERNS': { shortWord: inSecret('connect', 'connection refused') },
-  'secret-data PATTERNS': {
+  'redactor REDACTOR_PATTERNS': { shortWord: inSecret('connect', 'connection refused') },
+  'secret-data SECRET_DATA_PATTERNS': {
     shortSetting: inSecret('5432', 'port 5432'),
     settingLine: inSecret('mode: fast\nlogging:', 'logging: on'),
     wordInAFile: inSecret(`upstream is ${RANDOM}`, `saw «${RANDOM}»`),
@@ -243,11 +243,11 @@ export const RULES = {
     variable: inSecret('MODE=fast\nLEDGER=walnutorbit', 'saw «walnutorbit»'),
     severalLines: inVariable('SIGNING_KEY', 'first line\nsecond line', 'saw «second line»')
   },
-  'shapes PATTERNS': {
+  'shapes SHAPE_PATTERNS': {
     sqlLogin: 'CREATE USER shop IDENTIFIED BY «otter»;'
   },
-  'spans PATTERNS': { marker: given('redact', 'saw [redacted]') },
-  'spec PATTERNS': {
+  'spans SPAN_PATTERNS': { marker: given('redact', 'saw [redacted]') },
+  'spec SPEC_PATTERNS': {
     everydayWord: inEnv('DB_PASSWORD', 'default', 'in namespace default'),
     standardHeader: inHeader('Accept', 'text/plain', 'got text/plain'),
     commit: inEnv('SOURCE', COMMIT, `at ${COMMIT}`),
@@ -256,7 +256,7 @@ export const RULES = {
     schemeAndToken: inHeader('Authorization', 'Custom seaotter', 'saw «seaotter»'),
     cookie: inHeader('Cookie', 'a=seaotter; b=1', 'saw «seaotter»')
   },
-  'stream PATTERNS': {
+  'stream STREAM_PATTERNS': {
     undecided: lineByLine('data:\n  a: «otter»\nkind: Secret'),
     valueField: lineByLine('"value": "«otter»",\n"name": "DB_PASSWORD"'),
     openString: [lineByLine('"«sea\notter»" is an invalid header value'), lineByLine("password='«sea\notter»'")],
@@ -267,7 +267,7 @@ export const RULES = {
       lineByLine(`kind: Secret\n${'a: b\n'.repeat(20)}---\n${'a: b\n'.repeat(20)}data:\n  a: plain`)
     ]
   },
-  'tables PATTERNS': {
+  'tables TABLE_PATTERNS': {
     bar: '| password | «otter» |',
     gap: ['password    «otter»', 'password\t«otter»', 'password ... «otter»'],
     csvRow: 'user,password\nshop,«otter»',
@@ -279,7 +279,7 @@ export const RULES = {
     separatorOrCount: 'DB_PASSWORD  1/1',
     participle: 'DB_PASSWORD changed'
   },
-  'unquoted PATTERNS': {
+  'unquoted UNQUOTED_PATTERNS': {
     endOfWord: [
       'got token=«otter» back',
       'got token=«otter»\\nnext',
@@ -313,7 +313,7 @@ export const RULES = {
     nextField: 'password=«otter» user=shop',
     closingMarks: 'Login(token=«otter»)'
   },
-  'values PATTERNS': {
+  'values VALUE_PATTERNS': {
     switch: 'password=true',
     placeholder: 'password=$DB_PASSWORD',
     path: 'password=/run/secrets/db',

@@ -93,7 +93,7 @@ export const SHAPES = {
     teams: 'POST https://shop.office.com/webhookb2/«1234/seaotter»',
     telegram: 'POST https://api.telegram.org/bot«1234:seaotter»'
   },
-  'patterns/commands CONDITIONS': {
+  'patterns/commands COMMAND_CONDITIONS': {
     mayHoldCommand: [
       'sqlplus shop/«otter»',
       'redis-cli -a «otter»',
@@ -111,12 +111,12 @@ export const SHAPES = {
     userFlag: inArguments('curl', '-u', 'shop:«otter»'),
     user: inArguments('curl', '--user', 'shop:«sea otter»')
   },
-  'patterns/formats CONDITIONS': { hyphenatedWord: 'sent Bearer challenge' },
-  'patterns/logins CONDITIONS': { digestOrVersion: ['using image:v1.2-RC1', 'using shop:Nightly@sha256:0a1b'] },
-  'patterns/refusals CONDITIONS': {
+  'patterns/formats FORMAT_CONDITIONS': { hyphenatedWord: 'sent Bearer challenge' },
+  'patterns/logins LOGIN_CONDITIONS': { digestOrVersion: ['using image:v1.2-RC1', 'using shop:Nightly@sha256:0a1b'] },
+  'patterns/refusals REFUSAL_CONDITIONS': {
     port: ['invalid port ":tcp" after host', 'invalid port ":DB_PORT" after host', 'invalid port ":99999" after host']
   },
-  'patterns/sentences CONDITIONS': {
+  'patterns/sentences SENTENCE_CONDITIONS': {
     readsAsAState: 'the password is outdated',
     keyOrAuth: 'with key «Otter22»',
     setTo: 'DB_PASSWORD set to «seaotter»',
