@@ -4,6 +4,7 @@ export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
     exclude: ['test/cluster/**', 'test/act/**'],
+    globalSetup: 'test/support/scratch-folder.js',
     // The command line shows no log text in a CI job that may be public.
     env: { CI: '', GITHUB_ACTIONS: '' },
     testTimeout: 60_000,

@@ -15,6 +15,11 @@ export function unique<Item>(items: Iterable<Item>): Item[] {
   return [...new Set(items)]
 }
 
+/** The first of the items that have one key. */
+export function uniqueBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => unknown): Item[] {
+  return Array.from(groupBy(items, keyOf).values(), ([first]) => first)
+}
+
 /** The greatest value, or 0. Spreading a large list into Math.max would overflow the stack. */
 export function greatest(values: readonly number[]): number {
   return values.reduce((most, value) => Math.max(most, value), 0)

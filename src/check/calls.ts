@@ -5,7 +5,7 @@ import { readKubectlArgs } from '../deploy/kubectl-args.js'
 import { type Prose, say } from '../prose.js'
 import { notCheckable } from './words.js'
 
-/** A call that would deploy. It is never run: its files are rendered. */
+/** A call that would deploy. It is never run: its files are rendered, or its images put into those before it. */
 export interface PlannedCall {
   call: Call
   /** The call that prints its manifests into a pipe. */
@@ -26,7 +26,8 @@ const KNOWN_FLAGS = {
     skip-schema-validation take-ownership timeout values version wait wait-for-jobs`,
   kubectl: `context field-manager filename force-conflicts kustomize load-restrictor namespace output overwrite record
     recursive request-timeout save-config server-side timeout v validate wait`,
-  kustomize: 'load-restrictor'
+  kustomize: 'load-restrictor',
+  'set image': 'context field-manager namespace output record request-timeout v'
 }
 
 const REFUSED_FLAGS: readonly [RegExp, Prose][] = [
@@ -40,7 +41,7 @@ const REFUSED_FLAGS: readonly [RegExp, Prose][] = [
 ]
 
 const ONLY_LOOKS = /^(?:kubectl (?:get|describe|wait|rollout status|version)|helm (?:status|list|history|version))$/
-const DEPLOYS = /^(?:kubectl (?:apply|create|replace)|helm (?:install|upgrade))$/
+const DEPLOYS = /^(?:kubectl (?:apply|create|replace|set image)|helm (?:install|upgrade))$/
 const PRINTS = /^(?:kubectl kustomize|helm template|kustomize build)$/
 
 /** Leaves out the calls that only wait or look, and refuses what can't be told from files alone. */
@@ -88,8 +89,8 @@ function helmVariables(): Call['env'] {
   return { HELM_NAMESPACE, HELM_KUBECONTEXT }
 }
 
-function refuseFlags({ call, flags }: PlannedCall): void {
-  const known = KNOWN_FLAGS[call.program].split(/\s+/)
+function refuseFlags({ call, verb, flags }: PlannedCall): void {
+  const known = KNOWN_FLAGS[verb === 'set image' ? verb : call.program].split(/\s+/)
   const name = flags.find((flag) => !known.includes(flag.name))?.name
   if (name === undefined) return
   const reason = REFUSED_FLAGS.find(([pattern]) => pattern.test(name))?.[1]

@@ -12,7 +12,7 @@ import { publishingOf } from '../report/findings.js'
 import type { Report } from '../report/model.js'
 import { redactAll } from '../report/redact.js'
 import type { ConnectedCluster, Examined, LiveRun } from '../run/live.js'
-import { readChartFacts } from '../source/chart.js'
+import { type HelmRecord, readChartFacts } from '../source/chart.js'
 import { Checkout } from '../source/checkout.js'
 import { locateFindings } from '../source/locate.js'
 import { Copies } from '../source/render/copy.js'
@@ -22,8 +22,10 @@ import { refusePrivateFile, refuseTrackedKubeconfig } from './checkout.js'
 import { templatePathOf } from './dry-run.js'
 import { capabilitiesOf } from './helm.js'
 import { holdAgainst } from './hold.js'
+import { readLastRelease } from './last-release.js'
 import { type RenderContext, type RenderedCall, renderPlanned } from './render.js'
 import { ApiServer } from './server.js'
+import { setImages } from './set-image.js'
 import { checkVerdict } from './verdict.js'
 import { notCheckable, pipelinesOf } from './words.js'
 
@@ -79,8 +81,11 @@ async function check(
   const failures = calls.flatMap(({ failure, isRough }) => (failure ? { ...failure, broke: !isRough } : []))
   const charts = await Promise.all(
     calls.map(async (each) => {
-      const facts = each.release && !each.failure ? await readChartFacts(each.call, signal) : undefined
-      return [each, facts] as const
+      const { release, failure, call } = each
+      if (!release || failure) return [each, undefined] as const
+      const readLast = async (): Promise<HelmRecord | undefined> =>
+        server && readLastRelease(server, release, each.namespace, process.env.HELM_DRIVER)
+      return [each, await readChartFacts(call, readLast, signal)] as const
     })
   )
   const { problems, deleted, notChecked } = failures.length
@@ -130,7 +135,12 @@ async function renderAll(
   const copies = new Copies(AbortSignal.any([cancel, deadline.signal]), approve)
   try {
     const calls: RenderedCall[] = []
-    for (const each of planned) calls.push(await renderPlanned(each, { ...options, copies }))
+    for (const each of planned)
+      calls.push(
+        each.verb === 'set image'
+          ? setImages(each, calls, options.namespace)
+          : await renderPlanned(each, { ...options, copies })
+      )
     return calls
   } finally {
     clearTimeout(timer)

@@ -1,4 +1,4 @@
-// What Helm would do beside applying its objects. Its own record is a Secret, so its marks on the objects must tell.
+// What Helm would do beside applying its objects. Its own record may be closed to this account, so its marks on the objects must tell.
 import type { NewPods } from '../causes/check/templates.js'
 import { isFlagOn } from '../deploy/flags.js'
 import type { Touched } from '../deploy/release/change.js'

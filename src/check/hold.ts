@@ -100,7 +100,8 @@ export async function holdAgainst(
       if (!query.type && query.kind !== 'Rollout') unread.push(resourceOf(query.kind as KnownKind).plural)
   }
   if (unread.length) notChecked.push(say`The cluster's ${join(unique(unread).sort())}, which could not be read.`)
-  return { problems, deleted, notChecked }
+  notChecked.push(...problems.filter(({ isUndecided }) => isUndecided).map(({ title }) => title))
+  return { problems: problems.filter(({ isUndecided }) => !isUndecided), deleted, notChecked }
 }
 
 /** A list of nodes can be large, and most changes leave a pod's demands as they were. */

@@ -77,7 +77,11 @@ export async function renderPlanned(planned: PlannedCall, options: RenderContext
     })
   const texts: string[] = []
   for (const renderer of await renderersOf(printer ?? call, options.copies)) {
-    if (renderer instanceof Unrenderable) throw notRenderable(renderer.reason)
+    if (renderer instanceof Unrenderable) {
+      if (!renderer.toolError) throw notRenderable(renderer.reason)
+      // The tool was not run, so there is nothing to quote.
+      return { ...rendered, objects: [], failure: { ...explainRejection(renderer.toolError, false), quotes: [] } }
+    }
     rendered.isRough ||= await asksTheCluster(renderer)
     const result = await renderer.render(new Map())
     if ('error' in result && /^E[A-Z]+$/.test(result.error))
@@ -115,7 +119,7 @@ export async function renderPlanned(planned: PlannedCall, options: RenderContext
 function notRenderable(reason: Prose): InputError {
   return notCheckable(
     reason,
-    say`It reads only files that are on the disk, and downloads nothing. Fetch a chart, its dependencies or a remote base in an earlier step.`
+    say`It reads only files that are on the disk, and downloads nothing. Fetch or write them in an earlier step.`
   )
 }
 

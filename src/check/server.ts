@@ -80,6 +80,11 @@ export class ApiServer {
     return (await this.api.list(pathOf(kind, namespace), { labelSelector }, keep, { metadataOnly: true })).items
   }
 
+  /** Whole objects, Secrets too. */
+  async list(kind: ServedKind, namespace: string, labelSelector: string): Promise<LiveFields[]> {
+    return (await this.api.list(pathOf(kind, namespace), { labelSelector }, (item: LiveFields) => item)).items
+  }
+
   async nodes(): Promise<NodeFacts[]> {
     return (await this.api.list('/api/v1/nodes', {}, nodeFacts)).items
   }

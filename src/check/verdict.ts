@@ -2,7 +2,7 @@ import { familyOf } from '../causes/fault.js'
 import type { Problem } from '../causes/release/change.js'
 import { isSerious } from '../engine/command/release.js'
 import type { RunVerdict } from '../engine/outcome.js'
-import { groupBy } from '../lists.js'
+import { uniqueBy } from '../lists.js'
 import { count, type Prose, say } from '../prose.js'
 import type { Policy } from '../settings/settings.js'
 
@@ -19,10 +19,6 @@ function remedyOf(problem: Problem): string {
   ])
 }
 
-function once(problems: readonly Problem[], keyOf: (problem: Problem) => string): Problem[] {
-  return [...groupBy(problems, keyOf).values()].map(([first]) => first)
-}
-
 /** `where` is absent if there was no cluster. */
 export function checkVerdict(
   found: readonly Problem[],
@@ -31,7 +27,7 @@ export function checkVerdict(
   { onUnreachable }: Policy
 ): RunVerdict {
   // Nothing is deployed yet, so there is nothing to patch, delete or restart.
-  const problems = once(once(found, titleOf), remedyOf).map((problem) => ({
+  const problems = uniqueBy(uniqueBy(found, titleOf), remedyOf).map((problem) => ({
     ...problem,
     broke: problem.broke && !(onUnreachable === 'warn' && familyOf(problem) === 'traffic'),
     commands: problem.commands?.filter(({ purpose }) => purpose === 'inspect')

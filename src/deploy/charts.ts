@@ -1,6 +1,5 @@
-import { orUndefined } from '../errors.js'
-import { valueAt } from '../kube/template.js'
-import { readChartFacts } from '../source/chart.js'
+import { type HelmRecord, readChartFacts } from '../source/chart.js'
+import type { Call } from './call.js'
 import { runHelm } from './record/ask-helm.js'
 import type { ChartFacts } from './release/change.js'
 import { revisionReplaced } from './release/helm.js'
@@ -11,24 +10,22 @@ export async function readCharts({ helm, calls }: Release, signal: AbortSignal):
   const byNamespace = new Map<string, ChartFacts>()
   for (const release of helm) {
     const call = calls.find((each) => each.call.id === release.call)?.call
-    const facts = call && release.revision ? await readChartFacts(call, signal) : undefined
-    if (!call || !facts) continue
-    const replaced = replacedBy(release)
-    const args = ['get', 'values', release.name, `--revision=${replaced}`, '--output=json']
-    const text = replaced && facts.unusedValues.length ? await runHelm(call, args) : undefined
-    const earlier: unknown = orUndefined(() => JSON.parse(text ?? ''))
+    const facts = call && release.revision && (await readChartFacts(call, () => readReplaced(release, call), signal))
+    if (!facts) continue
     const { unusedValues = [], definitions = [] } = byNamespace.get(release.namespace) ?? {}
     byNamespace.set(release.namespace, {
-      unusedValues: [
-        ...unusedValues,
-        ...facts.unusedValues.map((each) => ({ ...each, isOlder: valueAt(earlier, each.path) !== undefined }))
-      ],
+      unusedValues: [...unusedValues, ...facts.unusedValues],
       definitions: [...definitions, ...facts.definitions]
     })
   }
   return byNamespace
 }
 
-function replacedBy({ history, revision = 0 }: HelmRelease): number | undefined {
-  return revisionReplaced(history, revision)?.revision
+async function readReplaced({ name, history, revision = 0 }: HelmRelease, call: Call): Promise<HelmRecord | undefined> {
+  const replaced = revisionReplaced(history, revision)
+  if (!replaced) return undefined
+  const get = (...what: string[]): Promise<string | undefined> =>
+    runHelm(call, ['get', ...what, name, `--revision=${replaced.revision}`])
+  const [values, manifest] = await Promise.all([get('values', '--output=json'), get('manifest')])
+  return values && manifest ? { values: JSON.parse(values), manifest } : undefined
 }

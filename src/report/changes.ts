@@ -4,7 +4,7 @@ import { newlyUsedTooEarly, plainAddress } from '../kube/env.js'
 import type { Template } from '../kube/objects.js'
 import { containersOf } from '../kube/pods.js'
 import { type Difference, differences, type FieldPath, sameValue } from '../kube/template.js'
-import { groupBy } from '../lists.js'
+import { uniqueBy } from '../lists.js'
 import { isCredentialName, isShowableEnv } from '../redact/names.js'
 import { HIDDEN, type Redactor } from '../redact/redactor.js'
 import type { TemplateDifference } from './model.js'
@@ -39,7 +39,7 @@ export function describeChanges(
       ]
     })
   // A template can name one ConfigMap in many places.
-  const distinct = [...groupBy(changes, (change) => JSON.stringify(change)).values()].map(([first]) => first)
+  const distinct = uniqueBy(changes, (change) => JSON.stringify(change))
   return [...distinct, ...envOrderChanges(good, current)]
 }
 

@@ -1,5 +1,5 @@
 import { STATUSES } from '../engine/outcome.js'
-import { groupBy } from '../lists.js'
+import { uniqueBy } from '../lists.js'
 import { type Prose, say } from '../prose.js'
 import type { Redactor } from '../redact/redactor.js'
 import type { Report } from './model.js'
@@ -27,8 +27,7 @@ export function mergeReports<Part extends ClusterReport>(parts: readonly Part[],
   if (parts.length === 1) return lead
   const inContext = ({ place }: Part, text: Prose): Prose =>
     say`In context ${redactProse(say`${place?.context}`, redactor)}: ${text}`
-  const once = <Item>(items: readonly Item[]): Item[] =>
-    [...groupBy(items, (item) => JSON.stringify(item)).values()].map(([first]) => first)
+  const once = <Item>(items: readonly Item[]): Item[] => uniqueBy(items, (item) => JSON.stringify(item))
   const reports = sorted.map(({ report }) => report)
   const more = followed.length > 1 && say` (1 of ${followed.length} clusters)`
   const report: Report = {

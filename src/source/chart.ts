@@ -12,9 +12,20 @@ import { Files } from './render/files.js'
 import { helmRenderer } from './render/helm.js'
 import { listChart } from './render/helm-ignore.js'
 import { isUnused, nearMissKeys } from './search/helm-values.js'
-import { pairObjects } from './search/objects.js'
+import { pairObjects, readObjects } from './search/objects.js'
+import { isOlderMistake, type LastRelease } from './search/older-value.js'
 import { Rendering } from './search/rendering.js'
 import { mismatches } from './search/values.js'
+import { documentsToParse } from './search/yaml.js'
+
+/** A revision as Helm keeps it. It may hold secrets. */
+export interface HelmRecord {
+  values: unknown
+  manifest: string
+}
+
+/** Reads the revision that the call replaces. */
+type ReadLast = () => Promise<HelmRecord | undefined>
 
 const TIME_LIMIT = 10 * SECOND
 const MOST_KEYS_TRIED = 6
@@ -22,7 +33,11 @@ const MOST_KEYS_TRIED = 6
 const MOST_DEFINITION_TEXT = 256 * 1024
 
 /** What Helm passes over without a word, for a call whose chart is a folder. It renders only if a key looks misspelt. */
-export async function readChartFacts(call: Call, cancel: AbortSignal): Promise<ChartFacts | undefined> {
+export async function readChartFacts(
+  call: Call,
+  readLast: ReadLast,
+  cancel: AbortSignal
+): Promise<ChartFacts | undefined> {
   // Node 20 may collect a signal of AbortSignal.timeout that only AbortSignal.any holds.
   const deadline = new AbortController()
   const timer = setTimeout(() => deadline.abort(), TIME_LIMIT)
@@ -30,7 +45,10 @@ export async function readChartFacts(call: Call, cancel: AbortSignal): Promise<C
   try {
     if (!readHelmArgs(call.args).chart) return undefined
     const rendering = new Rendering(await helmRenderer(call, copies))
-    return { unusedValues: await unusedValues(rendering), definitions: await definitionsOf(call, copies.signal) }
+    return {
+      unusedValues: await unusedValues(rendering, readLast),
+      definitions: await definitionsOf(call, copies.signal)
+    }
   } catch {
     return undefined
   } finally {
@@ -39,8 +57,9 @@ export async function readChartFacts(call: Call, cancel: AbortSignal): Promise<C
   }
 }
 
-async function unusedValues(rendering: Rendering): Promise<UnusedValue[]> {
+async function unusedValues(rendering: Rendering, readLast: ReadLast): Promise<UnusedValue[]> {
   const found: UnusedValue[] = []
+  let reading: Promise<LastRelease | undefined> | undefined
   for (const { scalar, other, edit } of nearMissKeys(rendering.renderer).slice(0, MOST_KEYS_TRIED)) {
     await rendering.load()
     const after = rendering.objects.length && (await isUnused(rendering, scalar)) && (await rendering.edited([edit]))
@@ -53,11 +72,25 @@ async function unusedValues(rendering: Rendering): Promise<UnusedValue[]> {
       )
     )
     const nameOf = ({ kind, name }: { kind: string; name: string }): UnusedValue['lacking'][number] => ({ kind, name })
-    const lacking = after.filter((object) => !paired.has(object)).map(nameOf)
-    const differing = unique(changes.map(({ object }) => object)).map(nameOf)
-    if (lacking.length || differing.length) found.push({ path: scalar.path, meant: other, lacking, differing })
+    const added = after.filter((object) => !paired.has(object))
+    if (!added.length && !changes.length) continue
+    reading ??= lastRelease(readLast)
+    const last = await reading
+    found.push({
+      path: scalar.path,
+      meant: other,
+      lacking: added.map(nameOf),
+      differing: unique(changes.map(({ object }) => object)).map(nameOf),
+      isOlder: last && isOlderMistake(scalar.path, rendering.renderer.inputs, { added, changes }, last)
+    })
   }
   return found
+}
+
+/** Where it can't be read, every misspelt key counts as new. */
+async function lastRelease(read: ReadLast): Promise<LastRelease | undefined> {
+  const record = await read().catch(() => undefined)
+  return record && { values: record.values, objects: readObjects(documentsToParse(record.manifest)) }
 }
 
 async function definitionsOf({ args, cwd }: Call, signal: AbortSignal): Promise<ChartFacts['definitions']> {

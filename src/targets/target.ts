@@ -5,7 +5,7 @@ import type { Objects } from '../kube/object-kinds.js'
 import { keyOf, type Template } from '../kube/objects.js'
 import type { WorkloadRef } from '../kube/resources.js'
 import type { CustomCondition } from '../kube/status/fields.js'
-import { groupBy } from '../lists.js'
+import { uniqueBy } from '../lists.js'
 import type { Prose } from '../prose.js'
 
 export type Target = WorkloadTarget | ResourceTarget
@@ -111,7 +111,7 @@ export function isWorkload(target: Target): target is WorkloadTarget {
 
 /** The first of each counts. */
 export function uniqueTargets<Subject extends Target>(targets: readonly Subject[]): Subject[] {
-  return [...groupBy(targets, keyOf).values()].map(([first]) => first)
+  return uniqueBy(targets, keyOf)
 }
 
 /** As its manifest has it. */

@@ -95,6 +95,35 @@ test.each([
   expect(report).toMatchObject({ status: 'failed', cause: 'deploy/invalid-manifest' })
 })
 
+const PLACEHOLDER = { 'web.json': web((edit) => edit.app({ image: 'IMAGE' })) }
+
+test.each([
+  ['deploy/web app=registry.test/app:v2', { status: 'succeeded', findings: [] }],
+  ["deployment web '*=registry.test/app:v2'", { status: 'succeeded', findings: [] }],
+  ['deploy/web app=registry.test/app:', { status: 'failed', cause: 'image/invalid-name' }],
+  ['deploy/web api=registry.test/app:v2', { status: 'failed', headline: expect.stringMatching(/container api/) }],
+  ['deploy/other app=registry.test/app:v2', { status: 'error', cause: 'input/invalid' }],
+  ['deploy/web', { status: 'error', cause: 'input/invalid' }]
+])('an image that a later call sets takes the place of the one in the file: %s', async (words, expected) => {
+  const { report } = await check(`${APPLY}\nkubectl set image -n shop ${words}`, checkout(PLACEHOLDER))
+  expect(report).toMatchObject(expected)
+  expect(report.findings.filter(({ location }) => location)).toEqual([])
+})
+
+test.each([
+  ['resources: [web.yml]', 'deploy/template-error', /web.yml does not exist/],
+  ['resources: [../base]', 'deploy/template-error', /base does not exist/],
+  ['resources: [plain]', 'deploy/template-error', /plain has no/],
+  ['patches: [{path: patches/a.yaml}]', 'deploy/template-error', /a.yaml does not exist/],
+  ['secretGenerator: [{name: db, envs: [db.env]}]', 'input/invalid', /db.env is not on the disk/],
+  ['resources: ["git@git.test:a/b"]', 'input/invalid', /remote base/],
+  ['resources: [a/_git/b]', 'input/invalid', /remote base/]
+])('a kustomization that names what is not there: %s', async (text, cause, says) => {
+  const files = { 'k8s/kustomization.yaml': text, 'k8s/plain/web.json': web() }
+  const { report } = await check('kubectl apply -k k8s', checkout(files))
+  expect(report).toMatchObject({ cause, headline: expect.stringMatching(says) })
+})
+
 test('every request is a read or a dry run, of a kind that the server listed', async () => {
   const { requests, flag } = await emptyCluster()
   const files = { 'web.json': web(), 'odd.json': object('Thing', 'a', {}, 'apps/v1/namespaces/shop/elsewhere') }

@@ -49,7 +49,9 @@ describe('what check refuses', () => {
     ['kubectl apply -f k8s --prune', /--prune may change/],
     ['kustomize build --enable-exec . | kubectl apply -f -', /would run another program/],
     ['helm secrets upgrade shop chart', /helm secrets does can't be told/],
-    ['kubectl set image deploy/web app=x', /can't be told from files/],
+    ['kubectl scale deploy/web --replicas=2', /can't be told from files/],
+    ['kubectl set image deploy --all app=x', /--all may change/],
+    ['kubectl set image -f web.yaml app=x', /--filename may change/],
     ['envsubst | kubectl apply -f -', /envsubst is not/],
     ['kubectl get deploy -o yaml | kubectl apply -f -', /a pipe may only/],
     ['kubectl rollout status deploy/web', /none of its calls deploys/]

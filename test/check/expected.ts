@@ -12,6 +12,8 @@ const NEEDS_A_DEPLOY = new Set([
   'named-port-renumbered',
   'readiness-wrong-port',
   'statefulset-wrong-port',
+  // An autoscaler may bring a node with that label.
+  'node-selector-matches-nothing',
   // A controller decides.
   'argo-quota-has-no-room-for-the-surge-pod',
   'external-secret-not-synced',
@@ -29,18 +31,6 @@ const NEEDS_A_DEPLOY = new Set([
   'traffic-port-was-wrong-before'
 ])
 
-/** Where `check` rightly says something else than the step does. */
-const OTHERWISE = {
-  // No node has the label yet, and nothing shows that one will come.
-  'autoscaler-brings-a-node': { finds: ['scheduling/node-selector'], mayFind: ['scheduling/node-selector'] },
-  // The last release's values are in a Secret, which is not read. So a misspelt one is not known to be older.
-  'release-faults-older-than-the-deploy': { mayFind: ['advice/unused-value'] },
-  // kustomize would try to download what it can't find, so it is not run.
-  'argo-cd-cannot-render': { status: 'error', cause: 'input/invalid', finds: [] },
-  // The script replaces the placeholder, and its plain call alone does not.
-  'command-passes-through-a-placeholder': { status: 'failed', cause: 'image/invalid-name' }
-}
-
 /** Its `status` and `cause`. It must find each of `finds`, and may find each of `mayFind`. */
 export function expectedOf({ name, status, cause, warning, also = [] }) {
   const own = [cause, warning, ...also].filter(Boolean)
@@ -48,7 +38,7 @@ export function expectedOf({ name, status, cause, warning, also = [] }) {
   // A node may still come, so no fault of scheduling is certain.
   const fails = status === 'failed' && finds.includes(cause) && !cause.startsWith('scheduling/')
   const verdict = fails ? { status, cause } : { status: 'succeeded', cause: undefined }
-  return { ...verdict, finds, mayFind: own, ...OTHERWISE[name] }
+  return { ...verdict, finds, mayFind: own }
 }
 
 export const checkedScenarios = [...scenarios.filter(({ replayOnly }) => !replayOnly), ...ownScenarios]

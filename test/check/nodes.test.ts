@@ -34,16 +34,6 @@ async function problems(now, { was = undefined, kind = 'Deployment', nodes = NOD
 }
 
 test.for([
-  ['a misspelt pool', on('aps'), { was: on('apps') }, 'node-selector', /pool=aps/],
-  ['an affinity that nothing meets', requiring(term('cores', 'Gt', '4')), {}, 'node-selector', /node affinity/],
-  [
-    'a selector and an affinity that differ',
-    { ...on('db'), ...requiring(term('cores', 'Exists')) },
-    {},
-    'node-selector',
-    /pool=db/
-  ],
-  ['a DaemonSet that leaves every node', on('aps'), { was: {}, kind: 'DaemonSet' }, 'node-selector', /pool=aps/],
   ['a tainted pool', on('db'), {}, 'taint', /dedicated/],
   [
     'a toleration of another value',
@@ -60,6 +50,33 @@ test.for([
   expect(found.map((each) => [each.cause, each.broke])).toEqual([[`scheduling/${cause}`, undefined]])
   expect(String(found[0].title)).toMatch(says)
   expect(String(found[0].advice)).toMatch(/autoscaler/)
+})
+
+test.for([
+  ['value', on('aps'), { type: 'set', value: 'apps' }, 'nodeSelector/pool'],
+  ['label', { nodeSelector: { Pool: 'apps' } }, { type: 'rename', key: 'pool' }, 'nodeSelector/Pool'],
+  ['value of an affinity', requiring(term('pool', 'In', 'gpu', 'aps')), { type: 'set', value: 'apps' }, '0/values/1'],
+  ['label of an affinity', requiring(term('coers', 'Exists')), { type: 'set', value: 'cores' }, '0/key']
+])('a misspelt %s needs a look, and gets its cure', async ([, now, change, place]) => {
+  const found = await problems(now)
+  expect(found).toMatchObject([{ cause: 'scheduling/node-selector', isUndecided: false, edits: [{ change }] }])
+  expect(found[0].edits[0].path.join('/')).toMatch(new RegExp(`${place}$`))
+})
+
+test('a DaemonSet that leaves every node needs a look', async () => {
+  const found = await problems(on('gpu'), { was: {}, kind: 'DaemonSet' })
+  expect(found).toMatchObject([{ cause: 'scheduling/node-selector', isUndecided: false }])
+})
+
+test.for([
+  ['a pool that no node has', on('gpu'), /pool=gpu/],
+  ['the next pool of a series', on('apps-2'), /pool=apps-2/],
+  ['an affinity that nothing meets', requiring(term('cores', 'Gt', '4')), /node affinity/],
+  ['a selector and an affinity that differ', { ...on('db'), ...requiring(term('cores', 'Exists')) }, /pool=db/]
+])('%s may be for an autoscaler, and is only not checked', async ([, now, says]) => {
+  const found = await problems(now)
+  expect(found).toMatchObject([{ isUndecided: true }])
+  expect(String(found[0].title)).toMatch(says)
 })
 
 const starting = { key: 'node.kubernetes.io/not-ready', effect: 'NoSchedule' }

@@ -43,6 +43,11 @@ export const ownScenarios = [
     cause: 'readiness/wrong-port'
   },
   {
+    name: 'node-label-misspelt',
+    change: ({ pod }) => pod({ nodeSelector: { 'kubernetes.io/os': 'linus' } }),
+    cause: 'scheduling/node-selector'
+  },
+  {
     name: 'template-reads-a-missing-value',
     helm: true,
     command: 'helm upgrade --install shop ./chart -n $NS',

@@ -30,7 +30,10 @@ export async function beforeTheMerge(scenario, space) {
 
 async function callsOf(command, space) {
   const calls = command.split(/ *(?:;|\|\|) */)
-  const deploys = calls.filter((call) => DEPLOYS.test(call)).map((call) => call.replace(' 2>/dev/null', ''))
+  const first = calls.findIndex((call) => DEPLOYS.test(call))
+  const deploys = calls
+    .filter((call, index) => DEPLOYS.test(call) || (first >= 0 && index > first && call.includes(' set image ')))
+    .map((call) => call.replace(' 2>/dev/null', ''))
   const gone = calls.flatMap((call) => DELETES.exec(call)?.[1].split(' ') ?? [])
   const plain = [...deploys, ...(gone.length ? [await droppedFromAChart(gone, space)] : [])].join('\n')
   return plain === command ? { plain } : { script: command, plain }

@@ -68,9 +68,9 @@ describe.concurrent.for(['Helm 3', 'Helm 4'])("helm create's chart, with %s", (h
   const APP = 'image: {repository: registry.test/app, tag: v1}\nservice: {port: 8080}\n'
   const PROBES = 'livenessProbe: {httpGet: {path: /healthz}}\nreadinessProbe: {httpGet: {path: /healthz}}\n'
 
-  async function withChart(role, { expect, onTestFinished }) {
+  async function withChart(role, { expect, onTestFinished }, variables = {}) {
     const space = await openSpace(onTestFinished)
-    const env = environment(space, TOOLS[helm])
+    const env = { ...environment(space, TOOLS[helm]), ...variables }
     await Promise.all([space.grant(role), role === 'edit' && mayListNodes(space)])
     const version = await inFolder(space, env, 'helm version --short; helm create chart')
     expect(version.slice(0, 3)).toBe(`v${helm.at(-1)}.`)
@@ -113,6 +113,17 @@ describe.concurrent.for(['Helm 3', 'Helm 4'])("helm create's chart, with %s", (h
       }
     }
   )
+
+  test.for([
+    ['edit', 'secret', 'advice/older-fault'],
+    ['view', 'configmap', 'advice/older-fault'],
+    ['view', 'secret', 'advice/unused-value']
+  ])('check as %s, with releases in a %s, calls an old typo %s', async ([role, HELM_DRIVER, cause], context) => {
+    const { run, check } = await withChart(role, context, { HELM_DRIVER })
+    const command = `${UPGRADE} --set ingres.enabled=true`
+    await run(command)
+    context.expect((await check(command)).findings).toMatchObject([{ cause }])
+  })
 
   test('check takes a probe of another type, and finds faults in the values', async (context) => {
     const { expect } = context

@@ -323,6 +323,16 @@ export default [
     also: ['advice/crd-not-upgraded'],
     says: [/Rename `setings` to `settings`/, /v1\.spec\.colour/]
   }),
+  needsLook('chart-renames-a-value', 'advice/unused-value', {
+    base: withDefinition,
+    ...chart({ setting: { mode: 'live' } }, SIZE, {
+      'old/Chart.yaml': { apiVersion: 'v2', name: 'shop', version: '0.9.0' },
+      'old/templates/web.yaml': workload(),
+      'old/templates/settings.yaml': settings({ mode: '{{ .Values.setting.mode }}' })
+    }),
+    earlierStep: 'helm upgrade shop ./old -n $NS -f values.json',
+    says: [/Rename `setting` to `settings`/]
+  }),
   // `team` is for another tool, and the definition is as it was installed.
   fine('faults-older-than-the-deploy', {
     base: withDefinition,

@@ -7,7 +7,7 @@ import { fileURLToPath } from 'node:url'
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url))
 export const BUNDLE = join(ROOT, 'dist', 'index.js')
 
-export const scratch = () => mkdtempSync(join(tmpdir(), 'rollout-doctor-test-'))
+export const scratch = () => mkdtempSync(join(process.env.TEST_SCRATCH ?? tmpdir(), 'test-'))
 
 /** Resolves when the program ends, whatever its exit code. `onOutput` gets all that it has printed so far, and the child. */
 export function run(program, args, { input = '', onOutput, ...options } = {}) {

@@ -15,6 +15,7 @@ import { restoreFields } from '../fixes.js'
 import type { CheckContext, Problem } from '../release/change.js'
 import { byTemplateRule, describeMaker, findMaker, type TemplateOwner } from '../release/pod-makers.js'
 import { nodeSelector } from '../scheduling/rules.js'
+import { misspeltLabel } from './node-labels.js'
 
 export interface NodeFacts {
   name: string
@@ -53,14 +54,23 @@ export function checkNodes(context: CheckContext, maker: TemplateOwner, nodes: r
   // Its pool is at zero, and was before.
   const isKnown = earlier && sameNodes(spec, earlier) && !nodes.some((node) => matches(earlier, node))
   if (!fault || isKnown) return []
-  const title = say`For ${describeMaker(maker)}, ${fault.title}`
-  return [{ ...fault, subject: maker.object, outside: undefined, title, advice: say`${fault.advice} ${MAY_COME}` }]
+  const who = describeMaker(maker)
+  if (fault.isUndecided) return [{ ...fault, title: say`Whether a node will come for ${who}: today, ${fault.title}.` }]
+  const advice = fault.cause === 'scheduling/node-selector' ? fault.advice : say`${fault.advice} ${MAY_COME}`
+  return [{ ...fault, subject: maker.object, outside: undefined, title: say`For ${who}, ${fault.title}`, advice }]
 }
 
-function noNode(evidence: SpecEvidence, nodes: readonly NodeFacts[]): Fault | undefined {
+function noNode(evidence: SpecEvidence, nodes: readonly NodeFacts[]): Problem | undefined {
   const { spec } = evidence.workload.template
   const selected = nodes.filter((node) => matches(spec, node))
-  if (!selected.length) return nodeSelector(evidence)
+  if (!selected.length) {
+    const cure = misspeltLabel(
+      evidence,
+      nodes.map(({ labels }) => labels)
+    )
+    // No autoscaler adds a node for a DaemonSet.
+    return { ...nodeSelector(evidence), ...cure, isUndecided: !cure && evidence.workload.kind !== 'DaemonSet' }
+  }
   // Such an autoscaler makes nodes to suit the pod, so today's say nothing.
   if (nodes.some(({ labels }) => AUTOSCALER_KEY.test(Object.keys(labels).join()))) return undefined
   const open = selected.filter((node) => !repelling(spec, node).length)

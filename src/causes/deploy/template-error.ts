@@ -104,6 +104,11 @@ const KUSTOMIZE_REASONS: [RegExp, (found: string) => Prose, Prose][] = [
     say`Check its indentation, quotes and colons.`
   ],
   [
+    /loading KV pairs.*?([^\s/:']+): no such file or directory/,
+    (file) => say`${file} does not exist`,
+    say`Correct the path in the kustomization, or write the file in an earlier step. Commit it only if it holds no secret.`
+  ],
+  [
     /([^\s/:']+): no such file or directory/,
     (file) => say`${file} does not exist`,
     say`Correct the path in the kustomization, or commit the file.`

@@ -32,6 +32,8 @@ export interface Problem extends Fault {
   valuesKey?: string
   /** It worked before this deploy, and now it can't. */
   broke?: boolean
+  /** Before the merge, it may well be fine. It is then no finding, and its title says what was not checked. */
+  isUndecided?: boolean
   /** The workloads that it bears on, by name. */
   workloads?: string[]
 }

@@ -1,5 +1,5 @@
 import { withObjectPatches } from '../../fix/patches.js'
-import { groupBy } from '../../lists.js'
+import { uniqueBy } from '../../lists.js'
 import { say } from '../../prose.js'
 import { causeOf } from '../catalogue.js'
 import { checkAutoscalers } from './autoscaler.js'
@@ -38,7 +38,7 @@ const CHECKS: readonly ReleaseCheck[] = [
 export function checkRelease(change: ReleaseChange, more: readonly ReleaseCheck[] = []): Problem[] {
   const context = contextOf(change)
   const problems = [...more, ...CHECKS].flatMap((check) => {
-    const found = [...groupBy(check(context), ({ title }) => String(title)).values()].map(([first]) => first)
+    const found = uniqueBy(check(context), ({ title }) => String(title))
     const earlier = found.length ? check({ ...context, after: change.before }) : []
     const known = new Set(earlier.map(({ title }) => String(title)))
     return found.flatMap((problem) => (known.has(String(problem.title)) ? older(problem, context) : problem))

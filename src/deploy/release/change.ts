@@ -18,7 +18,7 @@ export interface UnusedValue {
   /** The objects that `meant` would add, and those that it would change. */
   lacking: readonly { kind: string; name: string }[]
   differing: readonly { kind: string; name: string }[]
-  /** The release before had it too. */
+  /** The release before had it too, with the same values and to no effect. */
   isOlder?: boolean
 }
 

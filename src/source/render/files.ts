@@ -12,7 +12,11 @@ const MOST_MEBIBYTES = 64
 
 /** Says why a call can't be rendered again without a risk, or within the limits. */
 export class Unrenderable extends Error {
-  constructor(readonly reason: Prose) {
+  /** With `toolError`, the deploy's tool would fail too, in about those words. */
+  constructor(
+    readonly reason: Prose,
+    readonly toolError?: string
+  ) {
     super(reason.toString())
   }
 }

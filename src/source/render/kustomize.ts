@@ -23,6 +23,9 @@ const CONFIGURES = /^(?:generators|transformers|validators)$/i
 const NAMES_A_FILE =
   /^(?:(?:resources|bases|components|crds|configurations|generators|transformers|validators|patchesStrategicMerge|patches|paths)\/\d+|(?:\w+\/\d+\/)?(?:(?:envs|files)\/\d+|env|targetFilePath)|(?:(?:patches|patchesJson6902|replacements)\/\d+\/|openapi\/)?path)$/i
 
+/** kustomize takes these for a Git address, with or without a scheme. */
+const MAY_BE_REMOTE = /[:@?]|_git\/|^[^./][^/]*\.[^/]*\//
+
 export function hasKustomization(folder: string): boolean {
   return FILE_NAMES.some((name) => existsSync(join(folder, name)))
 }
@@ -55,7 +58,11 @@ class Tree {
 
   async addFolder(folder: string, configures: boolean): Promise<void> {
     const file = FILE_NAMES.map((name) => join(folder, name)).find((path) => existsSync(path))
-    if (!file) throw new Unrenderable(say`${folder} is not a folder with a kustomization`)
+    if (!file)
+      throw new Unrenderable(
+        say`${folder} is not a folder with a kustomization`,
+        existsSync(folder) ? `error: unable to find one of 'kustomization.yaml' in directory '${folder}'` : undefined
+      )
     if (await this.addFile(file, 'manifest')) await this.addNamed(await this.files.add(file), folder, configures)
   }
 
@@ -89,8 +96,16 @@ class Tree {
     refuseAddress(written)
     const path = resolve(folder, written)
     if (await isFolder(path)) return this.addFolder(path, configures)
-    if (!existsSync(path)) throw new Unrenderable(say`${written} is not on the disk, and may be a remote base`)
+    if (!existsSync(path)) throw missing(written, at)
     const type = at.some((key) => /^envs?$/.test(key)) ? 'variables' : 'manifest'
     if ((await this.addFile(path, type)) && configures) await this.addNamed(await this.files.add(path), folder, false)
   }
+}
+
+function missing(file: string, at: readonly string[]): Unrenderable {
+  if (MAY_BE_REMOTE.test(file)) return new Unrenderable(say`${file} is not on the disk, and may be a remote base`)
+  // A generator's file often holds secrets, and is written by a step of the deploy.
+  const isData = at.some((key) => /^(?:envs?|files)$/.test(key))
+  const toolError = isData ? undefined : `error: accumulating resources: ${file}: no such file or directory`
+  return new Unrenderable(say`${file} is not on the disk`, toolError)
 }

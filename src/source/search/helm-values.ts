@@ -21,7 +21,7 @@ export interface ValuesMistake {
 
 const MOST_KEYS_TRIED = 6
 
-function isUsers({ type }: RenderInput): boolean {
+export function isUsers({ type }: RenderInput): boolean {
   return type === 'values' || type === 'flag'
 }
 

@@ -3,7 +3,7 @@ import { meantField } from '../../causes/deploy/field-names.js'
 import type { FailedObject } from '../../causes/deploy/object.js'
 import type { Change } from '../../fix/edit.js'
 import type { FieldPath } from '../../kube/template.js'
-import { groupBy } from '../../lists.js'
+import { uniqueBy } from '../../lists.js'
 import { QUANTITY } from '../../redact/echoed-object.js'
 import type { RenderInput } from '../renderer.js'
 import type { RenderedObject } from './objects.js'
@@ -29,7 +29,7 @@ export function refusedFields(failed: FailedObject, objects: readonly RenderedOb
         }))
     )
   // A call that was tried again gives the same objects again.
-  const distinct = [...groupBy(suspects, (each) => JSON.stringify(each)).values()].map(([first]) => first)
+  const distinct = uniqueBy(suspects, (each) => JSON.stringify(each))
   // Where the value itself shows the fault, each one is wrong.
   return wrongValue || distinct.length === 1 ? distinct : []
 }
