@@ -45,6 +45,8 @@ function operationsOf(draft: Branch, { path, change }: Edit): Operation[] {
   if (change?.type === 'copy') return copy(draft, place, change.from)
   const { parent, parentPointer, key, tests } = place
   if (!change || key === undefined) return []
+  if (change.type === 'rename' && Array.isArray(parent))
+    return [...tests, put(placeOf(draft, [...path, 'name']), change.key)]
   const pointer = pointerTo(parentPointer, key)
   const value = parent[key]
   if (Array.isArray(parent)) parent.splice(Number(key), 1)

@@ -3,7 +3,7 @@ import { changeOf } from '../causes/release/change.js'
 import { checkRelease } from '../causes/release/check.js'
 import type { ChangeData } from '../deploy/release/change.js'
 import { hasFailed } from '../deploy/run.js'
-import { type FoundProblem, isSerious, withCronJobs, withProblems } from '../engine/command/release.js'
+import { type FoundProblem, isSerious, withCronJobs, withDeletions, withProblems } from '../engine/command/release.js'
 import { duration, say } from '../prose.js'
 import { SECOND } from '../time.js'
 import type { CommandSource, Dependencies } from './dependencies.js'
@@ -46,11 +46,13 @@ export async function withRelease(
     await clock.sleep(Math.min(INTERVAL, until - clock.now()), signal)
     problems = await again()
   }
-  const cronJobs = changes
-    .flatMap(({ touched }) => touched)
+  const touched = changes.flatMap((each) => each.touched)
+  const deleted = touched.filter(({ action }) => action === 'deleted')
+  const cronJobs = touched
     .filter(({ kind, action }) => kind === 'CronJob' && action !== 'deleted')
     .map(({ name }) => name)
-  return { ...followed, verdict: withCronJobs(withProblems(verdict, problems, onlyWarns), cronJobs), release: changes }
+  const judged = withDeletions(withProblems(verdict, problems, onlyWarns), deleted)
+  return { ...followed, verdict: withCronJobs(judged, cronJobs), release: changes }
 }
 
 function problemsIn(changes: readonly ChangeData[]): FoundProblem[] {

@@ -6,6 +6,25 @@ import { problemsOf } from '../../src/check/change.js'
 const HTTP = [{ name: 'http', containerPort: 8080 }]
 const fails = (value) => [{ cause: 'readiness/wrong-port', broke: true, edits: [value ? { change: { value } } : {}] }]
 
+const deployment = (container) => ({
+  kind: 'Deployment',
+  metadata: { name: 'web', namespace: 'shop', uid: 'web' },
+  spec: {
+    replicas: 1,
+    selector: {},
+    template: {
+      metadata: { labels: { app: 'web' } },
+      spec: { containers: [{ name: 'app', image: 'app:1', ...container }] }
+    }
+  }
+})
+
+function problems(container, live = {}) {
+  const touched = [{ kind: 'Deployment', name: 'web', action: live.Deployment ? 'changed' : 'created' }]
+  const change = { namespace: 'shop', objects: [deployment(container)], touched }
+  return problemsOf(change, checksBeforeDeploy([{ kind: 'Deployment', name: 'web' }]), { read: async () => live })
+}
+
 test.for([
   [{ ports: HTTP, readinessProbe: { httpGet: { port: 'web' } } }, fails('http')],
   [{ startupProbe: { tcpSocket: { port: 'web' } } }, fails()],
@@ -13,18 +32,29 @@ test.for([
   [{ ports: HTTP, readinessProbe: { httpGet: { port: 9090 } } }, []],
   [{ readinessProbe: { exec: { command: ['true'] } } }, []]
 ])("a probe's port in %j", async ([container, expected]) => {
-  const template = { spec: { containers: [{ name: 'app', image: 'app:1', ...container }] } }
-  const web = {
-    kind: 'Deployment',
-    metadata: { name: 'web', namespace: 'shop', uid: 'web' },
-    spec: { replicas: 1, selector: {}, template }
-  }
-  const change = {
-    namespace: 'shop',
-    objects: [web],
-    touched: [{ kind: 'Deployment', name: 'web', action: 'created' }]
-  }
-  expect(
-    await problemsOf(change, checksBeforeDeploy([{ kind: 'Deployment', name: 'web' }]), { read: async () => ({}) })
-  ).toMatchObject(expected)
+  expect(await problems(container)).toMatchObject(expected)
+})
+
+const METRICS = { name: 'metrics', containerPort: 9090 }
+const RENAMED = [METRICS, { name: 'public', containerPort: 8080 }]
+const PROBES = { readinessProbe: { httpGet: { port: 'http' } }, livenessProbe: { tcpSocket: { port: 'http' } } }
+
+test.for([
+  ['renamed', RENAMED, [], ['readinessProbe/httpGet/port public', 'livenessProbe/tcpSocket/port public']],
+  ['renamed under a Service', RENAMED, ['http'], ['ports/public http']],
+  ['renamed, with a Service on each name', RENAMED, ['http', 'public'], []],
+  ['left with no name', [METRICS, { containerPort: 8080 }], ['http'], ['ports/1/name http']],
+  ['removed', [METRICS], [], []]
+])('the cure for a port that is %s keeps the traffic', async ([, ports, targets, expected]) => {
+  const Service = targets.map((targetPort) => ({
+    kind: 'Service',
+    metadata: { name: targetPort, namespace: 'shop' },
+    spec: { selector: { app: 'web' }, ports: [{ port: 80, targetPort }] }
+  }))
+  const live = { Deployment: [deployment({ ports: [METRICS, ...HTTP], ...PROBES })], Service }
+  const { edits } = (await problems({ ports, ...PROBES }, live)).find(({ cause }) => cause === 'readiness/wrong-port')
+  const changes = edits.flatMap(({ path, change }) =>
+    change ? `${path.slice(5).join('/')} ${change.value ?? change.key}` : []
+  )
+  expect(changes).toEqual(expected)
 })

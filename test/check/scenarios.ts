@@ -1,5 +1,5 @@
 // Scenarios for `check` alone, in the form of test/scenarios/. They have no recording.
-import { check, editor, object, workload } from '../scenarios/build.js'
+import { editor, object, workload } from '../scenarios/build.js'
 
 const ADMISSION = 'admissionregistration.k8s.io/v1'
 
@@ -36,11 +36,6 @@ export const ownScenarios = [
     command: 'kubectl apply -n $NS -f settings.json',
     files: { 'settings.json': object('ConfigMap', 'settings') },
     cause: 'deploy/admission-denied'
-  },
-  {
-    name: 'probe-names-an-undeclared-port',
-    change: ({ app }) => app({ readinessProbe: check({}, { port: 'web' }) }),
-    cause: 'readiness/wrong-port'
   },
   {
     name: 'node-label-misspelt',

@@ -1,4 +1,4 @@
-import { answering, check, deadline, SERVE, shell } from './build.js'
+import { answering, check, deadline, object, SERVE, shell } from './build.js'
 
 const probe = (httpGet, rest) => (edit) => edit.app({ readinessProbe: check(rest, httpGet) })
 
@@ -34,6 +34,28 @@ export default [
     change: (edit) => edit.app({ ports: [{ name: 'http', containerPort: 80 }] }),
     cause: 'readiness/wrong-port',
     says: [/ports\/0\/containerPort","value":8080/],
+    cured: true
+  },
+  {
+    name: 'probes-name-an-undeclared-port',
+    change: (edit) => edit.app({ startupProbe: check({}, { port: 'web' }), livenessProbe: check({}, { port: 'web' }) }),
+    cause: 'readiness/wrong-port',
+    says: [/startup probe checks the port named `web`/, /livenessProbe\/httpGet\/port","value":"http"/],
+    within: 20,
+    cured: true
+  },
+  {
+    name: 'port-renamed-under-its-probe-and-service',
+    base: (edit, k) => {
+      probe({ port: 'http' })(edit)
+      return k.apply(
+        object('Service', 'shop', { spec: { selector: { app: 'web' }, ports: [{ port: 80, targetPort: 'http' }] } })
+      )
+    },
+    change: (edit) => edit.app({ ports: [{ name: 'public', containerPort: 8080 }] }),
+    cause: 'readiness/wrong-port',
+    says: [/since a Service uses that name too/, /ports\/0\/name","value":"http"/],
+    within: 20,
     cured: true
   },
   {

@@ -172,7 +172,7 @@ export default [
   fine('ingress-switched-off', {
     was: [service(), ingress()],
     gone: 'ingress/front',
-    says: [/Deleted:.*Ingress `front`/]
+    says: [/deleted `ingress\/front`, and started no new pods/, /Deleted:.*Ingress `front`/]
   }),
 
   breaks('target-port-edited', 'traffic/target-port', {

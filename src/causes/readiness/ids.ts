@@ -5,8 +5,8 @@ const CHANGED_PROBE = "`grace` if this revision's change to the probe explains i
 export const READINESS = {
   'readiness/wrong-port': {
     certainty: 'possible',
-    waits: CHANGED_PROBE,
-    sign: "The probe's port refuses, and the log, the declared ports or the last good revision give another",
+    waits: `${CHANGED_PROBE}. None for a name that the container lacks`,
+    sign: "The probe's port refuses, and the log, the declared ports or the last good revision give another. Or it is a name that the container does not declare",
     fix: 'That port'
   },
   'readiness/wrong-path': {

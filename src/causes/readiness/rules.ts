@@ -9,6 +9,7 @@ import { whyWaiting } from '../app/waiting.js'
 import type { ContainerEvidence, PodEvidence } from '../evidence.js'
 import { type Fault, holdUntil, quoteApp, quoteText } from '../fault.js'
 import { restoreFields } from '../fixes.js'
+import { unresolvedProbePort } from './port-name.js'
 import { probeFailure, probeProblem } from './probes.js'
 
 /** Until then, a silent app that isn't ready is taken to be starting. */
@@ -24,6 +25,8 @@ export function readinessFault(evidence: ContainerEvidence): Fault | undefined {
   const started = runningSince(status)
   if (started === undefined) return undefined
   if (role === 'init container') return initBlocked(evidence, started)
+  const unresolved = unresolvedProbePort(evidence)
+  if (unresolved) return unresolved
   if (status.started === false) return misdirectedStartup(evidence)
   if (status.ready || !container.readinessProbe) return undefined
   const event = probeFailure(evidence, 'readiness')

@@ -1,6 +1,7 @@
 import { causeOf } from '../../causes/catalogue.js'
 import type { Fault } from '../../causes/fault.js'
 import type { Problem } from '../../causes/release/change.js'
+import type { Touched } from '../../deploy/release/change.js'
 import type { Edit } from '../../fix/edit.js'
 import { say } from '../../prose.js'
 import type { Outcome, RunVerdict } from '../outcome.js'
@@ -56,6 +57,15 @@ export function withCronJobs(verdict: RunVerdict, [name, ...more]: readonly stri
     headline: say`The deploy command applied CronJob ${name}${more.length > 0 && say` and ${more.length} more`}`,
     warnings: [...others, { fault }]
   }
+}
+
+/** "Nothing was rolled out" would read as "nothing happened". */
+export function withDeletions(verdict: RunVerdict, [first, ...more]: readonly Touched[]): RunVerdict {
+  const { status, unconfirmed, outcomes } = verdict
+  const isIdle = outcomes.length > 0 && outcomes.every(({ unchanged }) => unchanged?.sure)
+  if (!first || !isIdle || status !== 'succeeded' || unconfirmed) return verdict
+  const what = say`${`${first.kind.toLowerCase()}/${first.name}`}${more.length > 0 && say` and ${more.length} more`}`
+  return { ...verdict, headline: say`The deploy command deleted ${what}, and started no new pods` }
 }
 
 function bearsOn({ namespace, workloads }: FoundProblem, { target }: Outcome): boolean {

@@ -18,7 +18,7 @@ export interface LastRelease {
 }
 
 /** What the right key would do. */
-export interface Effect {
+interface KeyEffect {
   added: readonly RenderedObject[]
   changes: readonly (Mismatch & { object: RenderedObject })[]
 }
@@ -27,7 +27,7 @@ export interface Effect {
 export function isOlderMistake(
   key: FieldPath,
   inputs: readonly RenderInput[],
-  effect: Effect,
+  effect: KeyEffect,
   last: LastRelease
 ): boolean {
   return hasSameValues(key, inputs, last.values) && !hadEffect(effect, last.objects)
@@ -51,7 +51,7 @@ function wasSo({ input, path: written, text, isKey }: Scalar, earlier: unknown):
   return [text, String(readYaml(text))].includes(String(value))
 }
 
-function hadEffect({ added, changes }: Effect, earlier: readonly RenderedObject[]): boolean {
+function hadEffect({ added, changes }: KeyEffect, earlier: readonly RenderedObject[]): boolean {
   const find = ({ kind, name }: RenderedObject): RenderedObject | undefined =>
     earlier.find((each) => each.kind === kind && each.name === name)
   return (
