@@ -37,7 +37,7 @@ const REFUSED_FLAGS: readonly [RegExp, Prose][] = [
   ],
   [/^(?:post-renderer|enable-)/, say`would run another program`],
   [/^(?:repo|dependency-update)$/, say`would download a chart`],
-  [/reuse-values$/, say`takes values from the last release, which is not read`]
+  [/reuse-values$/, say`takes values from the last release, which a pull request's templates must not see`]
 ]
 
 const ONLY_LOOKS = /^(?:kubectl (?:get|describe|wait|rollout status|version)|helm (?:status|list|history|version))$/

@@ -6,21 +6,43 @@ import type { ChangeData } from '../deploy/release/change.js'
 import type { KubeObject } from '../kube/object-kinds.js'
 import type { Answers, ObjectQuery } from '../kube/snapshot.js'
 import { groupBy } from '../lists.js'
+import { say } from '../prose.js'
 
 export interface PlannedChange extends Pick<ChangeData, 'namespace' | 'touched' | 'chart'> {
   /** Those of the release, as they would be stored. */
   objects: readonly KubeObject[]
+  /** The render lacks them, but its chart asks the cluster, and so may keep them in a real deploy. */
+  mayBeDeleted?: PlannedChange['touched']
 }
+
+type Checks = readonly ((context: CheckContext) => Problem[])[]
 
 /** An answer can lead to another question. */
 const MOST_ROUNDS = 8
 /** Where the cluster's can't be read, the release's own may stand for all: no rule faults one for its absence. */
 const WHOLE_BY_THEMSELVES: readonly string[] = [...POD_MAKER_KINDS, 'Job', 'Ingress']
 
-/** Runs the checks on the live objects with the release's in their place, reading what they ask for. */
+/** What is found only if the doubtful objects go is a warning. What is found only if they stay is left out. */
 export async function problemsOf(
+  { mayBeDeleted = [], ...change }: PlannedChange,
+  checks: Checks,
+  reader: AnswerReader | undefined
+): Promise<Problem[]> {
+  const ifGone = await runChecks({ ...change, touched: [...change.touched, ...mayBeDeleted] }, checks, reader)
+  if (!mayBeDeleted.length || !ifGone.length) return ifGone
+  const ifKept = new Map((await runChecks(change, checks, reader)).map((each) => [String(each.title), each]))
+  return ifGone.map((problem) => {
+    const same = ifKept.get(String(problem.title))
+    if (same) return { ...problem, broke: problem.broke && same.broke }
+    const doubt = say`This is not certain, since the chart may keep an object that it does not render without the cluster.`
+    return { ...problem, broke: false, advice: say`${problem.advice && say`${problem.advice} `}${doubt}` }
+  })
+}
+
+/** Runs the checks on the live objects with the release's in their place, reading what they ask for. */
+async function runChecks(
   { objects, ...change }: PlannedChange,
-  checks: readonly ((context: CheckContext) => Problem[])[],
+  checks: Checks,
   reader: AnswerReader | undefined
 ): Promise<Problem[]> {
   const kindOf = (object: KubeObject): string => (object.kind === 'CustomResource' && object.ownKind) || object.kind

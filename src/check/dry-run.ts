@@ -1,11 +1,12 @@
 import { ApiError } from '../cluster/api.js'
 import { flagValue } from '../deploy/flags.js'
-import { groupOf, isCustomGroup } from '../kube/custom.js'
+import { groupOf } from '../kube/custom.js'
 import type { PodSpec, Template } from '../kube/objects.js'
 import { sameValue, valueAt } from '../kube/template.js'
 import type { PlannedObject } from './render.js'
 import type { ApiServer, Fields, LiveFields, ServedKind } from './server.js'
-import { isStatedIn, merged } from './stored.js'
+import { isStatedIn } from './stored.js'
+import { asUpdate } from './update.js'
 
 /** What the API server said to one request. With neither field, it took it. */
 export interface DryRunAnswer {
@@ -33,8 +34,6 @@ export interface Tried {
 export type InRelease = (kind: string, name: string | undefined) => boolean
 
 const POD: ServedKind = { apiVersion: 'v1', kind: 'Pod', plural: 'pods', namespaced: true }
-/** The server or a controller sets fields in these that an update must repeat. */
-const FILLED_IN = /^(?:Job|Service|PersistentVolume(?:Claim)?|Namespace|ServiceAccount|CustomResourceDefinition)$/
 /** The check's account need not be the deploy's, so these say nothing of the deploy. */
 const NOT_ALLOWED = /User "[^"]*" cannot \w+ resource|attempting to grant RBAC permissions|does not have access/
 const TRIES_ON_CONFLICT = 3
@@ -70,8 +69,9 @@ export async function tryObject(server: ApiServer, object: PlannedObject, inRele
         stored = await server.dryRun(served, namespace, body, { replaces: isNew ? undefined : name, isStrict })
         return {}
       } catch (error) {
+        // Helm deletes a hook before it creates it again, which frees its name and its share of a quota.
+        if (hook && live && error instanceof ApiError && error.message.includes('exceeded quota')) return {}
         if (!(error instanceof ApiError && error.failure === 'conflict')) throw error
-        // Helm deletes a hook before it creates it again.
         if (isNew) return hook ? {} : { refusal: error.message }
         if (tries === TRIES_ON_CONFLICT) return { untried: 'it kept changing' }
       }
@@ -108,13 +108,6 @@ function answerOf(error: unknown): DryRunAnswer {
   if (failure === 'forbidden' && NOT_ALLOWED.test(message)) return { untried: 'forbidden' }
   const isVerdict = /^(?:forbidden|rejected|not-found)$/.test(failure) && !/does not support dry run/.test(message)
   return isVerdict ? { refusal: message } : { untried: message }
-}
-
-/** A whole object, since a patch would keep the fields that the manifest no longer has. */
-function asUpdate({ apiVersion, kind, value }: PlannedObject, live: LiveFields): Fields {
-  const { managedFields: _, ...metadata } = live.metadata
-  const isFilledIn = FILLED_IN.test(kind) || isCustomGroup(groupOf(apiVersion))
-  return merged(isFilledIn ? { ...live, metadata } : { metadata }, value) as Fields
 }
 
 /** As its controller would make it, less what only exists once the release is deployed. */

@@ -22,7 +22,7 @@ import { refusePrivateFile, refuseTrackedKubeconfig } from './checkout.js'
 import { templatePathOf } from './dry-run.js'
 import { capabilitiesOf } from './helm.js'
 import { holdAgainst } from './hold.js'
-import { readLastRelease } from './last-release.js'
+import { readLastRelease, refuseReusedValues } from './last-release.js'
 import { type RenderContext, type RenderedCall, renderPlanned } from './render.js'
 import { ApiServer } from './server.js'
 import { setImages } from './set-image.js'
@@ -78,13 +78,13 @@ async function check(
   const options = { redactor, namespace, server, capabilities: server ? capabilitiesOf(server) : [] }
   const calls = await renderAll(planned, options, signal, (path) => refusePrivateFile(path, cwd, checkout))
   learnObjects(calls, redactor)
+  if (server) await Promise.all(calls.map((call) => refuseReusedValues(call, server)))
   const failures = calls.flatMap(({ failure, isRough }) => (failure ? { ...failure, broke: !isRough } : []))
   const charts = await Promise.all(
     calls.map(async (each) => {
       const { release, failure, call } = each
       if (!release || failure) return [each, undefined] as const
-      const readLast = async (): Promise<HelmRecord | undefined> =>
-        server && readLastRelease(server, release, each.namespace, process.env.HELM_DRIVER)
+      const readLast = async (): Promise<HelmRecord | undefined> => server && readLastRelease(each, server)
       return [each, await readChartFacts(call, readLast, signal)] as const
     })
   )

@@ -4,6 +4,7 @@ import { isFlagOn } from '../deploy/flags.js'
 import type { Touched } from '../deploy/release/change.js'
 import { groupOf, isCustomGroup } from '../kube/custom.js'
 import type { Metadata } from '../kube/objects.js'
+import { valueAt } from '../kube/template.js'
 import { groupBy } from '../lists.js'
 import type { Tried } from './dry-run.js'
 import type { PlannedObject, RenderedCall } from './render.js'
@@ -50,24 +51,34 @@ export function ownershipError({ object: { kind, name, hook, from }, live }: Tri
 
 /** Undefined unless it runs before its release's objects are made. `neighbours` are those of its namespace. */
 export function earlyHook(
-  { hook, from, namespace }: PlannedObject,
+  { hook, from, namespace, value }: PlannedObject,
   phase: string,
   neighbours: readonly Tried[],
   calls: readonly RenderedCall[]
 ): NewPods['hook'] {
   if (!hook?.includes(`pre-${phase}`)) return undefined
   const keyOf = ({ kind, name }: PlannedObject): string => `${kind}/${name}`
-  const mayComeFirst = calls.flatMap(({ objects }) =>
-    objects.filter((each) => each.namespace === namespace && (each.hook || each.from !== from))
+  const isLater = (other: PlannedObject): boolean =>
+    other.from === from && (!other.hook?.includes(`pre-${phase}`) || weightOf(other.value) > weightOf(value))
+  const mayComeFirst = new Set(
+    calls.flatMap(({ objects }) => objects.filter((each) => each.namespace === namespace && !isLater(each)).map(keyOf))
   )
-  const comesLater = new Set(neighbours.flatMap(({ object, live }) => (live === null ? keyOf(object) : [])))
-  for (const each of mayComeFirst) comesLater.delete(keyOf(each))
-  return { events: hook, comesLater, isCertain: !from.isRough }
+  const later = neighbours.filter(({ object }) => !mayComeFirst.has(keyOf(object)))
+  return {
+    events: hook,
+    createdLater: new Set(later.flatMap(({ object, live }) => (live === null ? keyOf(object) : []))),
+    changedLater: new Set(later.flatMap(({ object, live }) => (live ? keyOf(object) : []))),
+    isCertain: !from.isRough
+  }
 }
 
-/** The objects in its namespace that the release has now, and would no longer have. */
+function weightOf(hook: PlannedObject['value']): number {
+  return Number(valueAt(hook, ['metadata', 'annotations', 'helm.sh/hook-weight'])) || 0
+}
+
+/** The objects in its namespace that the release has now, and that the render lacks. */
 export async function deletedBy(call: RenderedCall, server: ApiServer): Promise<Touched[]> {
-  if (!call.release || call.failure || call.isRough) return []
+  if (!call.release || call.failure) return []
   const all = [...server.kinds.values()].flatMap((kinds) => kinds ?? [])
   const kinds = [...groupBy(all, ({ apiVersion, kind }) => `${groupOf(apiVersion)}/${kind}`)].flatMap(
     ([key, [preferred]]) => (KINDS.has(key) ? preferred : [])

@@ -6,7 +6,7 @@ import { AnswerReader } from '../cluster/answers.js'
 import { ApiError } from '../cluster/api.js'
 import type { Cluster } from '../cluster/cluster.js'
 import { redactOutput } from '../deploy/record/shown-output.js'
-import type { ChartFacts } from '../deploy/release/change.js'
+import type { ChartFacts, Touched } from '../deploy/release/change.js'
 import { touchedOf } from '../deploy/release/touched.js'
 import { orUndefined } from '../errors.js'
 import { groupOf } from '../kube/custom.js'
@@ -54,11 +54,14 @@ export async function holdAgainst(
     Promise.all(calls.map(async (call) => ({ call, touched: live ? await deletedBy(call, live.server) : [] })))
   ])
   const upgrades = new Set(answered.flatMap(({ object, live: found }) => (found && !object.hook ? object.from : [])))
+  for (const { call, touched } of deletions) if (touched.length) upgrades.add(call)
   const phaseOf = (call: RenderedCall): string => (upgrades.has(call) ? 'upgrade' : 'install')
   const tried = answered.filter(({ object: { hook, from } }) => !hook || hook.includes(phaseOf(from)))
   const definitions = [...charts.values()].flatMap((chart) => chart?.definitions.map(({ name }) => name) ?? [])
   const { faults, notChecked } = live ? judgeAnswers(tried, definitions, redactor) : { faults: [], notChecked: [] }
-  const deleted = deletions.flatMap(({ touched }) => touched.map(({ kind, name }) => `${kind}/${name}`))
+  const deleted = deletions.flatMap(({ call, touched }) =>
+    call.isRough ? [] : touched.map(({ kind, name }) => `${kind}/${name}`)
+  )
   // The rules take objects that the API server accepts.
   if (faults.some(({ broke }) => broke)) return { problems: faults, deleted, notChecked }
 
@@ -71,15 +74,17 @@ export async function holdAgainst(
     const own = byNamespace.get(namespace) ?? []
     const here = deletions.filter(({ call }) => call.namespace === namespace)
     const facts = here.flatMap(({ call }) => charts.get(call) ?? [])
+    const gone = (isRough: boolean): Touched[] =>
+      here
+        .flatMap(({ call, touched }) => (call.isRough === isRough ? touched : []))
+        .filter(({ kind, name }) => !inRelease(kind, name))
     const reader = live && new AnswerReader(live.cluster, namespace)
     try {
       const change = {
         namespace,
         objects: own.flatMap(({ object, live: found }) => storedForm(object, found) ?? []),
-        touched: [
-          ...touchedBy(own),
-          ...here.flatMap(({ touched }) => touched.filter(({ kind, name }) => !inRelease(kind, name)))
-        ],
+        touched: [...touchedBy(own), ...gone(false)],
+        mayBeDeleted: gone(true),
         chart: {
           unusedValues: facts.flatMap((each) => each.unusedValues),
           definitions: facts.flatMap((each) => each.definitions)

@@ -1,21 +1,40 @@
 // Helm keeps each revision as gzipped JSON in a Secret or, with HELM_DRIVER, in a ConfigMap.
 import { gunzipSync } from 'node:zlib'
 import * as v from 'valibot'
+import { isFlagOn } from '../deploy/flags.js'
 import { valueAt } from '../kube/template.js'
+import { say } from '../prose.js'
 import type { HelmRecord } from '../source/chart.js'
+import type { RenderedCall } from './render.js'
 import type { ApiServer } from './server.js'
+import { isFields } from './stored.js'
+import { notCheckable } from './words.js'
 
 const MOST_BYTES = 64 * 2 ** 20
 const RECORD = v.object({ config: v.optional(v.unknown()), manifest: v.string() })
 
+/**
+ * An upgrade with no values of its own takes those of the last release. They are never given to a render, since a pull
+ * request's template could print them.
+ */
+export async function refuseReusedValues(call: RenderedCall, server: ApiServer): Promise<void> {
+  const { verb, flags, release } = call
+  const hasOwn = flags.some(({ name }) => /^(?:values|set(?:-\w+)?)$/.test(name)) || isFlagOn(flags, 'reset-values')
+  if (!release || verb !== 'upgrade' || hasOwn) return
+  const { values } = (await readLastRelease(call, server).catch(() => undefined)) ?? {}
+  if (!isFields(values) || !Object.keys(values).length) return
+  throw notCheckable(
+    say`it gives no values, so Helm would reuse those that release ${release} was last deployed with`,
+    say`Give it the release's values with ${'-f'}. If the chart's defaults are meant, add ${'--reset-values'} here and in the deploy.`
+  )
+}
+
 /** Undefined if the release was never deployed. Rejects if it may not be read. */
 export async function readLastRelease(
-  server: Pick<ApiServer, 'find' | 'list'>,
-  release: string,
-  namespace: string,
-  driver = ''
+  { release, namespace }: RenderedCall,
+  server: ApiServer
 ): Promise<HelmRecord | undefined> {
-  const kind = server.find('v1', /^configmaps?$/.test(driver) ? 'ConfigMap' : 'Secret')
+  const kind = server.find('v1', /^configmaps?$/.test(process.env.HELM_DRIVER ?? '') ? 'ConfigMap' : 'Secret')
   const stored = kind ? await server.list(kind, namespace, `owner=helm,name=${release},status=deployed`) : []
   const versionOf = ({ metadata }: (typeof stored)[number]): number => Number(metadata.labels?.version)
   const [last] = stored.sort((one, other) => versionOf(other) - versionOf(one))

@@ -16,7 +16,7 @@ import type { Copies } from '../source/render/copy.js'
 import { Unrenderable } from '../source/render/files.js'
 import type { Renderer } from '../source/renderer.js'
 import { readObjects } from '../source/search/objects.js'
-import { parseYaml, splitDocuments } from '../source/search/yaml.js'
+import { lineAt, parseYaml, splitDocuments } from '../source/search/yaml.js'
 import { isDeployHook } from '../targets/helm.js'
 import type { PlannedCall } from './calls.js'
 import type { ApiServer, Fields } from './server.js'
@@ -78,9 +78,9 @@ export async function renderPlanned(planned: PlannedCall, options: RenderContext
   const texts: string[] = []
   for (const renderer of await renderersOf(printer ?? call, options.copies)) {
     if (renderer instanceof Unrenderable) {
-      if (!renderer.toolError) throw notRenderable(renderer.reason)
+      if (!renderer.more.toolError) throw notRenderable(renderer.reason, renderer.more.advice)
       // The tool was not run, so there is nothing to quote.
-      return { ...rendered, objects: [], failure: { ...explainRejection(renderer.toolError, false), quotes: [] } }
+      return { ...rendered, objects: [], failure: { ...explainRejection(renderer.more.toolError, false), quotes: [] } }
     }
     rendered.isRough ||= await asksTheCluster(renderer)
     const result = await renderer.render(new Map())
@@ -100,6 +100,8 @@ export async function renderPlanned(planned: PlannedCall, options: RenderContext
     if (error === undefined) continue
     const failure = explainRejection(redactOutput(error, options.redactor), renderer.tool === 'helm')
     const end = { at: 0, exitCode: 1, stdout: '', stderr: error }
+    // Only Helm and kustomize were run. For a plain manifest, the text stands for kubectl's.
+    if (!('error' in result)) failure.quotes = []
     return { ...rendered, objects: [], failure, calls: [{ ...(printer ?? call), end }] }
   }
   const [text, end] = [texts.join('\n---\n'), { at: 0, exitCode: 0, stdout: '', stderr: '' }]
@@ -116,10 +118,11 @@ export async function renderPlanned(planned: PlannedCall, options: RenderContext
   return rendered
 }
 
-function notRenderable(reason: Prose): InputError {
+function notRenderable(reason: Prose, advice?: Prose): InputError {
   return notCheckable(
     reason,
-    say`It reads only files that are on the disk, and downloads nothing. Fetch or write them in an earlier step.`
+    advice ??
+      say`It reads only files that are on the disk, and downloads nothing. Fetch or write them in an earlier step.`
   )
 }
 
@@ -139,8 +142,8 @@ function addObjects(
     if (!found.length) {
       const { errors, contents } = parseYaml(document.text)
       const [error] = errors
-      const line = error?.linePos?.[0].line ?? 1
-      if (error) return `error: error parsing ${file}: yaml: line ${line}: ${error.message.split(' at line')[0]}`
+      if (error)
+        return `error: error parsing ${file}: yaml: line ${lineAt(document.text, error.pos[0])}: ${error.message}`
       if (contents && 'items' in contents && !/^\s*"?kind"?: *"?\w*List\b/m.test(document.text))
         return `error: error validating "${file}": error validating data: kind not set`
     }

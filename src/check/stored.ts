@@ -11,7 +11,7 @@ import type { Fields, LiveFields } from './server.js'
 
 const AMOUNTS = /^(?:limits|requests|hard)$/
 /** The field managers of a deploy. It leaves the keys that others wrote. */
-const DEPLOY_TOOLS = /^(?:helm|kubectl|kubectl-client-side-apply)$/i
+export const DEPLOY_TOOLS = /^(?:helm|kubectl|kubectl-client-side-apply)$/i
 
 export function isFields(value: unknown): value is Fields {
   return typeof value === 'object' && value !== null && !Array.isArray(value)
@@ -30,9 +30,13 @@ export function storedForm(object: PlannedObject, live: LiveFields | null | unde
   if (kind === 'Pod' || kind === 'CustomResourceDefinition') return undefined
   const stored = { ...value, metadata, spec: withDefaults(kind, value.spec, live) }
   if (kind === 'ConfigMap' || kind === 'Secret') {
-    const keys = [...foreignKeys(live), ...['data', 'binaryData', 'stringData'].flatMap((at) => keysIn(value[at]))]
-    // An empty Secret is there for a controller to fill.
-    const data = keys.length || kind === 'ConfigMap' ? Object.fromEntries(keys.map((key) => [key, ''])) : undefined
+    const [own, foreign] = [liveKeys(live, true), liveKeys(live, false)]
+    const stated = ['data', 'binaryData', 'stringData'].flatMap((at) => keysIn(value[at]))
+    // The server copies `stringData` into `data`, so a key that is taken out of it stays.
+    const keys = [...foreign, ...stated, ...(value.stringData && object.from.verb !== 'replace' ? own : [])]
+    // A Secret that the deploy has never filled is there for a controller to fill.
+    const isKnown = keys.length > 0 || own.length > 0 || kind === 'ConfigMap'
+    const data = isKnown ? Object.fromEntries(keys.map((key) => [key, ''])) : undefined
     return { ...keptFields(kind, { metadata } as Objects[typeof kind]), data }
   }
   return keptFields(kind as KnownKind, stored as Objects[KnownKind])
@@ -46,10 +50,10 @@ function keysIn(map: unknown): string[] {
   return isFields(map) ? Object.keys(map) : []
 }
 
-function foreignKeys(live: LiveFields | null | undefined): string[] {
+function liveKeys(live: LiveFields | null | undefined, byDeploy: boolean): string[] {
   return (live?.metadata.managedFields ?? [])
-    .filter(({ manager = '' }) => !DEPLOY_TOOLS.test(manager))
-    .flatMap(({ fieldsV1 }) => keysIn(valueAt(fieldsV1, ['f:data'])))
+    .filter(({ manager = '' }) => DEPLOY_TOOLS.test(manager) === byDeploy)
+    .flatMap(({ fieldsV1 }) => ['f:data', 'f:stringData'].flatMap((at) => keysIn(valueAt(fieldsV1, [at]))))
     .flatMap((key) => (key.startsWith('f:') ? key.slice('f:'.length) : []))
 }
 
@@ -71,6 +75,11 @@ function withDefaults(kind: string, spec: unknown, live: LiveFields | null | und
     return { replicas: valueAt(live, ['spec', 'replicas']) ?? 1, ...own }
   if (kind === 'NetworkPolicy' && !hasItems(own.policyTypes))
     return { ...own, policyTypes: hasItems(own.egress) ? ['Ingress', 'Egress'] : ['Ingress'] }
+  if (kind === 'HorizontalPodAutoscaler' && !hasItems(own.metrics)) {
+    // `autoscaling/v1` has only this metric, and it is the default of v2.
+    const target = { type: 'Utilization', averageUtilization: own.targetCPUUtilizationPercentage ?? 80 }
+    return { ...own, metrics: [{ type: 'Resource', resource: { name: 'cpu', target } }] }
+  }
   if (kind !== 'Service') return own
   const ports = Array.isArray(own.ports) ? (own.ports as Fields[]) : []
   return {
@@ -91,10 +100,4 @@ export function isStatedIn(stated: unknown, live: unknown, key = ''): boolean {
     const other = isFields(live) ? live[name] : undefined
     return AMOUNTS.test(key) ? amountOf(String(field)) === amountOf(String(other)) : isStatedIn(field, other, name)
   })
-}
-
-/** The manifest on top of the live object. A list is replaced whole. */
-export function merged(live: unknown, stated: unknown): unknown {
-  if (!isFields(live) || !isFields(stated)) return stated ?? live
-  return { ...live, ...Object.fromEntries(Object.entries(stated).map(([key, each]) => [key, merged(live[key], each)])) }
 }

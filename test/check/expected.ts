@@ -2,6 +2,7 @@
 import { FOUND_BEFORE_THE_MERGE } from '../../src/causes/check/found.js'
 import { scenarios } from '../scenarios/index.js'
 import { ownScenarios } from './scenarios.js'
+import { updates } from './updates.js'
 
 /** Their cause can be found before the merge, but not in this form. */
 const NEEDS_A_DEPLOY = new Set([
@@ -32,13 +33,14 @@ const NEEDS_A_DEPLOY = new Set([
 ])
 
 /** Its `status` and `cause`. It must find each of `finds`, and may find each of `mayFind`. */
-export function expectedOf({ name, status, cause, warning, also = [] }) {
+export function expectedOf({ name, status, cause, warning, also = [], isRefused }) {
   const own = [cause, warning, ...also].filter(Boolean)
   const finds = NEEDS_A_DEPLOY.has(name) ? [] : own.filter((each) => FOUND_BEFORE_THE_MERGE.includes(each))
+  if (isRefused) return { status, cause, finds, mayFind: own }
   // A node may still come, so no fault of scheduling is certain.
   const fails = status === 'failed' && finds.includes(cause) && !cause.startsWith('scheduling/')
   const verdict = fails ? { status, cause } : { status: 'succeeded', cause: undefined }
   return { ...verdict, finds, mayFind: own }
 }
 
-export const checkedScenarios = [...scenarios.filter(({ replayOnly }) => !replayOnly), ...ownScenarios]
+export const checkedScenarios = [...scenarios.filter(({ replayOnly }) => !replayOnly), ...ownScenarios, ...updates]

@@ -1,5 +1,5 @@
 // Scenarios for `check` alone, in the form of test/scenarios/. They have no recording.
-import { editor, object, workload } from '../scenarios/build.js'
+import { editor, fromKey, object, workload } from '../scenarios/build.js'
 
 const ADMISSION = 'admissionregistration.k8s.io/v1'
 
@@ -17,11 +17,14 @@ async function forbidConfigMaps(k) {
   while (await k.kubectl('create', 'configmap', 'settings', '--dry-run=server').catch(() => false)) await k.sleep(1)
 }
 
-function withHook(events, annotations = {}) {
+function withHook(events, annotations = {}, reads = { envFrom: [{ secretRef: { name: 'db' } }] }) {
   const job = workload('Job', 'migrate')
   job.metadata.annotations = { 'helm.sh/hook': events }
-  editor(job).app({ envFrom: [{ secretRef: { name: 'db' } }] })
-  const secret = { ...object('Secret', 'db'), metadata: { name: 'db', annotations } }
+  editor(job).app(reads)
+  const secret = {
+    ...object('Secret', 'db', { data: { login: btoa('heron') } }),
+    metadata: { name: 'db', annotations }
+  }
   return {
     helm: true,
     command: 'helm upgrade --install shop ./chart -n $NS',
@@ -64,6 +67,31 @@ export const ownScenarios = [
     name: 'hook-has-its-secret-from-the-release-before',
     ...withHook('pre-upgrade'),
     earlierStep: 'helm upgrade shop ./chart -n $NS --no-hooks',
+    status: 'succeeded'
+  },
+  {
+    name: 'hook-has-its-secret-as-a-later-hook',
+    ...withHook('pre-upgrade', { 'helm.sh/hook': 'pre-upgrade', 'helm.sh/hook-weight': '5' }),
+    cause: 'config/missing-secret'
+  },
+  {
+    name: 'hook-of-an-upgrade-that-replaces-every-object',
+    ...withHook('pre-upgrade'),
+    earlierStep: 'rm chart/templates/web.yaml',
+    cause: 'config/missing-secret'
+  },
+  {
+    name: 'hook-needs-a-key-added-later',
+    ...withHook('pre-upgrade', {}, { env: [fromKey('USER', 'secret', 'db', 'user')] }),
+    earlierStep: `helm upgrade shop ./chart -n $NS --no-hooks --server-side=false; sed -i s/login/user/ chart/templates/secret.yaml`,
+    cause: 'config/missing-key'
+  },
+  {
+    name: 'hook-takes-its-own-place-in-a-quota',
+    ...withHook('pre-upgrade', {}, { command: ['true'] }),
+    earlierStep: `helm upgrade shop ./chart -n $NS
+      kubectl -n $NS create quota jobs --hard=count/jobs.batch=1
+      kubectl -n $NS wait quota/jobs --for=jsonpath='{.status.used.count/jobs\\.batch}'=1`,
     status: 'succeeded'
   },
   {

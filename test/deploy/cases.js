@@ -538,6 +538,15 @@ const all = [
     command: `${UPGRADE} --kube-as-user ${AS}`,
     ...cured
   }),
+  applying(
+    'server-side-recreate',
+    INVALID,
+    deployment(({ spec }) => Object.assign(spec, { strategy: { type: 'Recreate' } })),
+    deployment(),
+    {
+      command: SERVER_SIDE
+    }
+  ),
   applying('server-side-forbidden', 'deploy/forbidden', deployment(), undefined, {
     command: `${SERVER_SIDE} --as ${AS}`,
     ...cured

@@ -76,6 +76,13 @@ describe('the JSON Patch of some edits', () => {
     expect(JSON.stringify(operations)).not.toContain('plum')
   })
 
+  test("renames a list's item by its name", () => {
+    expect(patchOf(['containers app', { type: 'rename', key: 'web' }])).toEqual([
+      IS_APP,
+      ['replace', '/containers/1/name', 'web']
+    ])
+  })
+
   test('is empty for the removal of what is not there, and leaves the object as it was', () => {
     const before = structuredClone(pod)
     expect(patchOf(['containers app resources limits', remove])).toEqual([])

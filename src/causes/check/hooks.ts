@@ -1,10 +1,11 @@
-import { say, words } from '../../prose.js'
-import { missingObject } from '../config/missing.js'
+import type { Edit } from '../../fix/edit.js'
+import { type Prose, say, words } from '../../prose.js'
+import { missingKey, missingObject } from '../config/missing.js'
 import { missingServiceAccount } from '../create/rules.js'
 import type { SpecEvidence } from '../evidence.js'
 import type { Fault } from '../fault.js'
 import type { CheckContext, Problem } from '../release/change.js'
-import { requiredBy } from '../release/config.js'
+import { keysOf, requiredBy } from '../release/config.js'
 import { byTemplateRule, describeMaker } from '../release/pod-makers.js'
 import { missingClaim } from '../volume/rules.js'
 import type { NewMaker } from './templates.js'
@@ -21,8 +22,8 @@ export function checkEarlyHook(context: CheckContext, maker: NewMaker): Problem[
   if (!hook) return []
   const { serviceAccountName, volumes = [] } = template.spec
   const need = (kind: string, name: string | undefined, rule: Need['rule']): Need[] =>
-    name && hook.comesLater.has(`${kind}/${name}`) ? [{ kind, name, rule }] : []
-  return [
+    name && hook.createdLater.has(`${kind}/${name}`) ? [{ kind, name, rule }] : []
+  const missing = [
     ...need('ServiceAccount', serviceAccountName, (evidence, name) => missingServiceAccount(evidence, '', name)),
     ...volumes.flatMap(({ persistentVolumeClaim: claim }) =>
       need('PersistentVolumeClaim', claim?.claimName, (evidence, name) => missingClaim(evidence, name, '', true))
@@ -37,9 +38,42 @@ export function checkEarlyHook(context: CheckContext, maker: NewMaker): Problem[
       subject: maker.object,
       broke: hook.isCertain,
       title: say`${describeMaker(maker)} needs ${words(kind)} ${name}, but is a hook and runs before Helm creates it`,
-      advice: say`Give the Job a copy of its own, with ${`helm.sh/hook: ${hook.events}`} and a lower ${'helm.sh/hook-weight'}.`,
-      // The name is right, so only its place is shown.
-      edits: edits.map(({ object, path }) => ({ object, path }))
+      advice: copyAdvice(hook.events),
+      edits: placesOf(edits)
     }
   })
+  return [...missing, ...laterKeys(context, maker)]
+}
+
+/** The keys that the Job reads, and that the upgrade adds to an object which is there already. */
+function laterKeys(context: CheckContext, maker: NewMaker): Problem[] {
+  const { template, hook } = maker
+  return requiredBy(template).flatMap(({ store, name = '', keys }) => {
+    if (!keys.length || !hook?.changedLater.has(`${store}/${name}`)) return []
+    const live = store === 'Secret' ? context.before.find(store, name) : context.before.configMap(name)
+    const held = live && keysOf(live)
+    return keys
+      .filter(({ key }) => held && !held.includes(key))
+      .map(({ key }): Problem => {
+        const user = describeMaker(maker)
+        const { cause, edits = [] } = byTemplateRule(context, maker, (each) => missingKey(each, store, name, key, user))
+        return {
+          cause,
+          subject: maker.object,
+          broke: hook.isCertain,
+          title: say`${user} needs the key ${key} of ${words(store)} ${name}, but is a hook and runs before Helm changes that`,
+          advice: copyAdvice(hook.events),
+          edits: placesOf(edits)
+        }
+      })
+  })
+}
+
+function copyAdvice(events: string): Prose {
+  return say`Give the Job a copy of its own, with ${`helm.sh/hook: ${events}`} and a ${'helm.sh/hook-weight'} below the Job's.`
+}
+
+/** The name is right, so only its place is shown. */
+function placesOf(edits: readonly Edit[]): Edit[] {
+  return edits.map(({ object, path }) => ({ object, path }))
 }

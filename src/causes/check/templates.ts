@@ -17,8 +17,8 @@ export interface NewPods {
   name: string
   /** The API server's, for a dry run of one of them. */
   refusal?: string
-  /** It is a Helm hook that runs first. `comesLater` has what the release creates after it, as `kind/name`. */
-  hook?: { events: string; comesLater: ReadonlySet<string>; isCertain: boolean }
+  /** It is a Helm hook that runs first. What the release creates or changes only after it is given as `kind/name`. */
+  hook?: { events: string; createdLater: ReadonlySet<string>; changedLater: ReadonlySet<string>; isCertain: boolean }
 }
 
 export type NewMaker = TemplateOwner & Pick<NewPods, 'refusal' | 'hook'>
@@ -50,6 +50,11 @@ export function checkSelectors({ before, after, actionOn }: CheckContext): Probl
   })
 }
 
+function claimTemplatesOf({ object }: TemplateOwner): string[] {
+  const templates = (object.kind === 'StatefulSet' && object.spec.volumeClaimTemplates) || []
+  return templates.flatMap(({ metadata }) => metadata?.name ?? [])
+}
+
 /** Why none of its new pods could be created or could start. */
 export function checkTemplates(context: CheckContext, maker: NewMaker): Problem[] {
   const { after, actionOn, startsOperators, writes } = context
@@ -64,9 +69,14 @@ export function checkTemplates(context: CheckContext, maker: NewMaker): Problem[
   const lacks = (kind: 'ServiceAccount' | 'PersistentVolumeClaim', name: string): boolean =>
     !actionOn(kind, name) && after.find(kind, name) === null
   const account = template.spec.serviceAccountName ?? 'default'
-  const claims = (template.spec.volumes ?? []).flatMap((volume) => volume.persistentVolumeClaim?.claimName ?? [])
   // A StatefulSet's own claims take the place of volumes of the same name.
-  const hasOwnClaims = valueAt(maker.object, ['spec', 'volumeClaimTemplates']) !== undefined
+  const claims = (template.spec.volumes ?? [])
+    .filter(({ name }) => !claimTemplatesOf(maker).includes(name))
+    .flatMap((volume) => volume.persistentVolumeClaim?.claimName ?? [])
+  const isOfAStatefulSet = (claim: string): boolean =>
+    podMakers(after).some((set) =>
+      claimTemplatesOf(set).some((name) => claim.replace(/-\d+$/, '-N') === `${name}-${set.name}-N`)
+    )
   const found = [
     ...(maker.kind === 'CronJob' ? [] : TEMPLATE_RULES.flatMap((rule) => by(rule))),
     ...(/Job$/.test(maker.kind) ? [] : by(undeclaredProbePort)),
@@ -74,8 +84,8 @@ export function checkTemplates(context: CheckContext, maker: NewMaker): Problem[
       ? by((evidence) => missingServiceAccount(evidence, '', account), !startsOperators)
       : []),
     ...claims
-      .filter((name) => lacks('PersistentVolumeClaim', name))
-      .flatMap((name) => by((evidence) => missingClaim(evidence, name, '', true), !startsOperators && !hasOwnClaims))
+      .filter((name) => lacks('PersistentVolumeClaim', name) && !isOfAStatefulSet(name))
+      .flatMap((name) => by((evidence) => missingClaim(evidence, name, '', true), !startsOperators))
   ]
   if (!refusal) return found
   // OpenShift judges a pod by its service account, which the dry run may lack.

@@ -187,7 +187,9 @@ const badValue: Rule = (error) => {
     ? say`Give the pod template every label that ${'spec.selector'} has.`
     : /RFC 1(?:123|035)/.test(detail)
       ? say`Use only lower-case letters, digits and ${'-'}, with no ${'-'} at either end.`
-      : say`Correct it as the error says.`
+      : field === 'spec.strategy.rollingUpdate' && problem === 'Forbidden'
+        ? say`Remove ${'rollingUpdate'}. If the manifest has none, it is the server's default, which a server-side apply keeps. Then deploy once with ${'type: RollingUpdate'} and ${'rollingUpdate: {maxSurge: 25%, maxUnavailable: 25%}'}, and after that with ${'Recreate'} alone.`
+        : say`Correct it as the error says.`
   const reason = /: ((?:must|may|`)[^:(]{1,100})$/.exec(detail)?.[1]
   return invalid(error, say`${subject} is not valid${reason && say`: ${reason}`}`, advice, field)
 }

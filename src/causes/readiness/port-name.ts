@@ -29,7 +29,9 @@ export function undeclaredProbePort(evidence: SpecEvidence): Fault | undefined {
 
 /** For a container that runs, once the kubelet has said so too. No wait can help. */
 export function unresolvedProbePort(evidence: ContainerEvidence): Fault | undefined {
-  const { container, status, isOld } = evidence
+  const { container, status, isOld, pod } = evidence
+  // A pod that runs to its end needs no probe to pass.
+  if (/^(?:Never|OnFailure)$/.test(pod.spec.restartPolicy ?? '')) return undefined
   const probe = status.started === false ? 'startup' : 'readiness'
   const event = status.ready || isOld ? undefined : probeFailure(evidence, probe)
   const fault = event && faultOf(evidence, { container, at: evidence.field() }, probe)

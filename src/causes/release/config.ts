@@ -74,9 +74,14 @@ function lacking(context: CheckContext, maker: PodMaker, reference: Reference, i
   if (store === 'Secret' && context.startsOperators && !context.actionOn(store, name)) return []
   const held = keysOf(source)
   // What a ConfigMap held before is known if it was read. Of a Secret, only that this deploy wrote it.
+  const earlier = source.kind === 'Secret' && !startedAt && before.find('Secret', name)
+  // Before the merge, a live Secret whose keys can't be told may keep one that the manifest has lost.
+  const mayBeKept = Boolean(earlier && !keysOf(earlier))
   const isItsDoing =
     source.kind === 'Secret'
-      ? !startedAt || writesSince(source, startedAt).length > 0
+      ? startedAt
+        ? writesSince(source, startedAt).length > 0
+        : !mayBeKept
       : Boolean(before.configMap(name)?.data)
   return keys
     .filter(({ key }) => held && !held.includes(key))
@@ -88,7 +93,7 @@ function lacking(context: CheckContext, maker: PodMaker, reference: Reference, i
 }
 
 /** A Secret's metadata names its keys, but a server-side apply of `stringData` leaves out those that it set earlier. */
-function keysOf(source: Objects['ConfigMap' | 'Secret']): string[] | undefined {
+export function keysOf(source: Objects['ConfigMap' | 'Secret']): string[] | undefined {
   if (source.data || source.kind === 'ConfigMap') return source.data && Object.keys(source.data)
   const { managedFields = [] } = source.metadata
   const isWhole = managedFields.length > 0 && managedFields.every(({ fieldsV1 = {} }) => !('f:stringData' in fieldsV1))

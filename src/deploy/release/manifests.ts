@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
-import { parse } from 'yaml'
 import { orUndefined } from '../../errors.js'
+import { parseLeniently } from '../../lenient-yaml.js'
 
 /** An object as it was sent. Each value of a Secret or a ConfigMap is replaced by its hash. */
 export interface Manifest {
@@ -63,8 +63,10 @@ function parseDocument(text: string): { value: unknown; isHeader: boolean } {
         .filter((section) => HEADER.test(section))
         .join('')
     : text
-  // Its errors and warnings would quote the text.
-  const read = (): unknown => parse(wanted, { logLevel: 'silent', merge: true, uniqueKeys: false })
+  const read = (): unknown => {
+    const document = parseLeniently(wanted, { merge: true })
+    return document.errors.length ? undefined : document.toJS()
+  }
   return { value: wanted.length > LONGEST_PARSED_IF_NEEDED ? undefined : orUndefined(read), isHeader }
 }
 

@@ -1,4 +1,4 @@
-import { resolve } from 'node:path'
+import { relative, resolve } from 'node:path'
 import type { Call } from '../../deploy/call.js'
 import { flagValue, readGoFlags } from '../../deploy/flags.js'
 import { readHelmArgs } from '../../deploy/helm-args.js'
@@ -91,7 +91,8 @@ async function manifestsAt(typed: string, recursive: boolean, call: Call, files:
   const inputs: RenderInput[] = []
   for (const name of names) {
     const text = await files.add(name)
-    if (text === undefined) throw new Unrenderable(say`${name} is not UTF-8`)
+    if (text === undefined)
+      throw new Unrenderable(say`${relative(call.cwd, name)} is not UTF-8`, { advice: say`Save it as UTF-8.` })
     inputs.push({ type: 'manifest', name, text })
   }
   return inputs

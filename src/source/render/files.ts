@@ -15,7 +15,7 @@ export class Unrenderable extends Error {
   /** With `toolError`, the deploy's tool would fail too, in about those words. */
   constructor(
     readonly reason: Prose,
-    readonly toolError?: string
+    readonly more: { toolError?: string; advice?: Prose } = {}
   ) {
     super(reason.toString())
   }

@@ -61,7 +61,9 @@ class Tree {
     if (!file)
       throw new Unrenderable(
         say`${folder} is not a folder with a kustomization`,
-        existsSync(folder) ? `error: unable to find one of 'kustomization.yaml' in directory '${folder}'` : undefined
+        existsSync(folder)
+          ? { toolError: `error: unable to find one of 'kustomization.yaml' in directory '${folder}'` }
+          : {}
       )
     if (await this.addFile(file, 'manifest')) await this.addNamed(await this.files.add(file), folder, configures)
   }
@@ -107,5 +109,5 @@ function missing(file: string, at: readonly string[]): Unrenderable {
   // A generator's file often holds secrets, and is written by a step of the deploy.
   const isData = at.some((key) => /^(?:envs?|files)$/.test(key))
   const toolError = isData ? undefined : `error: accumulating resources: ${file}: no such file or directory`
-  return new Unrenderable(say`${file} is not on the disk`, toolError)
+  return new Unrenderable(say`${file} is not on the disk`, { toolError })
 }

@@ -1,24 +1,21 @@
-import { type Document, parseDocument, type Tags } from 'yaml'
+import { type Document, Lexer, type Tags } from 'yaml'
+import { parseLeniently } from '../../lenient-yaml.js'
 
 /** Parsing takes about a second for each MiB, and can't be stopped. */
 const MOST_PARSED = 2 * 2 ** 20
 const IS_CRD = /^kind: CustomResourceDefinition\s*$/m
 
-const BOUNDARY = /^\uFEFF?(?:---|\.\.\.)(?=\s|$)|^\uFEFF/gm
+/** kubectl also takes one JSON object after another. */
+const BOUNDARY = /^\uFEFF?(?:---|\.\.\.)(?=\s|$)|^\uFEFF|(?<=^\}\r?\n)(?=\{(?!\{))|(?<=\}\r?\n)(?=\{")/gm
 
 /** Kubernetes and Helm read YAML 1.1, where `on` is true, but have no dates and no numbers in base 60. */
 function withoutTimes(tags: Tags): Tags {
   return tags.filter((tag) => typeof tag === 'string' || !(tag.format === 'TIME' || tag.tag.endsWith(':timestamp')))
 }
 
-export function parseYaml(text: string): Document.Parsed {
-  return parseDocument(text, {
-    version: '1.1',
-    customTags: withoutTimes,
-    uniqueKeys: false,
-    strict: false,
-    logLevel: 'silent'
-  })
+/** A template's branches can leave a quote or a bracket open. There, the strict lexer loses only that value. */
+export function parseYaml(text: string, isTemplate = false): Document.Parsed {
+  return parseLeniently(text, { version: '1.1', customTags: withoutTimes }, isTemplate ? new Lexer() : undefined)
 }
 
 /** Undefined for a text that is not valid, or whose aliases expand without bound. */

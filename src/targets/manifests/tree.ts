@@ -1,4 +1,5 @@
-import { Composer, CST, isAlias, isMap, isScalar, isSeq, Lexer, LineCounter, type ParsedNode, Parser } from 'yaml'
+import { Composer, CST, isAlias, isMap, isScalar, isSeq, LineCounter, type ParsedNode, Parser } from 'yaml'
+import { LenientLexer } from '../../lenient-yaml.js'
 import { type Prose, say } from '../../prose.js'
 import { MAX_ALIASES, MAX_NESTING, MAX_TOKENS, MAX_VALUES } from './limits.js'
 
@@ -60,7 +61,7 @@ type LineAt = (offset: number) => number
 function* boundedTokens(text: string, parser: Parser, lineAt: LineAt): Generator<CST.Token> {
   let aliases = 0
   let tokens = 0
-  for (const lexeme of new Lexer().lex(text)) {
+  for (const lexeme of new LenientLexer().lex(text)) {
     for (const token of parser.next(lexeme)) {
       yield token
       if (token.type === 'error') return

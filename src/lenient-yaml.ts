@@ -1,0 +1,44 @@
+// kubectl, Helm and kustomize let a quoted text, a `[…]` or a `{…}` go on at any indentation. YAML asks for a deeper one,
+// and the parser has no option for that. test/lenient-yaml.test.ts fails if an update changes what is overridden here.
+import { Composer, type Document, Lexer, Parser } from 'yaml'
+
+interface LexerInternals extends Pick<Lexer, 'lex'> {
+  /** The least indentation of a line that continues the value. */
+  indentNext: number
+  parseQuotedScalar(): Generator<string, string>
+  parseFlowCollection(): Generator<string, string>
+}
+
+export class LenientLexer extends (Lexer as unknown as new () => LexerInternals) {
+  override parseQuotedScalar(): Generator<string, string> {
+    return this.atAnyIndent(super.parseQuotedScalar())
+  }
+
+  override parseFlowCollection(): Generator<string, string> {
+    return this.atAnyIndent(super.parseFlowCollection())
+  }
+
+  private *atAnyIndent(reading: Generator<string, string>): Generator<string, string> {
+    const least = this.indentNext
+    this.indentNext = 0
+    const next = yield* reading
+    this.indentNext = least
+    return next
+  }
+}
+
+/** The first document. As in Go, the last of two equal keys wins, and a comment needs no space before it. */
+export function parseLeniently(
+  text: string,
+  options: ConstructorParameters<typeof Composer>[0],
+  lexer: Pick<Lexer, 'lex'> = new LenientLexer()
+): Document.Parsed {
+  const parser = new Parser()
+  function* tokens(): ReturnType<Parser['next']> {
+    for (const lexeme of lexer.lex(text)) yield* parser.next(lexeme)
+    yield* parser.end()
+  }
+  const composer = new Composer({ uniqueKeys: false, strict: false, logLevel: 'silent', ...options })
+  const [document] = composer.compose(tokens(), true, text.length)
+  return document as Document.Parsed
+}

@@ -1,0 +1,130 @@
+// Scenarios for `check` alone, on what a deploy makes of an object that is there already.
+import { editor, fromKey, object, workload } from '../scenarios/build.js'
+
+const UPGRADE = 'helm upgrade --install shop ./chart -n $NS'
+const list = (items) => ({ apiVersion: 'v1', kind: 'List', items })
+
+/** An earlier deploy applied `was`, and this one applies `now`. */
+function applying(name, was, now, { flags = '', ...rest } = {}) {
+  return {
+    name,
+    earlierStep: was.length ? `kubectl apply -n $NS ${flags} -f was.json` : undefined,
+    command: `kubectl apply -n $NS ${flags} -f now.json`,
+    files: { 'was.json': list(was), 'now.json': list(now) },
+    status: rest.cause ? 'failed' : 'succeeded',
+    ...rest
+  }
+}
+
+function worker(change, kind = 'Deployment') {
+  const subject = workload(kind, 'worker')
+  change?.(editor(subject))
+  return subject
+}
+
+const service = (spec) =>
+  object('Service', 'shop', { spec: { selector: { app: 'web' }, ports: [{ port: 8080 }], ...spec } })
+const CLAIM = { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } }
+const claim = (spec) => object('PersistentVolumeClaim', 'uploads', { spec: { ...CLAIM, ...spec } })
+const recreated = worker(({ spec }) => spec({ strategy: { type: 'Recreate' } }))
+const secret = (fields) => object('Secret', 'db', fields)
+const readsLogin = worker(({ app }) => app({ env: [fromKey('LOGIN', 'secret', 'db', 'login')] }))
+const requesting = worker(({ app }) => app({ resources: { requests: { cpu: '5m' } } }))
+const scaleTargetRef = { apiVersion: 'apps/v1', kind: 'Deployment', name: 'worker' }
+const autoscaler = (version) =>
+  object('HorizontalPodAutoscaler', 'scale', { spec: { maxReplicas: 3, scaleTargetRef } }, `autoscaling/${version}`)
+const mounting = (claimName) => (edit) => edit.mount({ name: 'data', persistentVolumeClaim: { claimName } }, '/data')
+const withClaims = worker((edit) => {
+  mounting('data')(edit)
+  edit.spec({ volumeClaimTemplates: [{ metadata: { name: 'data' }, spec: CLAIM }] })
+}, 'StatefulSet')
+const backup = (claimName) => {
+  const job = workload('Job', 'backup')
+  mounting(claimName)(editor(job))
+  return object('CronJob', 'backup', { spec: { schedule: '0 3 1 1 *', jobTemplate: { spec: job.spec } } }, 'batch/v1')
+}
+
+/** The chart asks the cluster, and the upgrade drops its template `gone`. */
+function withLookup(name, gone, queue, rest) {
+  const asks = '{{ lookup `v1` `Secret` .Release.Namespace `other` | len }}'
+  return {
+    name,
+    helm: true,
+    earlierStep: `${UPGRADE} --wait; rm chart/templates/${gone}.yaml; cp later.json chart/templates/later.yaml`,
+    command: UPGRADE,
+    files: {
+      'chart/templates/worker.yaml': worker(({ app }) =>
+        app({ env: [fromKey('Q', 'configMap', 'settings', 'queue')] })
+      ),
+      'chart/templates/later.yaml': object('ConfigMap', 'settings', { data: { queue: asks } }),
+      'later.json': object('ConfigMap', queue, { data: { other: asks } })
+    },
+    status: 'succeeded',
+    ...rest
+  }
+}
+
+export const updates = [
+  applying(
+    'load-balancer-goes-with-its-source-ranges',
+    [service({ type: 'LoadBalancer', loadBalancerSourceRanges: ['10.0.0.0/8'] })],
+    [service({ type: 'ClusterIP' })]
+  ),
+  applying('claim-loses-its-class', [claim({ storageClassName: 'fast' })], [claim()], {
+    cause: 'deploy/immutable-field'
+  }),
+  applying('strategy-becomes-recreate', [worker()], [recreated]),
+  applying('strategy-becomes-recreate-on-the-server', [worker()], [recreated], {
+    flags: '--server-side',
+    cause: 'deploy/invalid-manifest'
+  }),
+  applying(
+    'stated-strategy-becomes-recreate-on-the-server',
+    [worker(({ spec }) => spec({ strategy: { type: 'RollingUpdate', rollingUpdate: { maxSurge: 1 } } }))],
+    [recreated],
+    { flags: '--server-side' }
+  ),
+  applying('secret-loses-its-last-key', [secret({ data: { login: btoa('heron') } }), readsLogin], [secret()], {
+    cause: 'config/missing-key',
+    beforeStep: (k) => k.kubectl('rollout', 'status', 'deployment/worker')
+  }),
+  applying(
+    'secret-keeps-a-key-of-its-string-data',
+    [secret({ stringData: { login: 'heron' } }), readsLogin],
+    [secret({ stringData: { user: 'heron' } })]
+  ),
+  ...['v1', 'v2'].map((version) =>
+    applying(
+      `default-metric-of-${version}-loses-its-request`,
+      [requesting, autoscaler(version)],
+      [worker(), autoscaler(version)],
+      {
+        cause: 'release/autoscaler'
+      }
+    )
+  ),
+  applying('cronjob-mounts-the-claim-of-a-statefulset', [], [withClaims, backup('data-worker-0')]),
+  applying('cronjob-mounts-the-claim-of-no-statefulset', [], [withClaims, backup('data-db-0')], {
+    cause: 'volume/missing-claim'
+  }),
+  withLookup('chart-with-a-lookup-drops-a-worker-and-its-key', 'worker', 'settings'),
+  withLookup('chart-with-a-lookup-drops-what-a-worker-needs', 'later', 'renamed', {
+    warning: 'config/missing-configmap'
+  }),
+  {
+    name: 'upgrade-would-reuse-the-last-values',
+    helm: true,
+    earlierStep: `${UPGRADE} --set team=shop`,
+    command: UPGRADE,
+    isRefused: true,
+    status: 'error',
+    cause: 'input/invalid'
+  },
+  {
+    name: 'upgrade-resets-the-last-values',
+    helm: true,
+    earlierStep: `${UPGRADE} --set team=shop`,
+    command: `${UPGRADE} --reset-values`,
+    status: 'succeeded'
+  }
+]
