@@ -1,6 +1,6 @@
 // kubectl, Helm and kustomize let a quoted text, a `[…]` or a `{…}` go on at any indentation. YAML asks for a deeper one,
 // and the parser has no option for that. test/lenient-yaml.test.ts fails if an update changes what is overridden here.
-import { Composer, type Document, Lexer, Parser } from 'yaml'
+import { Composer, type CST, type Document, Lexer, Parser } from 'yaml'
 
 interface LexerInternals extends Pick<Lexer, 'lex'> {
   /** The least indentation of a line that continues the value. */
@@ -9,7 +9,7 @@ interface LexerInternals extends Pick<Lexer, 'lex'> {
   parseFlowCollection(): Generator<string, string>
 }
 
-export class LenientLexer extends (Lexer as unknown as new () => LexerInternals) {
+class LenientLexer extends (Lexer as unknown as new () => LexerInternals) {
   override parseQuotedScalar(): Generator<string, string> {
     return this.atAnyIndent(super.parseQuotedScalar())
   }
@@ -27,18 +27,28 @@ export class LenientLexer extends (Lexer as unknown as new () => LexerInternals)
   }
 }
 
-/** The first document. As in Go, the last of two equal keys wins, and a comment needs no space before it. */
+type Tokenize = (lexer: Pick<Lexer, 'lex'>) => Iterable<CST.Token>
+
+/**
+ * The first document. As in Go, the last of two equal keys wins, and a comment needs no space before it. A text that is
+ * not valid gets the errors of the strict lexer, which stops near a bracket or a quote that is left open.
+ */
 export function parseLeniently(
   text: string,
   options: ConstructorParameters<typeof Composer>[0],
-  lexer: Pick<Lexer, 'lex'> = new LenientLexer()
+  tokenize: Tokenize = (lexer) => tokensOf(text, lexer)
 ): Document.Parsed {
-  const parser = new Parser()
-  function* tokens(): ReturnType<Parser['next']> {
-    for (const lexeme of lexer.lex(text)) yield* parser.next(lexeme)
-    yield* parser.end()
+  const parse = (lexer: Pick<Lexer, 'lex'>): Document.Parsed => {
+    const composer = new Composer({ uniqueKeys: false, strict: false, logLevel: 'silent', ...options })
+    const [document] = composer.compose(tokenize(lexer), true, text.length)
+    return document as Document.Parsed
   }
-  const composer = new Composer({ uniqueKeys: false, strict: false, logLevel: 'silent', ...options })
-  const [document] = composer.compose(tokens(), true, text.length)
-  return document as Document.Parsed
+  const lenient = parse(new LenientLexer())
+  return lenient.errors.length ? parse(new Lexer()) : lenient
+}
+
+function* tokensOf(text: string, lexer: Pick<Lexer, 'lex'>): Generator<CST.Token> {
+  const parser = new Parser()
+  for (const lexeme of lexer.lex(text)) yield* parser.next(lexeme)
+  yield* parser.end()
 }

@@ -88,7 +88,7 @@ class YamlReader {
 
   /** A template is seldom valid YAML, so errors are ignored: every scalar is put to the test anyway. */
   document(offset: number, text: string, position: Position): void {
-    const root = parseYaml(text, this.input.type === 'template').contents
+    const root = parseYaml(text).contents
     if (!isCollection(root)) return
     const name: unknown = root.getIn(['metadata', 'name'])
     this.node(root, offset, { ...position, owner: typeof name === 'string' ? name : position.owner })

@@ -1,4 +1,4 @@
-import { type Document, Lexer, type Tags } from 'yaml'
+import type { Document, Tags } from 'yaml'
 import { parseLeniently } from '../../lenient-yaml.js'
 
 /** Parsing takes about a second for each MiB, and can't be stopped. */
@@ -13,9 +13,8 @@ function withoutTimes(tags: Tags): Tags {
   return tags.filter((tag) => typeof tag === 'string' || !(tag.format === 'TIME' || tag.tag.endsWith(':timestamp')))
 }
 
-/** A template's branches can leave a quote or a bracket open. There, the strict lexer loses only that value. */
-export function parseYaml(text: string, isTemplate = false): Document.Parsed {
-  return parseLeniently(text, { version: '1.1', customTags: withoutTimes }, isTemplate ? new Lexer() : undefined)
+export function parseYaml(text: string): Document.Parsed {
+  return parseLeniently(text, { version: '1.1', customTags: withoutTimes })
 }
 
 /** Undefined for a text that is not valid, or whose aliases expand without bound. */

@@ -1,5 +1,5 @@
-import { Composer, CST, isAlias, isMap, isScalar, isSeq, LineCounter, type ParsedNode, Parser } from 'yaml'
-import { LenientLexer } from '../../lenient-yaml.js'
+import { CST, isAlias, isMap, isScalar, isSeq, LineCounter, type ParsedNode, Parser } from 'yaml'
+import { parseLeniently } from '../../lenient-yaml.js'
 import { type Prose, say } from '../../prose.js'
 import { MAX_ALIASES, MAX_NESTING, MAX_TOKENS, MAX_VALUES } from './limits.js'
 
@@ -43,25 +43,25 @@ export function at(value: Value | undefined, ...keys: string[]): Value | undefin
 export function parseTree(text: string, firstLine: number): Value {
   const counter = new LineCounter()
   counter.addNewLine(0)
+  for (const { index } of text.matchAll(/\n/g)) counter.addNewLine(index + 1)
   const lineAt = (offset: number): number => firstLine - 1 + counter.linePos(offset).line
-  // As kubectl reads it: the last of two equal keys wins, and a comment needs no space before it.
-  const composer = new Composer({ uniqueKeys: false, strict: false, logLevel: 'silent' })
-  const [document] = composer.compose(boundedTokens(text, new Parser(counter.addNewLine), lineAt), true)
-  const [error] = document?.errors ?? []
+  const document = parseLeniently(text, {}, (lexer) => boundedTokens(lexer.lex(text), lineAt))
+  const [error] = document.errors
   if (error) {
     const hint = SYNTAX_HINTS[error.code] ?? say`Check the indentation, quotes, colons and commas there.`
     throw new YamlFault('syntax', lineAt(error.pos[0]), say`this is not valid YAML or JSON. ${hint}`)
   }
-  return resolved(document?.contents ?? null, lineAt)
+  return resolved(document.contents, lineAt)
 }
 
 type LineAt = (offset: number) => number
 
 /** Stops at a limit as soon as it is reached, before the rest is read. */
-function* boundedTokens(text: string, parser: Parser, lineAt: LineAt): Generator<CST.Token> {
+function* boundedTokens(lexemes: Iterable<string>, lineAt: LineAt): Generator<CST.Token> {
+  const parser = new Parser()
   let aliases = 0
   let tokens = 0
-  for (const lexeme of new LenientLexer().lex(text)) {
+  for (const lexeme of lexemes) {
     for (const token of parser.next(lexeme)) {
       yield token
       if (token.type === 'error') return
