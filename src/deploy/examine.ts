@@ -52,7 +52,7 @@ export async function examineDeploy(given: DeployCommand, run: LiveRun): Promise
 
     await own?.watchFromTheStart(own.connected.search.namespace)
     request.signal.throwIfAborted()
-    command.start(calls, connected?.search.namespace ?? settings.selection.namespace ?? 'default')
+    command.start(calls)
     if (own) examine(own)
     await command.ended
     if (!examinations.length) {

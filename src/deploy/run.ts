@@ -30,8 +30,10 @@ export interface CommandEnd extends Pick<CommandResult, 'exitCode' | 'signal'> {
 export interface CommandFailure {
   /** Of the call that is to blame, or else of the command. Its output is redacted. */
   result: CommandResult
-  /** For objects whose namespace the error does not state. */
+  /** The call's. Empty where that is not known. */
   namespace: string
+  /** Set where a manifest may name another namespace: those of the call's objects that its error may be about. */
+  objects?: readonly { kind: string; name: string; namespace: string }[]
   /** Set if the call was Helm's. */
   helm?: {
     release?: string

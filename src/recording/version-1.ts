@@ -174,6 +174,7 @@ interface End {
   failure?: {
     result: Result
     namespace: string
+    objects?: { kind: string; name: string; namespace: string }[]
     helm?: { release?: string; deployed?: number }
     variable?: { path: string[]; name: string; valueFrom?: EnvVar['valueFrom']; hasValue: boolean }
     hiddenCall?: string

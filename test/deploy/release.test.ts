@@ -50,8 +50,7 @@ const from = (name, line = 'kubectl apply -f app.yaml') => [
   sample(name).exitCode,
   cases.find((each) => each.name === name).files
 ]
-const ended = async (steps, exitCode = 0, output = '') =>
-  endOf({ exitCode, output, cut: false }, await play(steps), 'shop')
+const ended = async (steps, exitCode = 0, output = '') => endOf({ exitCode, output, cut: false }, await play(steps))
 
 describe("kubectl's objects", () => {
   test.for([
@@ -408,6 +407,33 @@ describe('a command that failed', () => {
     ['made another call after it', [GET, ['kubectl version']], error, '']
   ])('%s', async ([, steps, output, blamed]) => {
     expect((await ended(steps, 1, output)).failure.result.output).toBe(blamed)
+  })
+})
+
+describe('the namespace in a command about a refused object', () => {
+  const INVALID = 'The Deployment "web" is invalid: spec.selector: Invalid value: {}: field is immutable\n'
+  const web = (namespace) => yaml('Deployment', 'web', `, namespace: ${namespace}`)
+  const namespacesIn = ({ failure }) => (explainCommandFailure(failure).commands ?? []).map(({ steps }) => steps[0][2])
+  test.for([
+    ["is the call's", 'apply -f app.yaml', WEB['app.yaml'], ['shop']],
+    ["is the manifest's", 'apply -f app.yaml', web('eu'), ['eu']],
+    ["is not another object's", 'apply -f app.yaml', `${yaml('Service', 'web')}---\n${web('eu')}`, ['eu']],
+    ['is not known for a name in two', 'apply -f app.yaml', `${web('eu')}---\n${web('us')}`, []],
+    ['is not known for a manifest that was not read', 'apply -f https://example.test/app.yaml', '', []],
+    ['is the one that kubectl enforces', '-n eu apply -f https://example.test/app.yaml', '', ['eu']]
+  ])('%s', async ([, args, text, expected]) => {
+    expect(namespacesIn(await ended([[`kubectl ${args}`, INVALID, 1, { 'app.yaml': text }]], 1))).toEqual(expected)
+  })
+
+  test('is not known without a call', async () => {
+    expect(namespacesIn(await ended([], 1, INVALID))).toEqual([])
+  })
+
+  test("is the manifest's, and not the Helm release's", async () => {
+    const { calls } = await play([['helm upgrade shop chart -n shop', INVALID, 1]])
+    const objects = [{ kind: 'Deployment', name: 'web', namespace: 'eu', action: 'refused' }]
+    const release = releaseOf([{ ...calls[0], objects }])
+    expect(namespacesIn(endOf({ exitCode: 1, output: INVALID, cut: false }, release))).toEqual(['eu'])
   })
 })
 

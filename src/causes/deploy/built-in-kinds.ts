@@ -27,3 +27,11 @@ export function isPrintedAs(kind: string, printed: string): boolean {
 export function builtInKind(printed: string): string {
   return [...SERVED_AS.keys()].find((kind) => isPrintedAs(kind, printed)) ?? printed
 }
+
+const CLUSTER_WIDE =
+  /^(?:Namespace|Node|PersistentVolume|CustomResourceDefinition|APIService|CSIDriver|FlowSchema|PriorityLevelConfiguration|Cluster\w+|\w+Class|\w+WebhookConfiguration|\w+AdmissionPolicy(?:Binding)?)$/i
+
+/** It has no namespace. Of a custom kind, only a name such as `ClusterIssuer` or `GatewayClass` tells. */
+export function isClusterWide(kind: string): boolean {
+  return CLUSTER_WIDE.test(kind)
+}

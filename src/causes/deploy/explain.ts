@@ -9,7 +9,7 @@ import { alreadyExists, CONFLICT, releaseLocked } from './ownership.js'
 import { admissionDenied, forbidden } from './refused.js'
 import type { CommandFault, Rule } from './rule.js'
 import { crlfScript, shellFailure } from './shell.js'
-import { objectOfError } from './subject.js'
+import { namespaceOf, objectOfError } from './subject.js'
 import { TEMPLATE_ERROR } from './template-error.js'
 import { unknownKind } from './unknown-kind.js'
 import { valueAndSource } from './value-and-source.js'
@@ -36,7 +36,7 @@ export function explainCommandFailure(failure: CommandFailure): CommandFault {
   const messages = messagesOf(result.output)
   if (crlf) return crlfScript(crlf, messages)
   const known = result.signal ? undefined : firstKnownError(messages, failure)
-  if (!known) return shellFailure(failure, messages) ?? otherFailure(result, messages, failure.namespace)
+  if (!known) return shellFailure(failure, messages) ?? otherFailure(failure, messages)
   const own = byObject(withoutPreamble(known.text))
   const others = errorsOf(messages).flatMap(({ text }) => byObject(withoutPreamble(text)))
   // Any program of a script can print "error:", so what no rule has read counts as log text.
@@ -58,8 +58,9 @@ export function failedWait(failure: CommandFailure): FailedWait | undefined {
 
 function firstKnownError(
   messages: readonly OutputMessage[],
-  { helm, variable, namespace: given }: CommandFailure
+  failure: CommandFailure
 ): { text: string; fault: CommandFault } | undefined {
+  const { helm, variable, namespace: callNamespace } = failure
   const errors = errorsOf(messages).slice(0, MOST_READ)
   // Scripts often go on after "already exists", so it counts only as the last word.
   const tries = [
@@ -68,9 +69,9 @@ function firstKnownError(
   ]
   for (const { text, rules } of tries) {
     const [first = ''] = byObject(text)
-    const { object, namespace = given } = objectOfError(first)
+    const { object, namespace = namespaceOf(object, failure) } = objectOfError(first)
     for (const rule of rules) {
-      const fault = rule({ text: first, object, namespace, helm, variable })
+      const fault = rule({ text: first, object, namespace, callNamespace, helm, variable })
       if (fault) return { text, fault }
     }
   }

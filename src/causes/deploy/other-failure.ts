@@ -1,4 +1,4 @@
-import type { CommandResult } from '../../deploy/result.js'
+import type { CommandFailure } from '../../deploy/run.js'
 import { fixCommand, inspect } from '../../fix/command.js'
 import { kubectl } from '../../kube/kubectl.js'
 import { looksLikeTrouble } from '../../logs/trouble.js'
@@ -6,6 +6,7 @@ import { fromLog, type Prose, say } from '../../prose.js'
 import { quoteApp } from '../fault.js'
 import { errorsOf, isWrapperLine, type OutputMessage } from './messages.js'
 import { type CommandFault, describe, isName } from './rule.js'
+import { namespaceOf } from './subject.js'
 import { awaitedObjects, failedHook, failedPod, isHookError, isWaitError } from './waiting.js'
 
 const MOST_QUOTED = 5
@@ -68,11 +69,8 @@ const KNOWN: { pattern: RegExp; title?: Prose; advice: Prose }[] = [
 ]
 
 /** For a failure that no rule knows. A script can print anything, so its lines count as log text. */
-export function otherFailure(
-  { exitCode, signal, startError }: CommandResult,
-  messages: readonly OutputMessage[],
-  namespace: string
-): CommandFault {
+export function otherFailure(failure: CommandFailure, messages: readonly OutputMessage[]): CommandFault {
+  const { exitCode, signal, startError } = failure.result
   const cause = 'deploy/failed'
   if (startError) {
     const advice = say`Check the program's name, and that it is installed, executable and on the ${'PATH'}.`
@@ -95,12 +93,13 @@ export function otherFailure(
   const text = lead?.text ?? ''
   const pod = failedPod(text)
   if (pod) {
+    const { name, namespace = namespaceOf({ kind: 'Pod', name }, failure) } = pod
     const logs = inspect(
       say`Shows its log, unless Helm has deleted it.`,
-      kubectl({ namespace: pod.namespace ?? namespace }, 'logs', pod.name, '--all-containers')
+      kubectl({ namespace }, 'logs', name, '--all-containers')
     )
     const advice = say`Read its log. ${'helm test --logs'} prints that of a test.`
-    return { cause, quotes, title: say`pod ${pod.name} failed`, advice, commands: [logs] }
+    return { cause, quotes, title: say`pod ${name} failed`, advice, commands: isName(namespace) ? [logs] : [] }
   }
   if (isWaitError(text)) {
     const hook = failedHook(text)

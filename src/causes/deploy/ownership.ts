@@ -3,7 +3,7 @@ import { kubectl } from '../../kube/kubectl.js'
 import { say } from '../../prose.js'
 import { describe, describeField, fieldPath, isName, type Rule } from './rule.js'
 
-export const releaseLocked: Rule = ({ text, namespace, helm: call }) => {
+export const releaseLocked: Rule = ({ text, callNamespace: namespace, helm: call }) => {
   if (!/another operation \(install\/upgrade\/rollback\) is in progress/.test(text)) return undefined
   const named = call?.release
   const release = isName(named) ? named : undefined

@@ -10,8 +10,9 @@ export type CommandFault = Fault & { object?: FailedObject }
 export interface CommandError {
   text: string
   object: FailedObject
-  /** The object's, as far as the error or the call says. */
+  /** The object's. Empty where that is not certain. */
   namespace: string
+  callNamespace: CommandFailure['namespace']
   helm: CommandFailure['helm']
   variable: CommandFailure['variable']
 }

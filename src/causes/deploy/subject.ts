@@ -1,4 +1,6 @@
-import { builtInKind } from './built-in-kinds.js'
+import type { CommandFailure } from '../../deploy/run.js'
+import { unique } from '../../lists.js'
+import { builtInKind, isClusterWide, isPrintedAs } from './built-in-kinds.js'
 import { byObject } from './messages.js'
 import type { FailedObject } from './object.js'
 
@@ -26,6 +28,14 @@ export function objectOfError(text: string): { object: FailedObject; namespace?:
     object: { kind: builtInKind(part('kind') ?? ''), name: part('name'), file: part('file') },
     namespace: part('namespace')
   }
+}
+
+/** For an error that does not state it. Empty unless it is certain: a command could hit another object of that name. */
+export function namespaceOf({ kind, name }: FailedObject, { namespace, objects }: CommandFailure): string {
+  if (!objects || isClusterWide(kind)) return namespace
+  const same = objects.filter((each) => each.name === name && isPrintedAs(each.kind, kind))
+  const [only = '', ...others] = unique(same.map((each) => each.namespace))
+  return others.length ? '' : only
 }
 
 /** The objects that one error names. */

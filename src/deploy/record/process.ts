@@ -32,10 +32,9 @@ export class DeployProcess {
     redactor.learn({ containers: [{ command: words }] }, [])
   }
 
-  /** `namespace` is the step's. */
-  start(calls: CallLog, namespace: string): void {
+  start(calls: CallLog): void {
     this.startedAt = Date.now()
-    this.ended = this.execute(calls, namespace).then((end) => {
+    this.ended = this.execute(calls).then((end) => {
       this.end = end
     })
   }
@@ -45,7 +44,7 @@ export class DeployProcess {
     this.wrappers?.remove()
   }
 
-  private async execute(calls: CallLog, namespace: string): Promise<CommandEnd> {
+  private async execute(calls: CallLog): Promise<CommandEnd> {
     const { command, redactor } = this
     const { signal, output, stdin } = this.request
     const wrappers = await installWrappers(
@@ -69,7 +68,7 @@ export class DeployProcess {
     wrappers?.stopRecording()
     await shown.end(redactOutput(result.output, redactor))
     const { release } = calls
-    const end = endOf(result, release, namespace)
+    const end = endOf(result, release)
     const failure =
       end.failure && (await this.examineFailure(end.failure, result, blamedCall(result, release.calls)?.call))
     return { ...end, at, failure, unrecorded: !wrappers ? 'all' : calls.isIncomplete ? 'some' : undefined }

@@ -3,6 +3,7 @@ import { refusedVariable } from '../../causes/deploy/value-and-source.js'
 import { unique } from '../../lists.js'
 import { looksLikeTrouble } from '../../logs/trouble.js'
 import { readHelmArgs } from '../helm-args.js'
+import { readKubectlArgs } from '../kubectl-args.js'
 import type { CommandResult } from '../result.js'
 import type { CommandEnd, CommandFailure } from '../run.js'
 import { failedCall } from './failed-call.js'
@@ -13,8 +14,8 @@ import { undoByHelm, undoOf } from './undo.js'
 const DROPPED_FIELD = /^(?:Warning: |[IW]\d{4} [^\]]*\] "?(?:Warning: )?)unknown field \\?"([^"\\]+)/
 
 /** The part of a release that may be stored and reported, once the failure's output is redacted. */
-export function endOf(result: CommandResult, { calls, objects }: Release, namespace: string): Omit<CommandEnd, 'at'> {
-  const failure = failureOf(result, calls, namespace)
+export function endOf(result: CommandResult, { calls, objects }: Release): Omit<CommandEnd, 'at'> {
+  const failure = failureOf(result, calls)
   const writes = calls.filter(isWrite)
   // A Helm that left no call still says what it did.
   const helm = failure && !writes.some((each) => each.helm) ? undoByHelm(failure.result.output) : undefined
@@ -49,10 +50,11 @@ export function blamedCall(result: CommandResult, calls: readonly CallResult[]):
   return isWrite(last) || printed.slice(-1).some(looksLikeTrouble) ? undefined : last
 }
 
-function failureOf(result: CommandResult, calls: readonly CallResult[], namespace: string): CommandFailure | undefined {
+function failureOf(result: CommandResult, calls: readonly CallResult[]): CommandFailure | undefined {
   const blamed = blamedCall(result, calls)
-  if (!blamed) return result.exitCode === 0 ? undefined : { result: withoutExpectedErrors(result, calls), namespace }
-  const { call, verb, destination, stopped } = blamed
+  if (!blamed)
+    return result.exitCode === 0 ? undefined : { result: withoutExpectedErrors(result, calls), namespace: '' }
+  const { call, verb, stopped } = blamed
   const { exitCode, stderr = '' } = call.end ?? {}
   const deployed = blamed.helm?.history.findLast(({ status }) => status === 'deployed')?.revision
   const refused = blamed.objects.find(
@@ -60,11 +62,26 @@ function failureOf(result: CommandResult, calls: readonly CallResult[], namespac
   )
   return {
     result: { exitCode, signal: exitCode === undefined ? 'a signal' : undefined, output: stderr, cut: false },
-    namespace: destination?.namespace ?? namespace,
+    ...placeOf(blamed),
     helm: call.program === 'helm' ? { release: readHelmArgs(call.args).release, deployed } : undefined,
     variable: refusedVariable(stderr, refused?.manifest),
     hiddenCall: result.exitCode === 0 ? `${call.program} ${verb}` : undefined,
     stopped
+  }
+}
+
+/** kubectl refuses a manifest that names another namespace than `--namespace`. Helm does not. */
+function placeOf({ call, destination, objects }: CallResult): Pick<CommandFailure, 'namespace' | 'objects'> {
+  const isHelm = call.program === 'helm'
+  const given = (isHelm ? readHelmArgs(call.args, call.env) : readKubectlArgs(call.args)).cluster.namespace
+  // Without its kubeconfig, the call's namespace is a guess.
+  if (!destination || (!given && !destination.server)) return { namespace: '' }
+  if (given && !isHelm) return { namespace: given }
+  // Not only the refused: of two with one name, the output does not say which was applied.
+  const named = objects.filter(({ name }) => call.end?.stderr.includes(name))
+  return {
+    namespace: destination.namespace,
+    objects: named.map(({ kind, name, namespace }) => ({ kind, name, namespace }))
   }
 }
 

@@ -1,4 +1,4 @@
-import { builtInKind, SERVED_AS } from '../../causes/deploy/built-in-kinds.js'
+import { builtInKind, isClusterWide, SERVED_AS } from '../../causes/deploy/built-in-kinds.js'
 import { errorsOf, linesOf, messagesOf, OBJECT_LINE } from '../../causes/deploy/messages.js'
 import { refusedObjects } from '../../causes/deploy/subject.js'
 import { groupOf } from '../../kube/custom.js'
@@ -36,12 +36,9 @@ export function statedIn({ manifest, isHeader }: ParsedManifest): StatedObject {
   }
 }
 
-const CLUSTER_WIDE =
-  /^(?:Namespace|PersistentVolume|CustomResourceDefinition|APIService|Cluster\w+|\w+Class|\w+WebhookConfiguration)$/
-
 /** Those that a call's manifests go to. `undefined` stands for the call's own. */
 export function namespacesOf(manifests: readonly ParsedManifest[]): (string | undefined)[] {
-  const inside = manifests.filter(({ manifest }) => !CLUSTER_WIDE.test(manifest.kind))
+  const inside = manifests.filter(({ manifest }) => !isClusterWide(manifest.kind))
   return manifests.length ? unique(inside.map(({ manifest }) => manifest.metadata.namespace || undefined)) : [undefined]
 }
 
