@@ -1,4 +1,4 @@
-import { groupBy } from '../lists.js'
+import { groupBy, unique } from '../lists.js'
 import { count, join, say, words } from '../prose.js'
 import type { Block, Detail } from './blocks.js'
 import { fixAndEvidence } from './layout-explanation.js'
@@ -29,14 +29,14 @@ export function brokenBlocks(findings: readonly Finding[], detail: Detail): Bloc
 export function objectBlocks({ deploy }: Report): Block[] {
   const objects = deploy?.objects ?? []
   const byAction = groupBy(objects, ({ action }) => action)
-  const hasOneNamespace = objects.every(({ namespace }) => namespace === objects[0]?.namespace)
+  const hasOneNamespace = unique(objects.flatMap(({ namespace }) => namespace ?? [])).length < 2
   return (['deleted', 'created', 'changed'] as const).flatMap((action): Block[] => {
     const all = byAction.get(action) ?? []
     const names = all
       .slice(0, MOST_OBJECTS)
       .map(
         ({ kind, name, namespace }) =>
-          say`${/^\w+$/.test(kind) ? words(kind) : kind} ${hasOneNamespace ? name : `${namespace}/${name}`}`
+          say`${/^\w+$/.test(kind) ? words(kind) : kind} ${hasOneNamespace || !namespace ? name : `${namespace}/${name}`}`
       )
     const more = all.length > MOST_OBJECTS && say` and ${all.length - MOST_OBJECTS} more`
     return all.length ? [{ type: 'paragraph', label: LABELS[action], text: say`${join(names)}${more}.` }] : []

@@ -1,3 +1,4 @@
+import { isClusterWide } from '../../causes/deploy/built-in-kinds.js'
 import { explainCommandFailure } from '../../causes/deploy/explain.js'
 import { stuckAfterUndo } from '../../causes/deploy/stuck-pod.js'
 import type { Fault, Quote } from '../../causes/fault.js'
@@ -141,8 +142,10 @@ function summaryOf(
     uninstalled: undo?.helm === 'uninstalled' || undefined,
     rollbackFailed: undo?.helm === 'failed' || undefined,
     unrecorded: unrecorded === 'all' || undefined,
-    objects: objects.flatMap(({ action, ...rest }) =>
-      action === 'unchanged' || action === 'refused' ? [] : { ...rest, action }
+    objects: objects.flatMap(({ kind, name, namespace, action }) =>
+      action === 'unchanged' || action === 'refused'
+        ? []
+        : { kind, name, namespace: isClusterWide(kind) ? undefined : namespace, action }
     ),
     applied: applied.filter((name) => !takenBack.includes(name)),
     notApplied: unique(done('refused')).filter((name) => !applied.includes(name)),
