@@ -119,7 +119,10 @@ const broken = [
     },
     change: (edit) => edit.template.spec.containers.pop(),
     cause: 'traffic/target-port',
-    says: [/container `proxy`, which had that port, is gone/, /targetPort: http/]
+    says: [/container `proxy`, which had that port, is gone/, /Put container `proxy` back/],
+    never: [/targetPort: /, /patch service/],
+    cured: false,
+    reached: false
   },
   {
     name: 'traffic-port-renamed-and-published-on-another',

@@ -1,13 +1,5 @@
 import { changeTo, editOf } from '../../fix/edit.js'
-import {
-  declaredPort,
-  isHeadless,
-  isPinned,
-  type Service,
-  selectorOf,
-  servingContainers,
-  targetOf
-} from '../../kube/services.js'
+import { declaredPort, isHeadless, isPinned, type Service, selectorOf, targetOf } from '../../kube/services.js'
 import { sameValue, stepOf } from '../../kube/template.js'
 import { say } from '../../prose.js'
 import { type CheckContext, isWritten, type Problem } from '../release/change.js'
@@ -21,7 +13,16 @@ import {
   wasWorking
 } from '../release/pod-makers.js'
 import { describeMismatch, unmatchedKeys } from '../traffic/selector.js'
-import { isToldToListen, probedPorts, samePort } from '../traffic/target-port.js'
+import {
+  hasContainer,
+  isOnlyRemoved,
+  isToldToListen,
+  probedBy,
+  probedPorts,
+  restoreContainer,
+  samePort,
+  successor
+} from '../traffic/target-port.js'
 import { labelDistance, MOST_TYPING_ERRORS } from '../traffic/unmatched.js'
 
 /** Whether each Service would still lead to its pods, and to a port of theirs. */
@@ -90,26 +91,26 @@ function lostPorts({ before, actionOn }: CheckContext, service: Service, makers:
   if (!maker || isHeadless(service) || !(actionOn('Service', name) || actionOn(maker.kind, maker.name))) return []
   const [earlier, old] = [before.find('Service', name), findMaker(before, maker)]
   const { spec } = maker.template
-  const declared = servingContainers(spec).flatMap(({ ports = [] }) => ports)
   return (service.spec?.ports ?? []).flatMap((port, index): Problem[] => {
     const target = targetOf(port)
     const hasIt = ({ template }: PodMaker): boolean =>
       Boolean(declaredPort(template.spec, port)) || probedPorts(template.spec).includes(target)
     if (makers.some(hasIt)) return []
     const oldPort = earlier && samePort(earlier.spec?.ports ?? [], port)
-    const was = old && oldPort && declaredPort(old.template.spec, oldPort)?.port
-    const moved = was
-      ? (declared.find(({ containerPort }) => typeof target === 'string' && containerPort === was.containerPort) ??
-        declared.find((each) => each.name && each.name === was.name) ??
-        (declared.length === 1 ? declared[0] : undefined))
-      : undefined
+    const was = old && oldPort && declaredPort(old.template.spec, oldPort)
+    const moved = was && successor(was, old.template.spec, spec)
+    const isRemoved = was && !moved && isOnlyRemoved(was.container, old.template.spec, spec)
     const isLost =
       typeof target === 'string'
         ? Boolean(was) || !earlier
-        : was?.containerPort === target && Boolean(moved) && !isToldToListen(spec, target)
+        : was?.port.containerPort === target && (moved || isRemoved) && !isToldToListen(spec, target)
     if (!isLost) return []
+    const probes = probedPorts(spec)
+    // A Service whose sidecar has gone may still serve on its other ports.
     const probesLeft =
-      old && probedPorts(old.template.spec).includes(target) && probedPorts(spec).includes(moved?.containerPort)
+      was &&
+      probedBy(was.container).includes(target) &&
+      (moved ? probes.includes(moved.containerPort) : service.spec?.ports?.length === 1 && probes.some(Boolean))
     const broke = Boolean(was && wasWorking(old) && (typeof target === 'string' || probesLeft))
     const right = moved && (moved.name ?? moved.containerPort)
     return [
@@ -120,7 +121,9 @@ function lostPorts({ before, actionOn }: CheckContext, service: Service, makers:
         title: say`Service ${name} would send traffic to port ${String(target)}, which the pods of ${describeMaker(maker)} do not declare`,
         advice: right
           ? say`Set ${`targetPort: ${right}`} in Service ${name}.`
-          : say`Declare that port in the container, or correct ${'targetPort'}.`,
+          : was && !hasContainer(spec, was.container)
+            ? restoreContainer(was.container, service, port)
+            : say`Declare that port in the container, or correct ${'targetPort'}.`,
         edits: [
           editOf(service, ['spec', 'ports', stepOf(port, index), 'targetPort'], right ? changeTo(right) : undefined)
         ]

@@ -3,6 +3,7 @@ import {
   type ContainerPort,
   declaredPort,
   isHeadless,
+  type Service,
   type ServicePort,
   servingContainers,
   targetOf
@@ -14,13 +15,15 @@ import type { Fault } from '../fault.js'
 import { probePortOf } from '../readiness/probe-evidence.js'
 import { editService, otherEndpoints, type ServiceEvidence, selectsTemplate } from './evidence.js'
 
+type Declared = { container: Container; port: ContainerPort }
+
 /** A port of a Service that leads to no port that the new pods declare or probe. */
 interface PortEvidence extends ServiceEvidence {
   port: ServicePort
   index: number
   target: number | string
   /** Where that port led before this deploy. */
-  was?: { container: Container; port: ContainerPort }
+  was?: Declared
   /** The same port in the new template, if it can be told. */
   moved?: ContainerPort
 }
@@ -38,7 +41,8 @@ export function targetPorts(evidence: ServiceEvidence): Fault[] {
     if (leadsToPod(port)) return []
     const earlier = served && samePort(served.service.spec?.ports ?? [], port)
     const was = served && earlier && declaredPort(served.template.spec, earlier)
-    const here = { ...evidence, port, index, target: targetOf(port), was, moved: was && successor(evidence, was) }
+    const moved = served && was && successor(was, served.template.spec, workload.template.spec)
+    const here = { ...evidence, port, index, target: targetOf(port), was, moved }
     if (typeof here.target === 'string') return missingName(here) ?? []
     return (
       movedNumber(here) ?? containerGone(here) ?? (was || ports.some(leadsToPod) ? [] : (unknownNumber(here) ?? []))
@@ -55,7 +59,7 @@ export function samePort(
   return alike.find((each) => each.port === port) ?? alike.find((each) => each.name === name)
 }
 
-function probedBy(container: Container): (number | string | undefined)[] {
+export function probedBy(container: Container): (number | string | undefined)[] {
   return [container.readinessProbe, container.startupProbe, container.livenessProbe].map((probe) =>
     probePortOf(probe, container)
   )
@@ -69,23 +73,47 @@ function declaredPorts(spec: PodSpec): ContainerPort[] {
   return servingContainers(spec).flatMap(({ ports = [] }) => ports)
 }
 
-/** By its number, else by its name, else the one new port that a probe checks, else the only new port. */
-function successor(
-  { workload, served }: ServiceEvidence,
-  was: NonNullable<PortEvidence['was']>
-): ContainerPort | undefined {
-  const { spec } = workload.template
-  const ports = declaredPorts(spec).filter(({ protocol }) => protocol === was.port.protocol)
-  const earlier = served ? declaredPorts(served.template.spec).map(({ containerPort }) => containerPort) : []
-  const added = ports.filter(({ containerPort }) => !earlier.includes(containerPort))
-  const probed = added.filter(({ containerPort }) => probedPorts(spec).includes(containerPort))
-  return (
-    ports.find(({ containerPort }) => containerPort === was.port.containerPort) ??
-    ports.find(({ name }) => name && name === was.port.name) ??
-    [probedBy(was.container).includes(was.port.containerPort) ? probed : [], added].find(
-      ({ length }) => length === 1
-    )?.[0]
-  )
+/**
+ * By its number, else by its name, else the one new port that its probe moved to, else the only new port. One that may
+ * have replaced another port does not count, since the Service would expose what listens there.
+ */
+export function successor(was: Declared, earlier: PodSpec, spec: PodSpec): ContainerPort | undefined {
+  const protocolOf = ({ protocol = 'TCP' }: ContainerPort): string => protocol
+  const alike = (each: PodSpec): ContainerPort[] =>
+    declaredPorts(each).filter((port) => protocolOf(port) === protocolOf(was.port))
+  const sameIn = (ports: ContainerPort[], port: ContainerPort): ContainerPort | undefined =>
+    ports.find(({ containerPort }) => containerPort === port.containerPort) ??
+    ports.find(({ name }) => name && name === port.name)
+  const [old, ports] = [alike(earlier), alike(spec)]
+  const added = ports.filter((port) => !sameIn(old, port))
+  const isOnlyOneLost = old.filter((port) => !sameIn(ports, port)).length === 1
+  const containers = servingContainers(spec).filter(({ name }) => isOnlyOneLost || name === was.container.name)
+  const probes = probedBy(was.container).includes(was.port.containerPort) ? containers.flatMap(probedBy) : []
+  const probed = added.filter(({ containerPort }) => probes.includes(containerPort))
+  return sameIn(ports, was.port) ?? [probed, isOnlyOneLost ? added : []].find(({ length }) => length === 1)?.[0]
+}
+
+/** Then the Service has no typing error, and the port that is left is not the one that it meant. */
+function wasRemovedEarlier({ workload, port }: PortEvidence): boolean {
+  return workload.older.some(({ template: { spec } }) => {
+    const was = declaredPort(spec, port)
+    return was && !successor(was, spec, workload.template.spec)
+  })
+}
+
+export function hasContainer(spec: PodSpec, { name }: Container): boolean {
+  return servingContainers(spec).some((each) => each.name === name)
+}
+
+/** No new container can have taken its place. */
+export function isOnlyRemoved(container: Container, earlier: PodSpec, spec: PodSpec): boolean {
+  return !hasContainer(spec, container) && servingContainers(spec).every((each) => hasContainer(earlier, each))
+}
+
+/** The container may have been a proxy or an exporter, so no other port is offered in its place. */
+export function restoreContainer({ name }: Container, service: Service, { port }: ServicePort): Prose {
+  const remove = service.spec?.ports?.length === 1 ? say`delete` : say`remove port ${port} from`
+  return say`Put container ${name} back, or ${remove} Service ${service.metadata.name} if nothing needs it. Another ${'targetPort'} would expose what listens there.`
 }
 
 /** Kubernetes leaves a pod out of a port whose name it lacks, so other pods may be what that port is for. */
@@ -95,7 +123,7 @@ function missingName(evidence: PortEvidence): Fault | undefined {
   if (!workload.complete || (others !== 0 && !was)) return undefined
   const declared = declaredPorts(workload.template.spec)
   const [only] = declared.length === 1 && evidence.service.spec?.ports?.length === 1 ? declared : []
-  const to = was ? moved : only
+  const to = was ? moved : wasRemovedEarlier(evidence) ? undefined : only
   const lack = to?.name
     ? say`the pods${was?.port.name === target && say` now`} call theirs ${to.name}`
     : say`the pods have no port of that name`
@@ -144,22 +172,13 @@ function containerGone(evidence: PortEvidence): Fault | undefined {
   const { workload, service, served, name, target, was } = evidence
   const { spec } = workload.template
   if (!workload.complete || !served || was?.port.containerPort !== target) return undefined
-  const earlier = servingContainers(served.template.spec).map((container) => container.name)
-  const onlyRemoved = servingContainers(spec).every(
-    (each) => each.name !== was.container.name && earlier.includes(each.name)
-  )
+  const onlyRemoved = isOnlyRemoved(was.container, served.template.spec, spec)
   const others = onlyRemoved && !isToldToListen(spec, target) && otherEndpoints(evidence)
   if (others !== 0 && others !== undefined) return undefined
   const title = say`Service ${name} sends traffic to port ${Number(target)}, and container ${was.container.name}, which had that port, is gone`
-  if (service.spec?.ports?.length !== 1)
-    return { cause: 'advice/broken-route', title: say`${title}.`, ...removePort(evidence, was), confidence: 'medium' }
-  const [only, ...more] = declaredPorts(spec)
-  const bypass = only && !more.length ? retarget(evidence, only.name ?? only.containerPort) : undefined
-  const fix = {
-    ...bypass,
-    advice: say`Put the container back, or send the traffic straight to the app, without what that container did for it.${bypass && say` ${bypass.advice}`}`
-  }
-  return others === 0 && probedBy(was.container).includes(target) && probedPorts(spec).some(Boolean)
+  const fix = withoutContainer(evidence, was)
+  const isProbed = probedBy(was.container).includes(target) && probedPorts(spec).some(Boolean)
+  return service.spec?.ports?.length === 1 && others === 0 && isProbed
     ? { cause: 'traffic/target-port', title, ...fix, ...aboutTemplate(evidence) }
     : { cause: 'advice/broken-route', title: say`${title}.`, ...fix, confidence: 'medium' }
 }
@@ -176,7 +195,7 @@ function unknownNumber(evidence: PortEvidence): Fault | undefined {
     cause: 'advice/broken-route',
     confidence: 'medium',
     title: say`Service ${name} sends traffic to port ${Number(target)}, and the pods declare only ${join(declared.map((each) => say`${each}`))}. That works only if the app listens there too.`,
-    ...(declared.length === 1 && retarget(evidence, only))
+    ...(declared.length === 1 && !wasRemovedEarlier(evidence) && retarget(evidence, only))
   }
 }
 
@@ -201,24 +220,21 @@ function retarget({ service, name, port, index }: PortEvidence, value: number | 
 }
 
 /** A number needs no declaration. But if its container has gone, nothing listens there. */
-function withoutSuccessor(evidence: PortEvidence, was: NonNullable<PortEvidence['was']>): Partial<Fault> {
-  const { workload, service } = evidence
-  const { spec } = workload.template
+function withoutSuccessor(evidence: PortEvidence, was: Declared): Partial<Fault> {
+  const { spec } = evidence.workload.template
   const number = was.port.containerPort
   const isProbed = probedPorts(spec).includes(number)
-  const remains = servingContainers(spec).some((container) => container.name === was.container.name)
-  if (isProbed || remains || service.spec?.ports?.length === 1)
-    return { ...retarget(evidence, number), confidence: isProbed ? 'high' : 'medium' }
-  return removePort(evidence, was)
+  return isProbed || hasContainer(spec, was.container)
+    ? { ...retarget(evidence, number), confidence: isProbed ? 'high' : 'medium' }
+    : withoutContainer(evidence, was)
 }
 
-function removePort(
-  { service, name, port, index }: PortEvidence,
-  was: NonNullable<PortEvidence['was']>
-): Partial<Fault> {
+/** A Service can't lose its only port. */
+function withoutContainer({ service, port, index }: PortEvidence, was: Declared): Partial<Fault> {
   return {
-    advice: say`Container ${was.container.name} had that port, and is gone. Remove port ${port.port} from Service ${name}, or put the container back.`,
-    ...editService(service, ['ports', stepOf(port, index)], undefined, say`Removes the port that leads nowhere.`)
+    advice: restoreContainer(was.container, service, port),
+    ...(service.spec?.ports?.length !== 1 &&
+      editService(service, ['ports', stepOf(port, index)], undefined, say`Removes the port that leads nowhere.`))
   }
 }
 
