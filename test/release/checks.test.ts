@@ -10,6 +10,20 @@ const service = (port = {}, spec = {}, name = 'shop', rest = {}) =>
     ...rest
   })
 const shop = service()
+const bare = (spec) => service({}, { selector: undefined, ...spec })
+const slice = (manager) =>
+  named(
+    'EndpointSlice',
+    `shop-${manager}`,
+    {},
+    { labels: { 'kubernetes.io/service-name': 'shop', 'endpointslice.kubernetes.io/managed-by': manager } }
+  )
+const dropping = (rest) => ({
+  beside: [web, slice('endpointslice-controller.k8s.io')],
+  was: [shop],
+  now: [bare()],
+  ...rest
+})
 const backend = (name, number) => ({ service: { name, port: { number } } })
 const ingress = (name = 'shop', number = 80, spec = {}, metadata = {}) =>
   named('Ingress', 'front', { spec: { defaultBackend: backend(name, number), ...spec } }, metadata)
@@ -131,6 +145,32 @@ const ROWS = {
       'it switches to another colour',
       { beside: [web, deployment('green')], was: [shop], now: [service({}, { selector: { app: 'green' } })] }
     ],
+    ['the selector is dropped', dropping(), '!traffic/selector', /has lost its selector.*web/],
+    ['it would be dropped', dropping({ startedAt: undefined }), '!traffic/selector', /would lose/],
+    [
+      'another tool may have set it',
+      dropping({
+        startedAt: undefined,
+        was: [
+          named(
+            'Service',
+            'shop',
+            { spec: shop.spec },
+            { managedFields: [{ manager: 'helm' }, { manager: 'kubectl-set' }] }
+          )
+        ]
+      }),
+      'advice/no-service-match',
+      /^Whether/
+    ],
+    ['an operator may take it over', dropping({ touched: operator }), 'advice/no-service-match', /lost/],
+    ['its slices may not be read', dropping({ unread: ['EndpointSlice'] }), 'advice/no-service-match', /lost/],
+    ["it led to an operator's pods", dropping({ beside: [operatorsPod] }), 'advice/no-service-match', /lost/],
+    ['it led nowhere', dropping({ beside: [] })],
+    ['it gets Endpoints', dropping({ now: [bare(), named('Endpoints', 'shop')] })],
+    ['it gets an EndpointSlice', dropping({ now: [bare(), slice('staff')] })],
+    ['it becomes a name', dropping({ now: [bare({ type: 'ExternalName' })] })],
+    ['it never had a selector', dropping({ was: [bare({ ports: [] })] })],
     ['a load balancer is slow', { now: [balancer()] }, 'advice/not-there-yet', /no address yet/],
     [
       'a load balancer is refused',

@@ -2,15 +2,33 @@ import { inspect } from '../../fix/command.js'
 import { editOf } from '../../fix/edit.js'
 import { lastSeen } from '../../kube/events.js'
 import { kubectl } from '../../kube/kubectl.js'
-import { declaredPort, isHeadless, type Service, type ServicePort, selectorOf, targetOf } from '../../kube/services.js'
+import {
+  declaredPort,
+  isHeadless,
+  type Service,
+  type ServicePort,
+  selectorOf,
+  slicesOf,
+  targetOf
+} from '../../kube/services.js'
 import { sameValue, stepOf } from '../../kube/template.js'
 import { join, say } from '../../prose.js'
 import { editService } from '../traffic/evidence.js'
 import { isToldToListen, probedPorts, samePort } from '../traffic/target-port.js'
 import { type CheckContext, isWritten, type Problem } from './change.js'
-import { describeMaker, findMaker, makersBehind, POD_MAKER_KINDS, type PodMaker, wasWorking } from './pod-makers.js'
+import {
+  describeMaker,
+  findMaker,
+  makersBehind,
+  POD_MAKER_KINDS,
+  type PodMaker,
+  selectsOtherPods,
+  wasWorking
+} from './pod-makers.js'
 
 const MOST_NAMED = 3
+/** Their slices outlive a selector, with the addresses that the pods had then. */
+const OWN_CONTROLLERS = /^endpointslice(?:mirroring)?-controller\.k8s\.io$/
 
 export function checkServices(context: CheckContext): Problem[] {
   const { after, writes } = context
@@ -18,10 +36,49 @@ export function checkServices(context: CheckContext): Problem[] {
   return (after.list('Service') ?? [])
     .filter(({ metadata }) => !metadata.deletionTimestamp)
     .flatMap((service) => [
+      ...droppedSelector(context, service),
       ...movedPorts(context, service),
       ...(widenedSelector(context, service) ?? []),
       ...(noAddress(context, service) ?? [])
     ])
+}
+
+/** Kubernetes then leaves its endpoints as they are, so it works only until those pods are replaced. */
+function droppedSelector(context: CheckContext, service: Service): Problem[] {
+  const { before, after, actionOn, writes, startedAt, startsOperators } = context
+  const { name } = service.metadata
+  const selects = (each: Service): boolean => Object.keys(selectorOf(each)).length > 0
+  if (selects(service) || service.spec?.type === 'ExternalName' || !isWritten(actionOn('Service', name))) return []
+  const earlier = before.find('Service', name)
+  if (!earlier || !selects(earlier) || (actionOn('Endpoints', name) ?? 'deleted') !== 'deleted') return []
+  const slices = after.list('EndpointSlice')
+  const hasOtherEndpoints = slices
+    ? slicesOf(service, slices).some(
+        ({ metadata }) => !OWN_CONTROLLERS.test(metadata.labels?.['endpointslice.kubernetes.io/managed-by'] ?? '')
+      )
+    : writes('EndpointSlice')
+  if (hasOtherEndpoints) return []
+  const selector = selectorOf(earlier)
+  const served = makersBehind(before, earlier)
+  const maker = served.find(wasWorking) ?? served[0]
+  if (!maker && !selectsOtherPods(context, { matchLabels: selector })) return []
+  // An apply keeps a selector that its manifest never had, as one from `kubectl set selector`.
+  if (!startedAt && (earlier.metadata.managedFields?.length ?? 0) > 1) {
+    const title = say`Whether Service ${name} keeps its selector: its manifest has none, and another tool may have set it.`
+    return [{ cause: 'advice/no-service-match', isUndecided: true, title }]
+  }
+  const broke = wasWorking(maker) && Boolean(slices) && !isHeadless(service) && !startsOperators
+  return [
+    {
+      cause: broke ? 'traffic/selector' : 'advice/no-service-match',
+      subject: service,
+      broke,
+      workloads: served.map((each) => each.name),
+      title: say`Service ${name} ${startedAt ? say`has lost` : say`would lose`} its selector, so no new pod${maker && say` of ${describeMaker(maker)}`} gets its traffic`,
+      advice: say`Its endpoints keep the addresses of the old pods, even once those are gone. Put the selector back. If it is to lead elsewhere, deploy an EndpointSlice with it.`,
+      ...editService(service, ['selector'], selector, say`Gives the Service its selector again. No pod restarts.`)
+    }
+  ]
 }
 
 function hasPort({ template: { spec } }: PodMaker, port: ServicePort): boolean {

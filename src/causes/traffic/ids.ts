@@ -3,7 +3,7 @@ import type { Causes } from '../cause.js'
 export const TRAFFIC = {
   'traffic/selector': {
     certainty: 'likely',
-    sign: 'A Service that this workload served now selects no pod at all',
+    sign: 'A Service that this workload served now selects no pod at all, or has lost its selector',
     fix: "The last good revision's label, or the Service's selector"
   },
   'traffic/target-port': {
