@@ -122,6 +122,13 @@ describe('ConfigMaps', () => {
     expect(causes(await diagnose(recording))).toContain('advice/config-not-loaded')
   })
 
+  test('a write from before the run needs no look', async () => {
+    const recording = recorded('config-in-env-changed')
+    const result = await diagnose(recording, {}, { runStartedAt: recording.startedAt + 60_000 })
+    expect(causes(result)).toContain('advice/config-may-be-stale')
+    expect(result.report.needsLook).toBeUndefined()
+  })
+
   test('a container that restarted since has loaded the change', async () => {
     const recording = recorded('config-in-env-changed')
     const restarted = edited(recording, 'Pod', ({ status }) => {

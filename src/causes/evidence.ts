@@ -41,7 +41,10 @@ export interface SpecEvidence {
 export interface Evidence<Subject extends Workload = Workload> extends SpecEvidence {
   workload: Subject
   /** What is known of the deploy that the workload is part of. */
-  deploy(): Pick<WorkloadTarget, 'services' | 'before' | 'changed'> & { commandStartedAt?: number }
+  deploy(): Pick<WorkloadTarget, 'services' | 'before' | 'changed'> & {
+    commandStartedAt?: number
+    runStartedAt?: number
+  }
   /** The other followed workloads of its namespace. */
   peers(): { name: string; template: Template }[]
   events: Events

@@ -38,6 +38,11 @@ export class Clusters {
     return isWatched && isWorkloadType(object) ? cluster.watcher.existed(keyOf(object)) : undefined
   }
 
+  async readSecrets({ id }: Call, secrets: readonly { namespace: string; name: string }[]): Promise<void> {
+    const cluster = this.of(id)
+    if (cluster instanceof WatchedCluster) await cluster.release.readSecretsBefore(secrets)
+  }
+
   /** Never rejects. */
   async watch(call: Call, choice: ClusterChoice, named: readonly (string | undefined)[]): Promise<Destination> {
     const kubeconfig = kubeconfigOf(call, choice)

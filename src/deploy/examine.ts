@@ -46,6 +46,7 @@ export async function examineDeploy(given: DeployCommand, run: LiveRun): Promise
     const calls = new CallLog({
       redactor,
       watch: (...args) => clusters.watch(...args),
+      readSecrets: (...args) => clusters.readSecrets(...args),
       existed: (object) => clusters.existed(object)
     })
     const deploy: Deploy = { run, command, calls, clusters }

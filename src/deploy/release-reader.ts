@@ -1,5 +1,7 @@
 import { changeOf } from '../causes/release/change.js'
 import { checkRelease } from '../causes/release/check.js'
+import { podMakers } from '../causes/release/pod-makers.js'
+import { secretsReadAtStart } from '../causes/release/secret.js'
 import { AnswerReader, type ReadFailure } from '../cluster/answers.js'
 import type { Cluster } from '../cluster/cluster.js'
 import type { ChangeWatcher } from '../cluster/store/changes.js'
@@ -8,7 +10,7 @@ import type { Template } from '../kube/objects.js'
 import { OPERATOR_TYPES } from '../kube/operators.js'
 import { referencesOf } from '../kube/references.js'
 import { type KnownKind, resourceOf } from '../kube/resources.js'
-import { type Answers, answerKey, type ObjectQuery } from '../kube/snapshot.js'
+import { type Answers, answerKey, type ObjectQuery, Snapshot } from '../kube/snapshot.js'
 import { groupBy, unique } from '../lists.js'
 import { readCharts } from './charts.js'
 import type { ChangeData, ChartFacts, Touched } from './release/change.js'
@@ -30,7 +32,7 @@ const MOST_ROUNDS = 5
 
 /** Reads what the checks of a release need, before the deploy command and after it. */
 export class ReleaseReader {
-  private readonly before = new Map<string, { answers: Answers; failures: ReadFailure[] }>()
+  private readonly before = new Map<string, { answers: Answers; failures: ReadFailure[]; reader: AnswerReader }>()
   private readonly lastRead = new Map<string, Answers>()
   private readonly readers = new Map<string, AnswerReader>()
   private charts?: Promise<Map<string, ChartFacts>>
@@ -52,8 +54,22 @@ export class ReleaseReader {
     const [answers] = await Promise.all([read(), watching])
     this.before.set(namespace, {
       answers: { ...answers, ...this.watcher.listed(namespace) },
-      failures: [...reader.failures.values()]
+      failures: [...reader.failures.values()],
+      reader
     })
+  }
+
+  /** Only the metadata, of those that pods read at their start. Each is read once, before the first write to it. */
+  async readSecretsBefore(secrets: readonly { namespace: string; name: string }[]): Promise<void> {
+    const reads = [...groupBy(secrets, ({ namespace }) => namespace)].map(async ([namespace, written]) => {
+      const state = this.before.get(namespace)
+      if (!state) return
+      const used = podMakers(new Snapshot(state.answers)).flatMap(secretsReadAtStart)
+      const wanted = written.filter(({ name }) => used.some((use) => use.name === name))
+      const answers = await state.reader.read(wanted.map(({ name }) => ({ kind: 'Secret', name })))
+      state.answers = { ...state.answers, ...answers }
+    })
+    await Promise.all(reads)
   }
 
   /** Forgets what was read after the command. */

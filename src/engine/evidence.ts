@@ -72,7 +72,8 @@ export function evidenceOf<Subject extends Workload>(
       const { kind, namespace, name } = workload
       deploy ??= {
         ...read(QUESTIONS.target, { kind, namespace, name }),
-        commandStartedAt: read(QUESTIONS.commandStartedAt, undefined)
+        commandStartedAt: read(QUESTIONS.commandStartedAt, undefined),
+        runStartedAt: read(QUESTIONS.runStartedAt, undefined)
       }
       return deploy
     },

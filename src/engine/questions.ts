@@ -34,6 +34,7 @@ export const QUESTIONS = {
   target: (each, _, ref: WorkloadRef) => targetOf(each, ref),
   targets: ({ targets }) => targets,
   commandStartedAt: ({ command }) => command?.startedAt,
+  runStartedAt: ({ runStartedAt }) => runStartedAt,
   eventsAbout: (each, namespace, uid: string | undefined) => eventsIn(each, namespace).about(uid),
   eventsAboutNamed: (each, namespace, [kind, name]: [string, string]) =>
     eventsIn(each, namespace).aboutNamed(kind, name),

@@ -23,6 +23,12 @@ export interface DataWrite {
   /** The labels and annotations that it holds too. A write of only those has the same trace. */
   labels: string[]
   annotations: string[]
+  /** Its manager and operation. */
+  writer: string
+  /** It holds all that it sent, and not only what it changed. */
+  isApply: boolean
+  /** What it holds besides the data, as text to compare. */
+  rest: string
 }
 
 export function configMapUses(container: Container, spec: PodSpec): ConfigMapUse[] {
@@ -55,7 +61,10 @@ export function sourceUses(
   return [...fromEnv, ...fromFiles].flatMap(({ name, ...use }) => (name ? [{ name, ...use }] : []))
 }
 
-export function keyChanges({ data: before }: ConfigMap, { data: after }: ConfigMap): KeyChange[] {
+export function keyChanges(
+  { data: before }: Pick<ConfigMap, 'data'>,
+  { data: after }: Pick<ConfigMap, 'data'>
+): KeyChange[] {
   if (!before || !after) return []
   const kindOf = (key: string): KeyChange['change'] =>
     !Object.hasOwn(before, key) ? 'added' : Object.hasOwn(after, key) ? 'changed' : 'removed'
@@ -65,10 +74,17 @@ export function keyChanges({ data: before }: ConfigMap, { data: after }: ConfigM
     .map((key) => ({ key, change: kindOf(key) }))
 }
 
+const DATA_FIELDS = ['data', 'binaryData', 'stringData']
+
 export function dataWrites({ metadata }: { metadata: Metadata }): DataWrite[] {
-  return (metadata.managedFields ?? []).map(({ time, fieldsV1 }) => ({
+  return (metadata.managedFields ?? []).map(({ time, manager, operation, fieldsV1 }) => ({
     at: timeOf(time),
-    keys: ['data', 'binaryData', 'stringData'].flatMap((field) => namesAt(fieldsV1, field)),
+    writer: `${manager} ${operation}`,
+    isApply: operation === 'Apply',
+    rest: JSON.stringify(
+      Object.entries(fieldsV1 ?? {}).filter(([name]) => !DATA_FIELDS.includes(name.slice('f:'.length)))
+    ),
+    keys: DATA_FIELDS.flatMap((field) => namesAt(fieldsV1, field)),
     labels: namesAt(fieldsV1, 'metadata', 'labels'),
     annotations: namesAt(fieldsV1, 'metadata', 'annotations')
   }))
@@ -90,4 +106,15 @@ export function wroteData(
 ): boolean {
   const changeable = [...annotations, ...labels.filter((key) => metadata.labels?.[key] !== olderLabels[key])]
   return changeable.every((key) => UNCHANGING_METADATA.test(key))
+}
+
+/** The same where the metadata before the write is known: nothing else that differs explains the write. */
+export function changedData(
+  write: DataWrite,
+  object: { metadata: Metadata },
+  earlier: { metadata: Metadata }
+): boolean {
+  const last = dataWrites(earlier).find(({ writer }) => writer === write.writer)
+  if (!last) return !write.isApply
+  return last.rest === write.rest && wroteData(write, object, earlier.metadata.labels)
 }

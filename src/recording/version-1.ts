@@ -40,6 +40,7 @@ interface Change {
     action: 'created' | 'changed' | 'unchanged' | 'deleted'
     custom?: boolean
     replicas?: number
+    changedKeys?: string[]
   }[]
   startedAt?: number
   chart?: {

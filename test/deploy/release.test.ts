@@ -22,6 +22,7 @@ const WEB = { 'app.yaml': yaml('Deployment', 'web') }
 const context = {
   redactor: new Redactor(),
   watch: async (_, choice) => ({ server: choice.context ?? 'own', namespace: choice.namespace ?? 'shop' }),
+  readSecrets: async () => {},
   existed: ({ name }) => name !== 'new'
 }
 
@@ -477,6 +478,16 @@ describe("Helm's objects", () => {
     ),
     hooks: parse(hook('migrate', 'pre-upgrade'), hook('smoke', 'test'))
   }
+  test.for([
+    ['a label', 'data: {a: YQ==, b: Yg==}', []],
+    ['the same values as text', 'stringData: {a: a, b: b}', []],
+    ['a value', 'data: {a: YQ==, b: Yw==}', ['b']]
+  ])("a Secret's keys that changed with %s", ([, data, changedKeys]) => {
+    const earlier = parse(`${yaml('Secret', 'db', ', labels: {a: b}')}data: {a: YQ==, b: Yg==}`)
+    const objects = parse(`${yaml('Secret', 'db')}${data}`)
+    expect(helmObjects({ earlier, objects, hooks: [] })).toMatchObject([{ action: 'changed', changedKeys }])
+  })
+
   test.for([
     ['helm4-success', 'changed unchanged created deleted'],
     ['helm3-wait-times-out', 'changed unchanged created deleted'],

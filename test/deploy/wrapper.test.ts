@@ -16,7 +16,7 @@ const run = (script, env, cwd = scratch()) => startCommand({ command: { script }
 async function recorded(script, { env, watch, cwd, before } = {}) {
   const destination = { server: 'https://cluster', namespace: 'shop' }
   const redactor = new Redactor()
-  const log = new CallLog({ redactor, watch: watch ?? (async () => destination), existed() {} })
+  const log = new CallLog({ redactor, watch: watch ?? (async () => destination), readSecrets() {}, existed() {} })
   const RUNNER_TEMP = scratch()
   const wrappers = await installWrappers({ PATH, RUNNER_TEMP, ...env }, (socket) =>
     serveCall(socket, (call) => log.accept(call))

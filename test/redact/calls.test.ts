@@ -9,7 +9,7 @@ const TOKEN = noise('call', 32)
 async function shownAfter(command, value, env = {}) {
   const [program, ...args] = command.split(' ').map((word) => word.replaceAll('␣', ' '))
   const redactor = new Redactor()
-  const context = { redactor, watch: async () => ({ namespace: 'shop' }), existed() {} }
+  const context = { redactor, watch: async () => ({ namespace: 'shop' }), readSecrets() {}, existed() {} }
   await new RecordedCall({ id: 0, program, args, env, cwd: '/' }, context, false, () => true).prepare({})
   return redactor.text(`saw ${value} here`).slice(4, -5)
 }

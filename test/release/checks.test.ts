@@ -44,8 +44,23 @@ const reading = (store, rest) =>
 const secret = (keys, after, { field = 'data', name = 'settings', created = -3600, ...metadata } = {}) => {
   const at = (seconds) => new Date(STARTED_AT + seconds * 1000).toISOString()
   const fieldsV1 = { [`f:${field}`]: Object.fromEntries(keys.map((key) => [`f:${key}`, {}])), ...metadata.fields }
-  return named('Secret', name, {}, { creationTimestamp: at(created), managedFields: [{ time: at(after), fieldsV1 }] })
+  const { labels, manager, operation } = metadata
+  const managedFields = [{ time: at(after), manager, operation, fieldsV1 }]
+  return named(
+    'Secret',
+    name,
+    {},
+    { creationTimestamp: at(created), resourceVersion: at(after), labels, managedFields }
+  )
 }
+const team = (name) => ({ labels: { team: name }, fields: { 'f:metadata': { 'f:labels': { 'f:team': {} } } } })
+const rewritten = (earlier, later, changedKeys) => ({
+  beside: [reading('secret')],
+  was: [secret(['mode'], -600, earlier)],
+  now: [secret(['mode'], 1, later)],
+  knowsSecrets: !changedKeys,
+  touched: [{ kind: 'Secret', name: 'settings', action: 'changed', changedKeys }]
+})
 const oldSecret = secret(['mode'], -600)
 const mounting = (volume, mounted = true) =>
   deployment('web', ({ mount, app }) => {
@@ -312,8 +327,32 @@ const ROWS = {
       'a Secret changes',
       { beside: [reading('secret')], was: [oldSecret], now: [secret(['mode'], 1)] },
       'advice/config-not-loaded',
-      /still in use/
+      /if a key that they read changed/
     ],
+    [
+      'nothing else explains the write',
+      rewritten(team('a'), team('a')),
+      'advice/config-not-loaded',
+      /values are still/
+    ],
+    [
+      'a new writer patches a key',
+      rewritten({}, { manager: 'kubectl-patch' }),
+      'advice/config-not-loaded',
+      /values are still/
+    ],
+    ['it loses its label', rewritten(team('a'), { fields: { 'f:metadata': {} } })],
+    ['its label changes', rewritten(team('a'), team('b'))],
+    ['it becomes immutable', rewritten({}, { fields: { 'f:immutable': {} } })],
+    ['its first server-side apply', rewritten({}, { manager: 'kubectl', operation: 'Apply' })],
+    [
+      'Helm changes a value and a label',
+      rewritten(team('a'), team('b'), ['mode']),
+      'advice/config-not-loaded',
+      /values are still/
+    ],
+    ['Helm changes no value', rewritten(team('a'), {}, [])],
+    ['Helm changes a value that is not read', rewritten({}, {}, ['other'])],
     ['kubectl only says that it did', { beside: [reading('secret')], was: [oldSecret], now: [secret(['mode'], -60)] }],
     [
       'perhaps only in a label',

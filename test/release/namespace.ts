@@ -40,8 +40,8 @@ function snapshotOf(objects, queries, unread) {
   return new Snapshot(Object.fromEntries(answered.map((query) => [answerKey(query), answer(query)])))
 }
 
-/** `was` and `now` are the release, and `beside` the rest of the namespace. `unread` kinds may not be listed. */
-export function check({ was = [], now = [], beside = [], unread = [], touched: more = [], ...rest }) {
+/** `was` and `now` are the release, and `beside` the rest of the namespace. `unread` kinds may not be listed. With `knowsSecrets`, Secrets were read before too. */
+export function check({ was = [], now = [], beside = [], unread = [], touched: more = [], knowsSecrets, ...rest }) {
   const keyOf = ({ metadata }) => metadata.uid
   const actionOn = (object) => {
     const [earlier, later] = [was, now].map((side) => side.find((each) => keyOf(each) === keyOf(object)))
@@ -49,16 +49,16 @@ export function check({ was = [], now = [], beside = [], unread = [], touched: m
     return JSON.stringify(earlier) === JSON.stringify(later) ? 'unchanged' : 'changed'
   }
   const touched = [
+    ...more,
     ...[...was, ...now].map((each) => ({
       kind: each.ownKind ?? each.kind,
       name: each.metadata.name,
       action: actionOn(each)
-    })),
-    ...more
+    }))
   ]
   const queries = new Map()
   for (;;) {
-    const before = snapshotOf([...was, ...beside], queries, [...unread, 'Secret'])
+    const before = snapshotOf([...was, ...beside], queries, knowsSecrets ? unread : [...unread, 'Secret'])
     const after = snapshotOf([...now, ...beside], queries, unread)
     const problems = checkRelease({ namespace: 'shop', before, after, touched, startedAt: STARTED_AT, ...rest })
     const known = queries.size

@@ -44,8 +44,13 @@ export const ADVICE = {
     fix: 'Add one'
   },
   'advice/config-not-loaded': {
-    sign: 'A ConfigMap that the pods read through env or `subPath` changed after they started',
+    sign: 'A ConfigMap or a Secret that the pods read through env or `subPath` changed in this deploy, after they started',
     fix: 'Restart the pods. For good: a generated name, or a checksum annotation'
+  },
+  'advice/config-may-be-stale': {
+    repeats: 'advice',
+    sign: 'Such a ConfigMap was written before this deploy, or made anew, after the pods started. Whether a value changed is not known',
+    fix: 'If one did, restart the pods'
   },
   'advice/no-service-match': {
     sign: 'A Service of this deploy selects no pod, or one that selected the old pods selects none of the new, short of `traffic/selector`',

@@ -6,7 +6,7 @@ import {
   keyChanges,
   wroteData
 } from '../../kube/config-maps.js'
-import type { ConfigMap, Labels, Template } from '../../kube/objects.js'
+import { type ConfigMap, createdAt, type Labels, type Template } from '../../kube/objects.js'
 import { containersOf } from '../../kube/pods.js'
 import { greatest, unique } from '../../lists.js'
 import { join, type Prose, say } from '../../prose.js'
@@ -27,6 +27,8 @@ export interface ConfigMapChange {
   sure: boolean
   /** The write may have changed only labels or annotations. */
   mayBeMetadata: boolean
+  /** The write made the ConfigMap anew, perhaps with what it held before. */
+  isCreation?: boolean
 }
 
 /** `labels` are those of a pod or a template from that time. */
@@ -70,7 +72,8 @@ export function changedSince(
     at: greatest(writes.map(({ at }) => at)),
     keys: areKnown ? unique(writes.flatMap(({ keys }) => keys)) : [],
     sure: ofData.some(({ keys }) => keys.every(isRead)),
-    mayBeMetadata: !ofData.length
+    mayBeMetadata: !ofData.length,
+    isCreation: writes.every(({ at }) => at <= createdAt(written) + CLOCK_ALLOWANCE)
   }
 }
 

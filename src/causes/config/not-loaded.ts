@@ -9,6 +9,7 @@ import type { SourceKind } from '../../kube/references.js'
 import type { WorkloadObject } from '../../kube/resources.js'
 import { groupBy, unique } from '../../lists.js'
 import { count, join, type Prose, say, words } from '../../prose.js'
+import { CLOCK_ALLOWANCE, HOUR, SECOND } from '../../time.js'
 import type { Evidence } from '../evidence.js'
 import type { Fault } from '../fault.js'
 import { type ConfigMapChange, changedSince, describeConfigMap, mergedUse, templateUses } from './changed-since.js'
@@ -21,26 +22,41 @@ export function configNotLoaded(evidence: Evidence<Rollout>): Fault | undefined 
     return undefined
   // Asked for while the rollout runs, so that a pass need not wait for them.
   if (!evidence.lookUp('ConfigMap') || !workload.complete) return undefined
-  const stale = staleReads(evidence)
-  if (!stale.length) return undefined
+  const all = staleReads(evidence)
+  if (!all.length) return undefined
+  const news = all.filter((change) => !change.isCreation && !isEarlier(evidence, change))
+  const stale = news.length ? news : all
   const pods = unique(stale.map(({ pod }) => pod))
   const changes = [...groupBy(stale, ({ name }) => name).values()].map((same) => ({
     name: same[0].name,
     keys: unique(same.flatMap(({ keys }) => keys))
   }))
-  const sure = stale.some((change) => change.sure)
+  const sure = news.some((change) => change.sure)
   const which =
     pods.length < workload.desired ? say`${pods.length} of ${count(workload.desired, 'pod')}` : say`the pods`
   const lost = lostConfig(evidence, workload.template)
   const restart = lost ? undefined : commandsOf(workload).restart
+  const what = news.length
+    ? say`${join(changes.map(describeConfigMap), ' and ')} changed`
+    : say`${join(
+        changes.map(({ name }) => describeConfigMap({ name, keys: [] })),
+        ' and '
+      )} ${changes.length > 1 ? say`were` : say`was`} written`
   return {
-    cause: 'advice/config-not-loaded',
+    cause: news.length ? 'advice/config-not-loaded' : 'advice/config-may-be-stale',
     confidence: sure ? 'high' : 'medium',
     pods,
-    title: say`${join(changes.map(describeConfigMap), ' and ')} changed after ${which} started. They read it only when they start (through ${join(unique(stale.map(({ through }) => through)), ' and ')}), so ${sure ? say`the old values are still in use` : say`if a key that they read changed, the old value is still in use`}.`,
+    title: say`${what} after ${which} started. They read it only when they start (through ${join(unique(stale.map(({ through }) => through)), ' and ')}), so ${sure ? say`the old values are still in use` : say`if a key that they read changed, the old value is still in use`}.`,
     advice: say`${lost && say`${lost.what}, so the pods ${lost.isRequired ? say`could not` : say`may not`} start again. Check that before one of them restarts. `}${lastingCure(workload.object, 'ConfigMap')}${restart && say` To load it now:`}`,
     commands: restart ? [fixCommand(say`Replaces the pods, as a rollout does.`, ...restart)] : []
   }
+}
+
+/** Only a time shows such a write, and it would show on every deploy until the pods restart. */
+function isEarlier({ deploy, isPast }: Evidence, { at }: ConfigMapChange): boolean {
+  const { commandStartedAt, runStartedAt } = deploy()
+  if (commandStartedAt !== undefined) return at <= commandStartedAt - SECOND
+  return runStartedAt === undefined ? isPast(at + HOUR) : at < runStartedAt - CLOCK_ALLOWANCE
 }
 
 function staleReads(evidence: Evidence<Rollout>): (ConfigMapChange & { pod: string; through: string })[] {

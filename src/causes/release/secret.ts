@@ -1,9 +1,16 @@
 import { fixCommand } from '../../fix/command.js'
 import { rulesOf } from '../../kinds/kinds.js'
 import type { Owned } from '../../kinds/workload.js'
-import { type DataWrite, dataWrites, sourceUses, wroteData } from '../../kube/config-maps.js'
+import {
+  type ConfigMapUse,
+  changedData,
+  type DataWrite,
+  dataWrites,
+  sourceUses,
+  wroteData
+} from '../../kube/config-maps.js'
 import type { Objects } from '../../kube/object-kinds.js'
-import { createdAt } from '../../kube/objects.js'
+import { createdAt, type Template } from '../../kube/objects.js'
 import { containersOf } from '../../kube/pods.js'
 import { sameTemplate } from '../../kube/template.js'
 import { groupBy } from '../../lists.js'
@@ -57,40 +64,60 @@ export function checkSecrets(context: CheckContext): Problem[] {
   return podMakers(after).flatMap((maker) => notLoaded(context, maker))
 }
 
-function notLoaded({ before, after, actionOn, startedAt }: CheckContext, maker: PodMaker): Problem[] {
+export function secretsReadAtStart({ template: { spec } }: PodMaker): ConfigMapUse[] {
+  return containersOf(spec)
+    .flatMap((container) => sourceUses('Secret', container, spec))
+    .filter(({ through }) => through !== 'volume')
+}
+
+/** Whether a key that is read changed, or may have. */
+function changeOf(
+  { before, after, touched }: CheckContext,
+  { name, keys }: ConfigMapUse,
+  startedAt: number,
+  { metadata }: Template
+): 'sure' | 'maybe' | undefined {
+  const secret = after.find('Secret', name)
+  // One that was deleted and made again may hold what it held before.
+  if (!secret || createdAt(secret) > startedAt - SECOND) return undefined
+  const isRead = (key: string): boolean => !keys || keys.includes(key)
+  const writes = writesSince(secret, startedAt).filter((write) => write.keys.some(isRead))
+  const { changedKeys } = touched.find((each) => each.kind === 'Secret' && each.name === name) ?? {}
+  if (changedKeys) return writes.length && changedKeys.some(isRead) ? 'sure' : undefined
+  const earlier = before.find('Secret', name)
+  if (!earlier) return writes.some((write) => wroteData(write, secret, metadata?.labels)) ? 'maybe' : undefined
+  if (earlier.metadata.resourceVersion === secret.metadata.resourceVersion) return undefined
+  const changes = writes.filter((write) => changedData(write, secret, earlier))
+  if (!changes.length) return undefined
+  return changes.some((write) => write.keys.every(isRead)) ? 'sure' : 'maybe'
+}
+
+function notLoaded(context: CheckContext, maker: PodMaker): Problem[] {
+  const { before, actionOn, startedAt } = context
   const { object, template, isActive } = maker
   const earlier = findMaker(before, maker)
   if (!startedAt || object.kind === 'CronJob' || !isActive || !earlier?.isActive) return []
   const isReloaded = Object.keys(object.metadata.annotations ?? {}).some((key) => /reloader|wave\.pusher/.test(key))
   if (isReloaded || earlier.object.metadata.uid !== object.metadata.uid) return []
-  const uses = containersOf(template.spec)
-    .flatMap((container) => sourceUses('Secret', container, template.spec))
-    .filter(({ name, through }) => through !== 'volume' && actionOn('Secret', name) === 'changed')
+  const uses = secretsReadAtStart(maker).filter(({ name }) => actionOn('Secret', name) === 'changed')
   if (!uses.length || !sameTemplate(earlier.template, template)) return []
-  return [...groupBy(uses, ({ name }) => name).values()]
-    .map(mergedUse)
-    .flatMap(({ name, keys, through }): Problem[] => {
-      const secret = after.find('Secret', name)
-      // One that was deleted and made again may hold what it held before.
-      if (!secret || createdAt(secret) > startedAt - SECOND) return []
-      const isRead = (key: string): boolean => !keys || keys.includes(key)
-      const changes = writesSince(secret, startedAt).filter(
-        (write) => write.keys.some(isRead) && wroteData(write, secret, template.metadata?.labels)
-      )
-      if (!changes.length) return []
-      const sure = changes.some((write) => write.keys.every(isRead))
-      const rules = rulesOf(object)
-      const { restart } = rules.commands(object, rules.read(object, NOTHING_OWNED))
-      return [
-        {
-          cause: 'advice/config-not-loaded',
-          subject: object,
-          workloads: [maker.name],
-          confidence: sure ? 'high' : 'medium',
-          title: say`Secret ${name} changed, and the pods of ${describeMaker(maker)} did not. They read it only when they start (through ${through}), so ${sure ? say`the old values are still in use` : say`if a key that they read changed, the old value is still in use`}`,
-          advice: say`${lastingCure(object, 'Secret')}${restart && say` To load it now:`}`,
-          commands: restart ? [fixCommand(say`Replaces the pods, as a rollout does.`, ...restart)] : []
-        }
-      ]
-    })
+  return [...groupBy(uses, ({ name }) => name).values()].map(mergedUse).flatMap((use): Problem[] => {
+    const change = changeOf(context, use, startedAt, template)
+    if (!change) return []
+    const { name, through } = use
+    const sure = change === 'sure'
+    const rules = rulesOf(object)
+    const { restart } = rules.commands(object, rules.read(object, NOTHING_OWNED))
+    return [
+      {
+        cause: 'advice/config-not-loaded',
+        subject: object,
+        workloads: [maker.name],
+        confidence: sure ? 'high' : 'medium',
+        title: say`Secret ${name} changed, and the pods of ${describeMaker(maker)} did not. They read it only when they start (through ${through}), so ${sure ? say`the old values are still in use` : say`if a key that they read changed, the old value is still in use`}`,
+        advice: say`${lastingCure(object, 'Secret')}${restart && say` To load it now:`}`,
+        commands: restart ? [fixCommand(say`Replaces the pods, as a rollout does.`, ...restart)] : []
+      }
+    ]
+  })
 }

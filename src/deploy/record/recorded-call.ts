@@ -8,7 +8,7 @@ import { type HelmArgs, readHelmArgs } from '../helm-args.js'
 import { type KubectlArgs, readKubectlArgs } from '../kubectl-args.js'
 import { isExpected } from '../release/failed-call.js'
 import { helmObjects } from '../release/helm.js'
-import { type HandledObject, kubectlObjects, namespacesOf } from '../release/kubectl.js'
+import { type HandledObject, kubectlObjects, namespacesOf, statedObjects } from '../release/kubectl.js'
 import type { ParsedManifest } from '../release/manifests.js'
 import type { CallResult, Destination, ReleaseObject } from '../release/release.js'
 import { askHelm, type HelmAnswer, isBeforeItsEnd } from './ask-helm.js'
@@ -23,6 +23,8 @@ export interface CallContext {
   redactor: Redactor
   /** Where a call goes. Resolves once those namespaces have been listed; `undefined` stands for the call's own. */
   watch(call: Call, choice: ClusterChoice, namespaces: readonly (string | undefined)[]): Promise<Destination>
+  /** Notes the metadata of Secrets that a call is about to write. Never rejects. */
+  readSecrets(call: Call, secrets: readonly { namespace: string; name: string }[]): Promise<void>
   /** Whether it was there before the command, if the state before shows that. */
   existed(object: ReleaseObject): boolean | undefined
 }
@@ -84,6 +86,13 @@ export class RecordedCall implements CallHandler {
     // A Helm plugin that deploys does so by calling Helm.
     const goesToCluster = effect === 'write' || effect === 'wait' || (effect === 'unknown' && kubectl)
     const destination = args && goesToCluster ? await context.watch(call, args.cluster, namespaces) : undefined
+    if (kubectl && destination && effect === 'write') {
+      const secrets = statedObjects(kubectl, this.manifests?.objects ?? []).filter(({ kind }) => kind === 'Secret')
+      await context.readSecrets(
+        call,
+        secrets.map(({ name, namespace = destination.namespace }) => ({ name, namespace }))
+      )
+    }
     const name = effect === 'write' ? this.helm?.release : undefined
     const helm = destination && name ? { ...destination, name, call: call.id, history: [] } : undefined
     const files = args && destination && effect !== 'wait' ? await hashCallFiles(call, args, copies) : undefined

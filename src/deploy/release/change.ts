@@ -9,6 +9,8 @@ export interface Touched {
   custom?: boolean
   /** What its manifest says, where the cluster's number may be an autoscaler's. */
   replicas?: number
+  /** Of a Secret whose earlier manifest is known. */
+  changedKeys?: readonly string[]
 }
 
 /** A key of a chart's values that changes nothing, where `meant` in its place would. */

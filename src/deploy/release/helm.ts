@@ -1,6 +1,8 @@
 import { errorsOf, messagesOf } from '../../causes/deploy/messages.js'
 import { refusedObjects } from '../../causes/deploy/subject.js'
 import { isWaitError } from '../../causes/deploy/waiting.js'
+import { keyChanges } from '../../kube/config-maps.js'
+import type { ConfigMap } from '../../kube/objects.js'
 import { isDeployHook } from '../../targets/helm.js'
 import type { CallEnd } from '../call.js'
 import { type HandledObject, statedIn } from './kubectl.js'
@@ -40,21 +42,28 @@ export function helmObjects(
     const { kind, group, namespace, name } = statedIn(parsed)
     return [kind, group, namespace, name].join('/')
   }
-  const before = new Map(earlier.map((parsed) => [keyOf(parsed), parsed.hash]))
+  const before = new Map(earlier.map((parsed) => [keyOf(parsed), parsed]))
   const now = new Set(objects.map(keyOf))
   const planned = (parsed: ParsedManifest): ObjectAction => {
-    const hash = before.get(keyOf(parsed))
+    const hash = before.get(keyOf(parsed))?.hash
     return !now.has(keyOf(parsed)) ? 'deleted' : !hash ? 'created' : hash === parsed.hash ? 'unchanged' : 'changed'
   }
   const all = [...objects, ...earlier.filter((parsed) => !now.has(keyOf(parsed)) && !isKept(parsed))].map((parsed) => ({
     ...statedIn(parsed),
-    action: planned(parsed)
+    action: planned(parsed),
+    changedKeys: changedKeysOf(before.get(keyOf(parsed)), parsed)
   }))
   const deployHooks = hooks.flatMap((parsed): HandledObject[] => {
     const hook = String(parsed.manifest.metadata.annotations?.['helm.sh/hook'])
     return isDeployHook(hook) ? [{ ...statedIn(parsed), hook, action: 'created' }] : []
   })
   return [...deployHooks, ...(end && end.exitCode !== 0 ? afterFailure(all, end.stderr, stopped) : all)]
+}
+
+function changedKeysOf(earlier: ParsedManifest | undefined, later: ParsedManifest): string[] | undefined {
+  if (later.manifest.kind !== 'Secret' || !earlier || earlier.isHeader || later.isHeader) return undefined
+  const hashesOf = ({ manifest }: ParsedManifest): Pick<ConfigMap, 'data'> => manifest as Pick<ConfigMap, 'data'>
+  return keyChanges(hashesOf(earlier), hashesOf(later)).map(({ key }) => key)
 }
 
 function isKept({ manifest }: ParsedManifest): boolean {

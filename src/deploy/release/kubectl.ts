@@ -12,7 +12,8 @@ import type { ParsedManifest } from './manifests.js'
 import type { ObjectAction, ObjectIdentity, ReleaseObject } from './release.js'
 
 /** An object of one call, before its cluster is known. Without a namespace, it goes to the call's. */
-export type StatedObject = ObjectIdentity & Partial<Pick<ReleaseObject, 'namespace' | 'manifest' | 'hook'>>
+export type StatedObject = ObjectIdentity &
+  Partial<Pick<ReleaseObject, 'namespace' | 'manifest' | 'hook' | 'changedKeys'>>
 export type HandledObject = StatedObject & { action: ObjectAction }
 
 const ACTIONS: [RegExp, ObjectAction][] = [
@@ -59,9 +60,14 @@ export function objectsInOutput(output: string): { kind: string; name: string; a
   return [...printedObjects(output), ...refused.map((each) => ({ ...each, action: 'refused' as const }))]
 }
 
+/** What a call of kubectl is about, as far as that shows before it runs. */
+export function statedObjects(args: KubectlArgs, manifests: readonly ParsedManifest[]): StatedObject[] {
+  return manifests.length ? manifests.map(statedIn) : namedObjects(args)
+}
+
 /** What a call of kubectl did. The output says what happened, and the manifests say where. */
 export function kubectlObjects(args: KubectlArgs, manifests: readonly ParsedManifest[], end: CallEnd): HandledObject[] {
-  const stated = manifests.length ? manifests.map(statedIn) : namedObjects(args)
+  const stated = statedObjects(args, manifests)
   if (args.effect === 'wait') return stated.map((object) => ({ ...object, action: 'unchanged' }))
   const output = flagValue(args.flags, 'output')
   const usual = args.verb === 'delete' ? 'deleted' : args.verb === 'create' ? 'created' : 'changed'

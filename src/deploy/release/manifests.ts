@@ -101,7 +101,12 @@ function secretValues({ data, stringData }: Partial<Manifest>): string[] {
 function withoutData(manifest: Manifest): Manifest {
   if (manifest.kind !== 'Secret' && manifest.kind !== 'ConfigMap') return manifest
   const { apiVersion, kind, type, metadata, data, binaryData, stringData } = manifest
-  const hashes = [data, binaryData, stringData].flatMap(entriesOf).map(([key, value]) => [key, hashOf(value)])
+  // A value has one hash, whether it is given in Base64 or as text.
+  const [encoded, plain] = kind === 'Secret' ? [data, stringData] : [binaryData, data]
+  const hashes = [
+    ...entriesOf(encoded).map(([key, value]) => [key, hashOf(Buffer.from(value, 'base64'))]),
+    ...entriesOf(plain).map(([key, value]) => [key, hashOf(value)])
+  ]
   // An object that was read from a cluster repeats its values there.
   const { 'kubectl.kubernetes.io/last-applied-configuration': _, ...annotations } = metadata.annotations ?? {}
   return { apiVersion, kind, type, metadata: { ...metadata, annotations }, data: Object.fromEntries(hashes) }

@@ -1,4 +1,4 @@
-import { groupBy } from '../../lists.js'
+import { groupBy, unique } from '../../lists.js'
 import type { Call, Effect } from '../call.js'
 import type { Manifest } from './manifests.js'
 
@@ -41,6 +41,8 @@ export interface ReleaseObject extends ObjectIdentity, Destination {
   manifest?: Manifest
   /** The events of a Helm hook, such as `pre-upgrade`. Helm may not have reached it. */
   hook?: string
+  /** Of a Secret in a Helm release: those whose values differ from the revision before. */
+  changedKeys?: readonly string[]
 }
 
 export interface HelmRelease extends Destination {
@@ -122,5 +124,6 @@ function followedBy(earlier: ReleaseObject, later: ReleaseObject): ReleaseObject
   const keepsAction =
     (later.action === 'unchanged' && wasWritten(earlier)) ||
     (later.action === 'changed' && earlier.action === 'created')
-  return keepsAction ? { ...later, action: earlier.action } : later
+  const changedKeys = earlier.changedKeys && later.changedKeys && unique([...earlier.changedKeys, ...later.changedKeys])
+  return { ...later, action: keepsAction ? earlier.action : later.action, changedKeys }
 }

@@ -13,9 +13,9 @@ const ONLY_CONFIGURES = /(?:monitor|rule|route|policy|virtualservice|middleware|
 
 /** The objects of one namespace, as the checks of a release take them. */
 export function touchedOf(
-  objects: readonly Pick<ReleaseObject, 'kind' | 'group' | 'name' | 'action' | 'hook' | 'manifest'>[]
+  objects: readonly Pick<ReleaseObject, 'kind' | 'group' | 'name' | 'action' | 'hook' | 'manifest' | 'changedKeys'>[]
 ): Touched[] {
-  return objects.flatMap(({ kind, group, name, action, hook, manifest }): Touched[] => {
+  return objects.flatMap(({ kind, group, name, action, hook, manifest, changedKeys }): Touched[] => {
     if (hook || action === 'refused') return []
     const checked = CHECKED_CUSTOM_KINDS.find(
       (each) => each.group === group && each.kind.toLowerCase() === kind.toLowerCase()
@@ -25,7 +25,13 @@ export function touchedOf(
     if (!checked && isCustomGroup(group)) return [{ kind: full, name, action, custom: !ONLY_CONFIGURES.test(full) }]
     const replicas = valueAt(manifest, ['spec', 'replicas'])
     return [
-      { kind: checked?.kind ?? kind, name, action, replicas: typeof replicas === 'number' ? replicas : undefined }
+      {
+        kind: checked?.kind ?? kind,
+        name,
+        action,
+        replicas: typeof replicas === 'number' ? replicas : undefined,
+        changedKeys
+      }
     ]
   })
 }

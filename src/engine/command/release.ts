@@ -88,7 +88,7 @@ function tells(fault: Fault, outcome: Outcome, problem: FoundProblem): boolean {
 
 /** The check knows the state before, which a workload's warning does not. */
 function replaces(problem: FoundProblem, warning: Fault, outcome: Outcome): boolean {
-  const isAboutConfig = warning.cause === 'advice/config-not-loaded' && problem.cause.startsWith('config/')
+  const isAboutConfig = warning.cause.startsWith('advice/config-') && problem.cause.startsWith('config/')
   return (
     (problem.namespace === outcome.target.namespace && String(warning.title) === `${problem.title}.`) ||
     (Boolean(problem.broke) && sharesField(warning, problem)) ||
