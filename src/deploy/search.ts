@@ -11,7 +11,7 @@ import type { Clusters } from './clusters.js'
 import { withCustomResources } from './custom-resources.js'
 import { findNamedTargets } from './named-targets.js'
 import type { CallLog } from './record/call-log.js'
-import { fallbacksOf } from './release/made-good.js'
+import { failedWrites, fallbacksOf } from './release/made-good.js'
 import { isWrite, type Release, type ReleaseObject, releaseOf } from './release/release.js'
 import { type CommandRun, hasFailed } from './run.js'
 import { changedWorkloads, deployedTargets, isWorkloadType, withHistory } from './targets.js'
@@ -132,7 +132,9 @@ export class DeploySearch {
 
   /** What a failed write held never reached the cluster, however healthy its fallback is. */
   private replaced({ calls }: Release): Skipped[] {
-    const here = fallbacksOf(calls).filter(({ failed }) => this.sources.clusters.of(failed.call.id) === this.cluster)
+    const here = fallbacksOf(failedWrites(calls)).filter(
+      ({ failed }) => this.sources.clusters.of(failed.call.id) === this.cluster
+    )
     const all = here.flatMap(({ failed: { call, verb }, replaced }) => {
       const reason = say`${`${call.program} ${verb}`} failed, and the command then wrote something else in its place. Only that fallback was checked.`
       return replaced.map(({ kind, name }) => ({ kind, name, reason, unchecked: true, hasFallback: true }))

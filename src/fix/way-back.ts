@@ -3,7 +3,7 @@ import type { LastGood } from '../kinds/last-good.js'
 import type { Rollout } from '../kinds/workload.js'
 import type { Invocation } from '../kube/kubectl.js'
 import { type HelmReleaseName, type Manager, managerOf } from '../kube/manager.js'
-import { differences, type FieldPath } from '../kube/template.js'
+import { accountOf, differences, type FieldPath } from '../kube/template.js'
 import { type Prose, say } from '../prose.js'
 import type { Command } from './command.js'
 import { isWithin } from './edit.js'
@@ -47,8 +47,7 @@ export function wayBack({ workload, good, suspects = [] }: WayBackEvidence): Way
  * tool can take back the first account of a built-in kind, and one that deletes the account stops every new pod.
  */
 export function keepsAccount({ kind, good, current }: Omit<TemplateChange, 'name'>): boolean {
-  const account = current.spec.serviceAccountName || 'default'
-  return kind !== 'Rollout' && !good.spec.serviceAccountName && account !== 'default'
+  return kind !== 'Rollout' && !good.spec.serviceAccountName && accountOf(current) !== 'default'
 }
 
 /** A client-side apply removes only what the apply before it set, and an undo does not change that record. */

@@ -115,3 +115,7 @@ function childrenOf(value: unknown): Map<string, unknown> {
   if (Array.isArray(value)) return new Map(value.map((item, index) => [stepOf(item, index), item]))
   return new Map(isBranch(value) ? Object.entries(value) : [])
 }
+
+export function accountOf({ spec }: Template): string {
+  return spec.serviceAccountName || 'default'
+}

@@ -51,7 +51,7 @@ const from = (name, line = 'kubectl apply -f app.yaml') => [
   sample(name).exitCode,
   cases.find((each) => each.name === name).files
 ]
-const ended = async (steps, exitCode = 0, output = '') => endOf({ exitCode, output, cut: false }, await play(steps))
+const ended = async (steps, exitCode = 0, output = '') => endOf({ exitCode, output, cut: false }, await play(steps)).end
 
 describe("kubectl's objects", () => {
   test.for([
@@ -434,7 +434,7 @@ describe('the namespace in a command about a refused object', () => {
     const { calls } = await play([['helm upgrade shop chart -n shop', INVALID, 1]])
     const objects = [{ kind: 'Deployment', name: 'web', namespace: 'eu', action: 'refused' }]
     const release = releaseOf([{ ...calls[0], objects }])
-    expect(namespacesIn(endOf({ exitCode: 1, output: INVALID, cut: false }, release))).toEqual(['eu'])
+    expect(namespacesIn(endOf({ exitCode: 1, output: INVALID, cut: false }, release).end)).toEqual(['eu'])
   })
 })
 

@@ -3,6 +3,7 @@ import type { EnvVar } from '../../kube/env.js'
 import { kubectl } from '../../kube/kubectl.js'
 import type { Template } from '../../kube/objects.js'
 import { type Reference, referencesOf } from '../../kube/references.js'
+import { accountOf } from '../../kube/template.js'
 import { fromLog, join, type Prose, say, words } from '../../prose.js'
 import { ACCOUNT_FIELD, append, patch, restore, restoreFields } from '../fixes.js'
 import type { AppEvidence, Check } from './evidence.js'
@@ -21,10 +22,6 @@ export function changedCredentials(evidence: AppEvidence): Check | undefined {
   if (account && evidence.error.reason === 'cloud-credentials') return account
   const check = changedVariable(evidence) ?? changedSource(evidence)
   return check ?? (account && evidence.error.reason === 'auth-refused' ? { ...account, unsure: true } : undefined)
-}
-
-function accountOf({ spec }: Template): string {
-  return spec.serviceAccountName || 'default'
 }
 
 function changedAccount(evidence: AppEvidence): Check | undefined {

@@ -2,7 +2,7 @@ import type { Redactor } from '../../redact/redactor.js'
 import type { RunRequest } from '../../run/request.js'
 import type { DeployCommand } from '../../settings/settings.js'
 import type { Call } from '../call.js'
-import { blamedCall, endOf } from '../release/end.js'
+import { endOf } from '../release/end.js'
 import type { CommandResult } from '../result.js'
 import type { CommandEnd, CommandFailure } from '../run.js'
 import type { CallLog } from './call-log.js'
@@ -67,10 +67,8 @@ export class DeployProcess {
     await calls.finish(signal)
     wrappers?.stopRecording()
     await shown.end(redactOutput(result.output, redactor))
-    const { release } = calls
-    const end = endOf(result, release)
-    const failure =
-      end.failure && (await this.examineFailure(end.failure, result, blamedCall(result, release.calls)?.call))
+    const { end, blamed } = endOf(result, calls.release)
+    const failure = end.failure && (await this.examineFailure(end.failure, result, blamed))
     return { ...end, at, failure, unrecorded: !wrappers ? 'all' : calls.isIncomplete ? 'some' : undefined }
   }
 

@@ -2,26 +2,32 @@ import { isWrapperLine, linesOf } from '../../causes/deploy/messages.js'
 import { refusedVariable } from '../../causes/deploy/value-and-source.js'
 import { unique } from '../../lists.js'
 import { looksLikeTrouble } from '../../logs/trouble.js'
+import type { Call } from '../call.js'
 import { readHelmArgs } from '../helm-args.js'
 import { readKubectlArgs } from '../kubectl-args.js'
 import type { CommandResult } from '../result.js'
 import type { CommandEnd, CommandFailure } from '../run.js'
 import { failedCall } from './failed-call.js'
-import { fallbacksOf } from './made-good.js'
+import { type FailedWrite, failedWrites, fallbacksOf } from './made-good.js'
 import { type CallResult, hasSucceeded, isWrite, type Release } from './release.js'
 import { undoByHelm, undoOf } from './undo.js'
 
 const DROPPED_FIELD = /^(?:Warning: |[IW]\d{4} [^\]]*\] "?(?:Warning: )?)unknown field \\?"([^"\\]+)/
 
-/** The part of a release that may be stored and reported, once the failure's output is redacted. */
-export function endOf(result: CommandResult, { calls, objects }: Release): Omit<CommandEnd, 'at'> {
-  const failure = failureOf(result, calls)
+/** `end` is the part of a release that may be stored and reported, once the failure's output is redacted. */
+export function endOf(
+  result: CommandResult,
+  { calls, objects }: Release
+): { end: Omit<CommandEnd, 'at'>; blamed?: Call } {
+  const failed = failedWrites(calls)
+  const blamed = blamedCall(result, calls, failed)
+  const failure = blamed ? failureOf(result, blamed) : ownFailure(result, calls, failed)
   const writes = calls.filter(isWrite)
   // A Helm that left no call still says what it did.
   const helm = failure && !writes.some((each) => each.helm) ? undoByHelm(failure.result.output) : undefined
   const warnings = writes.filter(hasSucceeded).flatMap(({ call }) => linesOf(call.end?.stderr ?? ''))
   const droppedFields = unique(warnings.flatMap((line) => DROPPED_FIELD.exec(line)?.[1] ?? []))
-  return {
+  const end = {
     exitCode: result.exitCode,
     signal: result.signal,
     objects: objects.flatMap(({ kind, name, namespace, action, hook }) =>
@@ -33,12 +39,17 @@ export function endOf(result: CommandResult, { calls, objects }: Release): Omit<
       (!writes.length && calls.some(({ effect }) => effect === 'dry-run' || effect === 'render')) || undefined,
     droppedFields: droppedFields.length ? droppedFields : undefined
   }
+  return { end, blamed: blamed?.call }
 }
 
 /** The call that the failure is explained from, if one is to blame. */
-export function blamedCall(result: CommandResult, calls: readonly CallResult[]): CallResult | undefined {
+function blamedCall(
+  result: CommandResult,
+  calls: readonly CallResult[],
+  failed: readonly FailedWrite[]
+): CallResult | undefined {
   if (result.signal || result.startError) return undefined
-  const write = failedCall(calls)
+  const write = failedCall(calls, failed)
   const last = calls.at(-1)
   if (write || result.exitCode === 0 || !last?.call.end?.exitCode) return write
   // Any other call counts only if the script stopped on it, and so had nothing to say after it.
@@ -50,10 +61,16 @@ export function blamedCall(result: CommandResult, calls: readonly CallResult[]):
   return isWrite(last) || printed.slice(-1).some(looksLikeTrouble) ? undefined : last
 }
 
-function failureOf(result: CommandResult, calls: readonly CallResult[]): CommandFailure | undefined {
-  const blamed = blamedCall(result, calls)
-  if (!blamed)
-    return result.exitCode === 0 ? undefined : { result: withoutExpectedErrors(result, calls), namespace: '' }
+/** Where no call is to blame. */
+function ownFailure(
+  result: CommandResult,
+  calls: readonly CallResult[],
+  failed: readonly FailedWrite[]
+): CommandFailure | undefined {
+  return result.exitCode === 0 ? undefined : { result: withoutExpectedErrors(result, calls, failed), namespace: '' }
+}
+
+function failureOf(result: CommandResult, blamed: CallResult): CommandFailure {
   const { call, verb, stopped } = blamed
   const { exitCode, stderr = '' } = call.end ?? {}
   const deployed = blamed.helm?.history.findLast(({ status }) => status === 'deployed')?.revision
@@ -89,8 +106,12 @@ function placeOf({ call, destination, objects }: CallResult): Pick<CommandFailur
  * The script went on after these. A wait that failed stays, since a script often looks around before it gives up. So
  * does a write with a fallback, since a script may put the old version back first.
  */
-function withoutExpectedErrors(result: CommandResult, calls: readonly CallResult[]): CommandResult {
-  const replaced = new Set(fallbacksOf(calls).map(({ failed }) => failed))
+function withoutExpectedErrors(
+  result: CommandResult,
+  calls: readonly CallResult[],
+  writes: readonly FailedWrite[]
+): CommandResult {
+  const replaced = new Set(fallbacksOf(writes).map(({ failed }) => failed))
   const expected = calls.filter((each) => !hasSucceeded(each) && each.effect !== 'wait' && !replaced.has(each))
   const errors = new Set(expected.flatMap(({ call }) => linesOf(call.end?.stderr ?? '')))
   if (!errors.size) return result

@@ -1,5 +1,5 @@
 import { errorsOf, messagesOf } from '../../causes/deploy/messages.js'
-import { failedWrites } from './made-good.js'
+import type { FailedWrite } from './made-good.js'
 import { type CallResult, hasSucceeded } from './release.js'
 
 /** Errors which say that the cluster is already as the call wants it, by the verbs that can give them. */
@@ -15,8 +15,8 @@ const ALREADY_SO: [verb: RegExp, error: RegExp][] = [
 ]
 
 /** The call whose failure left the deploy undone, whatever the script made of it. */
-export function failedCall(calls: readonly CallResult[]): CallResult | undefined {
-  const failed = failedWrites(calls).find(({ sequel }) => sequel === 'none')?.failed
+export function failedCall(calls: readonly CallResult[], writes: readonly FailedWrite[]): CallResult | undefined {
+  const failed = writes.find(({ sequel }) => sequel === 'none')?.failed
   if (!failed?.call.end?.stderr.includes('no objects passed to')) return failed
   // The program before it in the pipe is the one that knows why.
   const { startedAt, end } = failed.call

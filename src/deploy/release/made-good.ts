@@ -44,8 +44,8 @@ export function failedWrites(calls: readonly CallResult[]): FailedWrite[] {
   })
 }
 
-export function fallbacksOf(calls: readonly CallResult[]): FailedWrite[] {
-  return failedWrites(calls).filter(({ sequel }) => sequel === 'fallback')
+export function fallbacksOf(writes: readonly FailedWrite[]): FailedWrite[] {
+  return writes.filter(({ sequel }) => sequel === 'fallback')
 }
 
 function takesBack({ verb }: CallResult): boolean {
