@@ -24,6 +24,7 @@ const NEEDS_A_DEPLOY = new Set([
   'traffic-named-port-served-by-others',
   'traffic-switched-to-other-pods',
   // The fault is older, and in an object that the command does not have.
+  'traffic-exporter-was-removed-before',
   'traffic-httproute-names-another-port',
   'traffic-httproute-not-accepted',
   'traffic-ingress-misspells-the-service',

@@ -78,6 +78,28 @@ const loaded = [
   }
 ].map((scenario) => ({ sameImage: true, never: [/`settings`/], ...scenario }))
 
+/** Only a time says that it was written, and it would say so on every deploy. */
+const onlyWritten = [
+  {
+    name: 'config-label-removed-by-the-deploy-before',
+    base: reading(fromEnv, settings(OLD, { version: '1' })),
+    before: later((k) => k.apply(settings(OLD)).then(() => k.sleep(2)))
+  },
+  {
+    name: 'config-deleted-and-restored',
+    base: reading(fromEnv),
+    before: later((k) => k.kubectl('delete', 'configmap/settings'))
+  }
+].map((scenario) => ({
+  sameImage: true,
+  command: 'kubectl -n $NS apply -f settings.json -f web.json',
+  files: { 'settings.json': settings(OLD) },
+  clean: true,
+  warning: 'advice/config-may-be-stale',
+  never: [/old values are still/],
+  ...scenario
+}))
+
 const failing = [
   {
     name: 'config-change-breaks-restarted-pods',
@@ -193,7 +215,7 @@ const renamedInPlace = [
 ]
 
 export default [
-  ...[...notLoaded, ...loaded, ...others].map((scenario) => ({ status: 'succeeded', ...scenario })),
+  ...[...notLoaded, ...loaded, ...onlyWritten, ...others].map((scenario) => ({ status: 'succeeded', ...scenario })),
   ...failing,
   ...renamedInPlace
 ]

@@ -43,6 +43,17 @@ const httpRoute = (port) =>
     { spec: { rules: [{ backendRefs: [{ name: 'shop', port }] }] } },
     'gateway.networking.k8s.io/v1'
   )
+const slice = {
+  ...object('EndpointSlice', 'shop-outside', { addressType: 'IPv4', ports: [{ port: 8080 }] }, 'discovery.k8s.io/v1'),
+  metadata: { name: 'shop-outside', labels: { 'kubernetes.io/service-name': 'shop' } },
+  endpoints: [{ addresses: ['192.0.2.1'] }]
+}
+const exporter = {
+  name: 'exporter',
+  image: 'registry.test/app:v1',
+  command: ['httpd', '-f', '-p', '9090'],
+  ports: [{ name: 'metrics', containerPort: 9090 }]
+}
 const settings = (data) => object('ConfigMap', 'settings', { data })
 const secret = (name, values, field = 'data') =>
   object('Secret', name, {
@@ -175,6 +186,25 @@ export default [
     says: [/deleted `ingress\/front`, and started no new pods/, /Deleted:.*Ingress `front`/]
   }),
 
+  breaks('selector-dropped', 'traffic/selector', {
+    was: [service()],
+    change: () => {},
+    now: [service({}, { selector: undefined })],
+    says: [/`shop` has lost its selector/],
+    reached: true
+  }),
+  fine('selector-gives-way-to-a-slice', {
+    base: (_, k) => mayAlso(k, ['discovery.k8s.io'], ['endpointslices'], ['*']),
+    was: [service()],
+    now: [service({}, { selector: undefined }), slice]
+  }),
+  breaks('exporter-removed-under-its-service', 'traffic/target-port', {
+    base: ({ template }) => template.spec.containers.push(exporter),
+    was: [service({ port: 9090, targetPort: 'metrics' }, {}, 'metrics')],
+    change: ({ template }) => template.spec.containers.pop(),
+    says: [/Put container `exporter` back, or delete Service `metrics`/],
+    never: [/targetPort: /, /patch service/]
+  }),
   breaks('target-port-edited', 'traffic/target-port', {
     was: [service()],
     now: [service({ targetPort: 8000 })],
@@ -248,7 +278,13 @@ export default [
     base: ({ app }) => app({ env: [LOGIN] }),
     was: [secret('db', { login: 'heronmeadow' })],
     now: [secret('db', { login: 'otterfjord' })],
-    says: [/rollout restart/]
+    says: [/old values are still in use/, /rollout restart/]
+  }),
+  fine('secret-loses-its-label', {
+    base: ({ app }) => app({ env: [LOGIN] }),
+    was: [{ ...secret('db', { login: 'heronmeadow' }), metadata: { name: 'db', labels: { team: 'shop' } } }],
+    before: (k) => k.sleep(2),
+    now: [secret('db', { login: 'heronmeadow' })]
   }),
   // kubectl prints "configured" for `stringData` every time.
   fine('secret-applied-again-and-optional-map-deleted', {

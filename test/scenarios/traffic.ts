@@ -210,6 +210,32 @@ const warned = [
     reached: true
   },
   {
+    name: 'traffic-exporter-was-removed-before',
+    base: (edit, k) => {
+      edit.template.spec.containers.push({
+        name: 'exporter',
+        image: 'registry.test/app:v1',
+        command: shell('exec httpd -f -p 9090'),
+        ports: [{ name: 'metrics', containerPort: 9090 }]
+      })
+      return k.apply(service(WEB, 'metrics'))
+    },
+    before: async (k) => {
+      await k.kubectl(
+        'patch',
+        'deployment/web',
+        '--type=json',
+        '-p',
+        '[{"op":"remove","path":"/spec/template/spec/containers/1"}]'
+      )
+      await k.kubectl('rollout', 'status', 'deployment/web', '--timeout=120s')
+    },
+    change: (edit) => edit.template.spec.containers.pop(),
+    beforeStep: (k) => k.kubectl('rollout', 'status', 'deployment/web', '--timeout=120s'),
+    warning: 'advice/broken-route',
+    never: [/targetPort: /, /patch service/]
+  },
+  {
     name: 'traffic-port-was-wrong-before',
     base: serving(service(WEB, 3000)),
     change: movePort,

@@ -28,7 +28,6 @@ deploy:
   exitCode: 1
   objects:
     - kind: Deployment
-      group: apps
       name: web
       action: changed
   applied:
