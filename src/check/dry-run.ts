@@ -3,10 +3,10 @@ import { flagValue } from '../deploy/flags.js'
 import { groupOf } from '../kube/custom.js'
 import type { PodSpec, Template } from '../kube/objects.js'
 import { sameValue, valueAt } from '../kube/template.js'
+import { type Fields, isStatedIn } from './fields.js'
 import type { PlannedObject } from './render.js'
-import type { ApiServer, Fields, LiveFields, ServedKind } from './server.js'
-import { isStatedIn } from './stored.js'
-import { asUpdate } from './update.js'
+import type { ApiServer, LiveFields, ServedKind } from './server.js'
+import { updateOf } from './update.js'
 
 /** What the API server said to one request. With neither field, it took it. */
 export interface DryRunAnswer {
@@ -30,8 +30,8 @@ export interface Tried {
   pod?: DryRunAnswer
 }
 
-/** Whether the release has an object of that kind and name. */
-export type InRelease = (kind: string, name: string | undefined) => boolean
+/** Whether the release has that object. Without a namespace, in any. */
+export type InRelease = (kind: string, name: string | undefined, namespace?: string) => boolean
 
 const POD: ServedKind = { apiVersion: 'v1', kind: 'Pod', plural: 'pods', namespaced: true }
 /** The check's account need not be the deploy's, so these say nothing of the deploy. */
@@ -64,9 +64,12 @@ export async function tryObject(server: ApiServer, object: PlannedObject, inRele
       // A pod's spec is changed as it is created, and then can't be.
       if (live && kind === 'Pod' && !hook) return {}
       const isNew = !live || hook || (from.verb === 'create' && !from.release)
-      const body = isNew ? object.value : asUpdate(object, live)
+      const update = isNew ? undefined : updateOf(object, live)
+      if (!isNew && !update) return {}
       try {
-        stored = await server.dryRun(served, namespace, body, { replaces: isNew ? undefined : name, isStrict })
+        stored = await (update
+          ? server.tryUpdate(served, namespace, name, update, isStrict)
+          : server.tryCreate(served, namespace, object.value, isStrict))
         return {}
       } catch (error) {
         // Helm deletes a hook before it creates it again, which frees its name and its share of a quota.
@@ -93,7 +96,7 @@ export async function tryObject(server: ApiServer, object: PlannedObject, inRele
     !isStatedIn(template, earlier) || Boolean(stored && !sameValue(valueAt(stored, [...path, 'spec']), earlier?.spec))
   const isIdle = valueAt(object.value, ['spec', 'replicas']) === 0 || valueAt(object.value, ['spec', 'suspend'])
   if (tried.hasNewPods && !isIdle)
-    tried.pod = await server.dryRun(POD, namespace, podOf(object, template, inRelease)).then(() => ({}), answerOf)
+    tried.pod = await server.tryCreate(POD, namespace, podOf(object, template, inRelease)).then(() => ({}), answerOf)
   return tried
 }
 
@@ -111,7 +114,7 @@ function answerOf(error: unknown): DryRunAnswer {
 }
 
 /** As its controller would make it, less what only exists once the release is deployed. */
-function podOf({ name, value }: PlannedObject, { metadata, spec }: Template, inRelease: InRelease): Fields {
+function podOf({ name, namespace, value }: PlannedObject, { metadata, spec }: Template, inRelease: InRelease): Fields {
   const claims = valueAt(value, ['spec', 'volumeClaimTemplates'])
   const claimed = (Array.isArray(claims) ? claims : []).map((claim) => String(valueAt(claim, ['metadata', 'name'])))
   const own: PodSpec = { ...spec }
@@ -120,7 +123,7 @@ function podOf({ name, value }: PlannedObject, { metadata, spec }: Template, inR
       ...(spec.volumes ?? []).filter((volume) => !claimed.includes(volume.name)),
       ...claimed.map((claimName) => ({ name: claimName, persistentVolumeClaim: { claimName } }))
     ]
-  if (inRelease('ServiceAccount', spec.serviceAccountName ?? spec.serviceAccount))
+  if (inRelease('ServiceAccount', spec.serviceAccountName ?? spec.serviceAccount, namespace))
     own.serviceAccountName = own.serviceAccount = undefined
   if (inRelease('PriorityClass', spec.priorityClassName)) own.priorityClassName = undefined
   if (inRelease('RuntimeClass', spec.runtimeClassName)) own.runtimeClassName = undefined

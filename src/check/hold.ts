@@ -17,7 +17,7 @@ import { groupBy, unique } from '../lists.js'
 import { join, type Prose, say } from '../prose.js'
 import type { Redactor } from '../redact/redactor.js'
 import { problemsOf } from './change.js'
-import { type Tried, templatePathOf, tryObject } from './dry-run.js'
+import { type InRelease, type Tried, templatePathOf, tryObject } from './dry-run.js'
 import { deletedBy, earlyHook } from './helm.js'
 import { judgeAnswers } from './refusals.js'
 import type { PlannedObject, RenderedCall } from './render.js'
@@ -44,8 +44,10 @@ export async function holdAgainst(
   const objects = [
     ...new Map(calls.flatMap((call) => call.objects).map((each, at) => [keyOf(each, at), each])).values()
   ]
-  const names = new Set(objects.map(({ kind, name }) => `${kind}/${name}`))
-  const inRelease = (kind: string, name: string | undefined): boolean => names.has(`${kind}/${name}`)
+  const names = new Set(
+    objects.flatMap(({ kind, name, namespace }) => [`/${kind}/${name}`, `${namespace}/${kind}/${name}`])
+  )
+  const inRelease: InRelease = (kind, name, namespace = '') => names.has(`${namespace}/${kind}/${name}`)
   const [answered, deletions] = await Promise.all([
     mapFewAtOnce(
       objects,
@@ -77,7 +79,7 @@ export async function holdAgainst(
     const gone = (isRough: boolean): Touched[] =>
       here
         .flatMap(({ call, touched }) => (call.isRough === isRough ? touched : []))
-        .filter(({ kind, name }) => !inRelease(kind, name))
+        .filter(({ kind, name }) => !inRelease(kind, name, namespace))
     const reader = live && new AnswerReader(live.cluster, namespace)
     try {
       const change = {

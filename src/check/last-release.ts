@@ -5,9 +5,9 @@ import { isFlagOn } from '../deploy/flags.js'
 import { valueAt } from '../kube/template.js'
 import { say } from '../prose.js'
 import type { HelmRecord } from '../source/chart.js'
+import { keysIn } from './fields.js'
 import type { RenderedCall } from './render.js'
 import type { ApiServer } from './server.js'
-import { isFields } from './stored.js'
 import { notCheckable } from './words.js'
 
 const MOST_BYTES = 64 * 2 ** 20
@@ -18,11 +18,10 @@ const RECORD = v.object({ config: v.optional(v.unknown()), manifest: v.string() 
  * request's template could print them.
  */
 export async function refuseReusedValues(call: RenderedCall, server: ApiServer): Promise<void> {
-  const { verb, flags, release } = call
-  const hasOwn = flags.some(({ name }) => /^(?:values|set(?:-\w+)?)$/.test(name)) || isFlagOn(flags, 'reset-values')
-  if (!release || verb !== 'upgrade' || hasOwn) return
+  const { verb, flags, release, hasValues } = call
+  if (!release || verb !== 'upgrade' || hasValues || isFlagOn(flags, 'reset-values')) return
   const { values } = (await readLastRelease(call, server).catch(() => undefined)) ?? {}
-  if (!isFields(values) || !Object.keys(values).length) return
+  if (!keysIn(values).length) return
   throw notCheckable(
     say`it gives no values, so Helm would reuse those that release ${release} was last deployed with`,
     say`Give it the release's values with ${'-f'}. If the chart's defaults are meant, add ${'--reset-values'} here and in the deploy.`

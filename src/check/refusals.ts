@@ -12,6 +12,8 @@ import { ownershipError } from './helm.js'
 const MOST_NAMED = 3
 const NO_NAMESPACE = /^namespaces "([^"]+)" not found/
 const NOT_THERE_YET = say`its namespace or its kind comes with this release`
+const KEEPS_ITS_VALUES = say`it is immutable, and the chart may keep its values`
+const MAY_DIFFER = say`This is not certain, since the chart asks the cluster and may render something else in a real deploy.`
 const FORBIDDEN = say`this account may not send it`
 
 /** What the deploy tool or the API server would refuse, and what could not be tried. */
@@ -39,10 +41,13 @@ export function judgeAnswers(
       untried.push({ what, why })
       return []
     }
-    const explain = (text: string, isCertain = !from.isRough): RefusedFault => ({
-      ...explainRejection(redactOutput(`Error from server: ${text}`, redactor), Boolean(from.release), { kind, name }),
-      broke: isCertain
-    })
+    const explain = (text: string, isCertain = !from.isRough): RefusedFault => {
+      const fault = explainRejection(redactOutput(`Error from server: ${text}`, redactor), Boolean(from.release), {
+        kind,
+        name
+      })
+      return { ...fault, broke: isCertain, advice: from.isRough ? say`${MAY_DIFFER} ${fault.advice}` : fault.advice }
+    }
     // The text stands for the tool's, which was not run.
     const unquoted = (fault: RefusedFault): RefusedFault[] => [{ ...fault, quotes: [] }]
     if (served === undefined) return skip(say`its API does not answer`)
@@ -60,6 +65,9 @@ export function judgeAnswers(
     const { refusal } = answer ?? {}
     if (refusal && (isDefinedHere || newNamespaces.has(NO_NAMESPACE.exec(refusal)?.[1]))) return skip(NOT_THERE_YET)
     const refused = refusal ? [explain(refusal)] : []
+    // Such a chart makes up a password only where `lookup` finds none.
+    if (from.isRough && kind === 'Secret' && refused[0]?.cause === 'deploy/immutable-field')
+      return skip(KEEPS_ITS_VALUES)
     if (!dropped || isDefinedHere) return refused
     // kubectl was told to drop it. Whether Helm does depends on its version.
     return [

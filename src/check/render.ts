@@ -14,12 +14,13 @@ import type { Redactor } from '../redact/redactor.js'
 import { renderersOf } from '../source/render/call.js'
 import type { Copies } from '../source/render/copy.js'
 import { Unrenderable } from '../source/render/files.js'
-import type { Renderer } from '../source/renderer.js'
+import type { Renderer, RenderInput } from '../source/renderer.js'
 import { readObjects } from '../source/search/objects.js'
-import { lineAt, parseYaml, splitDocuments } from '../source/search/yaml.js'
+import { lineAt, parseYaml, readYaml, splitDocuments } from '../source/search/yaml.js'
 import { isDeployHook } from '../targets/helm.js'
 import type { PlannedCall } from './calls.js'
-import type { ApiServer, Fields } from './server.js'
+import { type Fields, keysIn } from './fields.js'
+import type { ApiServer } from './server.js'
 import { asksTheCluster } from './templates.js'
 import { notCheckable } from './words.js'
 
@@ -44,6 +45,8 @@ export interface RenderedCall extends PlannedCall {
   calls: Call[]
   /** A template asks for what only a real deploy knows, so that one may render something else. */
   isRough: boolean
+  /** A flag, or a file that is not empty, gives Helm a value. */
+  hasValues?: boolean
   failure?: RefusedFault
   notChecked: Prose[]
 }
@@ -83,6 +86,7 @@ export async function renderPlanned(planned: PlannedCall, options: RenderContext
       return { ...rendered, objects: [], failure: { ...explainRejection(renderer.more.toolError, false), quotes: [] } }
     }
     rendered.isRough ||= await asksTheCluster(renderer)
+    rendered.hasValues ||= renderer.inputs.some(givesValues)
     const result = await renderer.render(new Map())
     if ('error' in result && /^E[A-Z]+$/.test(result.error))
       throw new InputError('input/invalid', say`${(printer ?? call).program} could not be started (${result.error}).`, {
@@ -118,6 +122,12 @@ export async function renderPlanned(planned: PlannedCall, options: RenderContext
   return rendered
 }
 
+function givesValues({ type, text }: RenderInput): boolean {
+  return (
+    type === 'flag' || (type === 'values' && splitDocuments(text).some((each) => keysIn(readYaml(each.text)).length))
+  )
+}
+
 function notRenderable(reason: Prose, advice?: Prose): InputError {
   return notCheckable(
     reason,
@@ -142,8 +152,11 @@ function addObjects(
     if (!found.length) {
       const { errors, contents } = parseYaml(document.text)
       const [error] = errors
+      const at = `error: error parsing ${file}: yaml:`
+      // The parser's message quotes the text, which may be a Secret's.
       if (error)
-        return `error: error parsing ${file}: yaml: line ${lineAt(document.text, error.pos[0])}: ${error.message}`
+        return `${at} line ${lineAt(document.text, error.pos[0])}: ${error.code.toLowerCase().replaceAll('_', ' ').replace(/char$/, 'character')}`
+      if (readYaml(document.text) === undefined) return `${at} an alias has no anchor, or expands to too much`
       if (contents && 'items' in contents && !/^\s*"?kind"?: *"?\w*List\b/m.test(document.text))
         return `error: error validating "${file}": error validating data: kind not set`
     }

@@ -1,9 +1,8 @@
 import { type NodeFacts, nodeFacts } from '../causes/check/nodes.js'
-import { type Api, ApiError } from '../cluster/api.js'
+import { type Api, ApiError, type Query } from '../cluster/api.js'
 import { parseJson } from '../cluster/http/json.js'
 import type { Metadata } from '../kube/objects.js'
-
-export type Fields = Record<string, unknown>
+import type { Fields } from './fields.js'
 
 export interface ServedKind {
   apiVersion: string
@@ -13,6 +12,12 @@ export interface ServedKind {
 }
 
 export type LiveFields = Fields & { metadata: Metadata }
+
+/** With a `manager`, it is a server-side apply in that name. Otherwise the body is the whole object. */
+export interface Update {
+  body: Fields
+  manager?: string
+}
 
 interface ResourceList {
   resources?: { name: string; kind: string; namespaced?: boolean }[]
@@ -89,17 +94,27 @@ export class ApiServer {
     return (await this.api.list('/api/v1/nodes', {}, nodeFacts)).items
   }
 
-  /** Resolves to the object as it would be stored. With `replaces`, as an update of the object of that name. */
-  async dryRun(
+  /** A dry run. Resolves to the object as it would be stored. */
+  async tryCreate(kind: ServedKind, namespace: string, object: Fields, isStrict = false): Promise<Fields | undefined> {
+    return parseJson<Fields>(await this.api.dryRun('create', pathOf(kind, namespace), validation(isStrict), object))
+  }
+
+  /** The same. A conflict with another manager is overruled, since the deploy's tool may settle it in ways of its own. */
+  async tryUpdate(
     kind: ServedKind,
     namespace: string,
-    object: Fields,
-    { replaces, isStrict }: { replaces?: string; isStrict?: boolean } = {}
+    name: string,
+    { body, manager }: Update,
+    isStrict: boolean
   ): Promise<Fields | undefined> {
-    const path = `${pathOf(kind, namespace)}${replaces ? `/${stepOf(replaces)}` : ''}`
-    const query = { fieldValidation: isStrict ? 'Strict' : 'Ignore' }
-    return parseJson<Fields>(await this.api.dryRun(replaces ? 'PUT' : 'POST', path, query, object))
+    const path = `${pathOf(kind, namespace)}/${stepOf(name)}`
+    const query = { ...validation(isStrict), ...(manager && { fieldManager: manager, force: 'true' }) }
+    return parseJson<Fields>(await this.api.dryRun(manager ? 'apply' : 'update', path, query, body))
   }
+}
+
+function validation(isStrict: boolean): Query {
+  return { fieldValidation: isStrict ? 'Strict' : 'Ignore' }
 }
 
 function rootOf(apiVersion: string): string {

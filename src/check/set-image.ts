@@ -6,8 +6,8 @@ import { say } from '../prose.js'
 import { kindOf } from '../targets/names.js'
 import type { PlannedCall } from './calls.js'
 import { templatePathOf } from './dry-run.js'
+import { isFields } from './fields.js'
 import type { RenderedCall } from './render.js'
-import { isFields } from './stored.js'
 import { notCheckable } from './words.js'
 
 /** Changes the objects of the `earlier` calls, as `kubectl set image` would change them in the cluster. */
@@ -18,7 +18,7 @@ export function setImages(planned: PlannedCall, earlier: readonly RenderedCall[]
   const { operands } = readKubectlArgs(planned.call.args)
   const images = operands.filter((word) => word.includes('=')).map((word) => word.split(/=(.*)/s))
   const targets = targetsOf(operands.filter((word) => !word.includes('=')))
-  if (!targets.length || !images.length)
+  if (!targets.length || !images.length || images.some(([, image]) => !image))
     throw notCheckable(say`${'kubectl set image'} needs a workload, and ${'CONTAINER=IMAGE'}`)
   for (const { kind, name } of targets) {
     const object = earlier

@@ -3,19 +3,12 @@
 import { customFields, groupOf } from '../kube/custom.js'
 import type { KubeObject, Objects } from '../kube/object-kinds.js'
 import { OPERATOR_TYPES } from '../kube/operators.js'
-import { amountOf } from '../kube/quantity.js'
 import { type KnownKind, keptFields, RESOURCES, resourceOf } from '../kube/resources.js'
 import { valueAt } from '../kube/template.js'
+import { AMOUNTS, type Fields, isFields, keysIn } from './fields.js'
 import type { PlannedObject } from './render.js'
-import type { Fields, LiveFields } from './server.js'
-
-const AMOUNTS = /^(?:limits|requests|hard)$/
-/** The field managers of a deploy. It leaves the keys that others wrote. */
-export const DEPLOY_TOOLS = /^(?:helm|kubectl|kubectl-client-side-apply)$/i
-
-export function isFields(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value)
-}
+import type { LiveFields } from './server.js'
+import { lastApplied, ownWrites } from './update.js'
 
 /** Undefined for a kind that no rule reads. */
 export function storedForm(object: PlannedObject, live: LiveFields | null | undefined): KubeObject | undefined {
@@ -30,13 +23,8 @@ export function storedForm(object: PlannedObject, live: LiveFields | null | unde
   if (kind === 'Pod' || kind === 'CustomResourceDefinition') return undefined
   const stored = { ...value, metadata, spec: withDefaults(kind, value.spec, live) }
   if (kind === 'ConfigMap' || kind === 'Secret') {
-    const [own, foreign] = [liveKeys(live, true), liveKeys(live, false)]
-    const stated = ['data', 'binaryData', 'stringData'].flatMap((at) => keysIn(value[at]))
-    // The server copies `stringData` into `data`, so a key that is taken out of it stays.
-    const keys = [...foreign, ...stated, ...(value.stringData && object.from.verb !== 'replace' ? own : [])]
-    // A Secret that the deploy has never filled is there for a controller to fill.
-    const isKnown = keys.length > 0 || own.length > 0 || kind === 'ConfigMap'
-    const data = isKnown ? Object.fromEntries(keys.map((key) => [key, ''])) : undefined
+    const keys = keysAfter(object, live)
+    const data = keys && Object.fromEntries(keys.map((key) => [key, '']))
     return { ...keptFields(kind, { metadata } as Objects[typeof kind]), data }
   }
   return keptFields(kind as KnownKind, stored as Objects[KnownKind])
@@ -46,15 +34,23 @@ function hasItems(list: unknown): boolean {
   return Array.isArray(list) && list.length > 0
 }
 
-function keysIn(map: unknown): string[] {
-  return isFields(map) ? Object.keys(map) : []
-}
-
-function liveKeys(live: LiveFields | null | undefined, byDeploy: boolean): string[] {
-  return (live?.metadata.managedFields ?? [])
-    .filter(({ manager = '' }) => DEPLOY_TOOLS.test(manager) === byDeploy)
-    .flatMap(({ fieldsV1 }) => ['f:data', 'f:stringData'].flatMap((at) => keysIn(valueAt(fieldsV1, [at]))))
-    .flatMap((key) => (key.startsWith('f:') ? key.slice('f:'.length) : []))
+/** Undefined for a Secret that no deploy has filled, which is there for a controller to fill. */
+function keysAfter(object: PlannedObject, live: LiveFields | null | undefined): string[] | undefined {
+  const { kind, value, from } = object
+  const stated = ['data', 'binaryData', 'stringData'].flatMap((at) => keysIn(value[at]))
+  const keysOf = (writes: readonly { fieldsV1?: object }[], ...fields: string[]): string[] =>
+    writes
+      .flatMap(({ fieldsV1 }) => fields.flatMap((at) => keysIn(valueAt(fieldsV1, [`f:${at}`]))))
+      .flatMap((key) => (key.startsWith('f:') ? key.slice('f:'.length) : []))
+  const all = live?.metadata.managedFields ?? []
+  const own = ownWrites(object, live)
+  const last = lastApplied(object, live)
+  // The server copies `stringData` into `data`, so a key that is taken out of it stays. Helm 3 leaves no sign of which it was.
+  const wasText = value.stringData && !value.data && own.every(({ operation }) => operation !== 'Apply')
+  const dropped = new Set(last ? keysIn(last.data) : wasText ? [] : keysOf(own, 'data'))
+  const held = from.verb === 'replace' ? [] : keysOf(all, 'data', 'stringData').filter((key) => !dropped.has(key))
+  const isKnown = kind === 'ConfigMap' || stated.length > 0 || keysOf(all, 'data', 'stringData').length > 0
+  return isKnown ? [...held, ...stated] : undefined
 }
 
 /** Without empty fields, and with amounts as text. */
@@ -87,17 +83,4 @@ function withDefaults(kind: string, spec: unknown, live: LiveFields | null | und
     ...own,
     ports: ports.map((port) => ({ protocol: 'TCP', targetPort: port.port, ...port }))
   }
-}
-
-/** Whether the live value has all that the manifest states. The server leaves out what is empty, false or 0. */
-export function isStatedIn(stated: unknown, live: unknown, key = ''): boolean {
-  if (Array.isArray(stated)) {
-    const items = Array.isArray(live) ? live : []
-    return stated.length === items.length && stated.every((item, index) => isStatedIn(item, items[index]))
-  }
-  if (!isFields(stated)) return stated === live || stated === null || (!stated && !live)
-  return Object.entries(stated).every(([name, field]) => {
-    const other = isFields(live) ? live[name] : undefined
-    return AMOUNTS.test(key) ? amountOf(String(field)) === amountOf(String(other)) : isStatedIn(field, other, name)
-  })
 }

@@ -1,40 +1,89 @@
-// What a live object would be once a manifest is applied to it. A dry run sends that whole, which needs no `patch`.
+// How a call changes an object that is there already, as a request that a dry run can send.
 import { flagValue, isFlagOn } from '../deploy/flags.js'
-import { groupOf, isCustomGroup } from '../kube/custom.js'
+import { orUndefined } from '../errors.js'
+import { sameValue, valueAt } from '../kube/template.js'
+import { type Fields, isFields, isStatedIn, merged } from './fields.js'
 import type { PlannedObject } from './render.js'
-import type { Fields, LiveFields } from './server.js'
-import { DEPLOY_TOOLS, isFields } from './stored.js'
+import type { LiveFields, Update } from './server.js'
 
-/** The server or a controller sets fields in these that an update must repeat. */
-const FILLED_IN = /^(?:Job|Service|PersistentVolume(?:Claim)?|Namespace|ServiceAccount|CustomResourceDefinition)$/
+const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration'
 
-export function asUpdate({ apiVersion, kind, value, from }: PlannedObject, live: LiveFields): Fields {
-  const { managedFields = [], ...metadata } = live.metadata
-  const writes = managedFields.filter(({ manager = '', subresource }) => DEPLOY_TOOLS.test(manager) && !subresource)
-  const asksForIt = from.release
+type Write = NonNullable<LiveFields['metadata']['managedFields']>[number]
+
+/** Undefined if the call would send nothing, so that no policy would be asked. */
+export function updateOf(object: PlannedObject, live: LiveFields): Update | undefined {
+  const { apiVersion, kind, from } = object
+  const stated = withHelmMarks(object)
+  const { managedFields: _, ...metadata } = live.metadata
+  if (from.verb === 'replace')
+    return { body: merged({ metadata: { resourceVersion: metadata.resourceVersion } }, stated) }
+
+  const isServerSide = from.release
     ? flagValue(from.flags, 'server-side') !== 'false'
     : isFlagOn(from.flags, 'server-side')
-  // A server-side apply keeps the defaults of what it replaces too, as `rollingUpdate` under a new `Recreate`.
-  const isServerSide = asksForIt && writes.some(({ operation }) => operation === 'Apply')
-  const keepsLive = isServerSide || FILLED_IN.test(kind) || isCustomGroup(groupOf(apiVersion))
-  const kept = keepsLive ? writes.reduce((rest: Fields, each) => withoutDropped(rest, each.fieldsV1, value), live) : {}
-  return merged({ ...kept, metadata }, value) as Fields
+  const applied = ownWrites(object, live).find(({ operation }) => operation === 'Apply')
+  // The answer to an apply has the whole object, and a Secret's values are not asked for.
+  if (isServerSide && applied && kind !== 'Secret') return { body: stated, manager: applied.manager }
+
+  const last = lastApplied(object, live)
+  if (last && isSameManifest(last, stated) && isStatedIn(stated, { ...live, apiVersion, kind })) return undefined
+  const written = last ? [last] : ownWrites(object, live).map(({ fieldsV1 }) => asTree(fieldsV1))
+  const kept = written.reduce((rest: Fields, each) => withoutDropped(rest, each, stated), { ...live, metadata })
+  const body = merged(kept, stated)
+  // Of all fields outside a list, a patch replaces only this one whole.
+  const strategy = kind === 'Deployment' && valueAt(stated, ['spec', 'strategy'])
+  return { body: strategy ? { ...body, spec: { ...(body.spec as Fields), strategy } } : body }
 }
 
-/** `written` has the fields that the last deploy set, as `managedFields` lists them. */
+/** The entries of `managedFields` that earlier deploys like this one made. */
+export function ownWrites({ from }: PlannedObject, live: LiveFields | null | undefined): Write[] {
+  const named = flagValue(from.flags, 'field-manager')
+  const managers = from.release ? ['helm'] : named ? [named] : ['kubectl', 'kubectl-client-side-apply']
+  return (live?.metadata.managedFields ?? []).filter(
+    ({ manager = '', subresource }) =>
+      !subresource && managers.some((each) => each.toLowerCase() === manager.toLowerCase())
+  )
+}
+
+/** The manifest of the last client-side `kubectl apply`. It may hold secrets. */
+export function lastApplied({ from }: PlannedObject, live: LiveFields | null | undefined): Fields | undefined {
+  const text =
+    from.release || isFlagOn(from.flags, 'server-side') ? undefined : live?.metadata.annotations?.[LAST_APPLIED]
+  const manifest: unknown = text && orUndefined(() => JSON.parse(text))
+  return isFields(manifest) ? manifest : undefined
+}
+
+/** kubectl adds the namespace, and an empty map of annotations. */
+function isSameManifest(last: Fields, stated: Fields): boolean {
+  const metadata = { namespace: valueAt(last, ['metadata', 'namespace']), annotations: {} }
+  return sameValue(last, merged({ metadata }, stated))
+}
+
+function withHelmMarks({ value, from: { release, namespace } }: PlannedObject): Fields {
+  if (!release) return value
+  const labels = { 'app.kubernetes.io/managed-by': 'Helm' }
+  const annotations = { 'meta.helm.sh/release-name': release, 'meta.helm.sh/release-namespace': namespace }
+  return merged(value, { metadata: { labels, annotations } })
+}
+
+/** From the form of `managedFields`. A list, or a map that is only replaced whole, has no fields there. */
+function asTree(fields: unknown): unknown {
+  const entries = Object.entries(isFields(fields) ? fields : {}).filter(([key]) => key.startsWith('f:'))
+  return !entries.length || Object.fromEntries(entries.map(([key, each]) => [key.slice('f:'.length), asTree(each)]))
+}
+
+/** Without the fields that the last deploy had `written`, and that the manifest no longer has. */
 function withoutDropped(live: Fields, written: unknown, stated: Fields): Fields {
   if (!isFields(written)) return live
   return Object.fromEntries(
     Object.entries(live).flatMap(([key, field]) => {
-      const [own, now] = [written[`f:${key}`], stated[key]]
-      if (own && (now === undefined || now === null)) return []
-      return [[key, isFields(field) && isFields(now) ? withoutDropped(field, own, now) : field]]
+      const [own, now] = [written[key], stated[key]]
+      if (own === undefined) return [[key, field]]
+      // Others write labels and annotations too, and those stay.
+      const isShared = now !== undefined || /^(?:labels|annotations)$/.test(key)
+      return isShared && isFields(own) && isFields(field)
+        ? [[key, withoutDropped(field, own, isFields(now) ? now : {})]]
+        : []
     })
   )
-}
-
-/** The manifest on top of the live object. A list is replaced whole. */
-function merged(live: unknown, stated: unknown): unknown {
-  if (!isFields(live) || !isFields(stated)) return stated ?? live
-  return { ...live, ...Object.fromEntries(Object.entries(stated).map(([key, each]) => [key, merged(live[key], each)])) }
 }

@@ -20,6 +20,9 @@ export class ApiError extends Error {
   }
 }
 
+/** `apply` is a server-side apply. */
+export type DryRunVerb = 'create' | 'update' | 'apply'
+
 export interface Listing<Item> {
   items: Item[]
   /** Where a watch goes on from. */
@@ -63,7 +66,7 @@ export interface Api {
   /** Sends a JSON Patch, once: a write is never repeated. */
   patch(path: string, operations: readonly object[]): Promise<void>
   /** Sends an object with `dryRun=All`, so that nothing is stored. Resolves to the server's answer. */
-  dryRun(method: 'POST' | 'PUT', path: string, query: Query, object: object): Promise<string>
+  dryRun(verb: DryRunVerb, path: string, query: Query, object: object): Promise<string>
   /** One connection. Resolves when the server ends it, which is normal. */
   watch<Item>(path: string, query: Query, watcher: Watcher<Item>): Promise<void>
   /** Ends requests, watches, plugins and connections, so that the process can exit. */

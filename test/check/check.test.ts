@@ -95,6 +95,16 @@ test.each([
   expect(report).toMatchObject({ status: 'failed', cause: 'deploy/invalid-manifest' })
 })
 
+test.each(['|', '>', '*', '@', '!a!'])(
+  'a password that starts with %s is not valid YAML, and is not shown',
+  async (first) => {
+    const text = `apiVersion: v1\nkind: Secret\nmetadata: {name: db}\nstringData:\n  login: ${first}plumOrchard\n`
+    const { report, stdout } = await check('kubectl apply -f a.yaml', checkout({ 'a.yaml': text }))
+    expect(report.headline).toMatch(/not valid YAML/)
+    expect(stdout).not.toContain('plumOrchard')
+  }
+)
+
 const PLACEHOLDER = { 'web.json': web((edit) => edit.app({ image: 'IMAGE' })) }
 
 test.each([
@@ -103,6 +113,7 @@ test.each([
   ['deploy/web app=registry.test/app:', { status: 'failed', cause: 'image/invalid-name' }],
   ['deploy/web api=registry.test/app:v2', { status: 'failed', headline: expect.stringMatching(/container api/) }],
   ['deploy/other app=registry.test/app:v2', { status: 'error', cause: 'input/invalid' }],
+  ['deploy/web app=', { status: 'error', cause: 'input/invalid' }],
   ['deploy/web', { status: 'error', cause: 'input/invalid' }]
 ])('an image that a later call sets takes the place of the one in the file: %s', async (words, expected) => {
   const { report } = await check(`${APPLY}\nkubectl set image -n shop ${words}`, checkout(PLACEHOLDER))

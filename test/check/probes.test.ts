@@ -25,6 +25,12 @@ function problems(container, live = {}) {
   return problemsOf(change, checksBeforeDeploy([{ kind: 'Deployment', name: 'web' }]), { read: async () => live })
 }
 
+test("a port of another name is not taken for the probe's while there is a second one", async () => {
+  const ports = [{ containerPort: 8080 }, { name: 'metrics', containerPort: 9090 }]
+  const [{ edits }] = await problems({ ports, readinessProbe: { httpGet: { port: 'http' } } })
+  expect(edits.map(({ change }) => change)).toEqual([undefined])
+})
+
 test.for([
   [{ ports: HTTP, readinessProbe: { httpGet: { port: 'web' } } }, fails('http')],
   [{ startupProbe: { tcpSocket: { port: 'web' } } }, fails()],

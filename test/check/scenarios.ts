@@ -87,6 +87,13 @@ export const ownScenarios = [
     cause: 'config/missing-key'
   },
   {
+    name: 'hook-needs-a-key-added-later-as-text',
+    ...withHook('pre-upgrade', {}, { env: [fromKey('USER', 'secret', 'db', 'user')] }),
+    earlierStep: `sed -i 's/"data"/"stringData"/' chart/templates/secret.yaml
+      helm upgrade shop ./chart -n $NS --no-hooks; sed -i s/login/user/ chart/templates/secret.yaml`,
+    cause: 'config/missing-key'
+  },
+  {
     name: 'hook-takes-its-own-place-in-a-quota',
     ...withHook('pre-upgrade', {}, { command: ['true'] }),
     earlierStep: `helm upgrade shop ./chart -n $NS

@@ -24,6 +24,11 @@ function worker(change, kind = 'Deployment') {
 
 const service = (spec) =>
   object('Service', 'shop', { spec: { selector: { app: 'web' }, ports: [{ port: 8080 }], ...spec } })
+const annotated = (key, value) => ({
+  ...service(),
+  metadata: { name: 'shop', annotations: { [`service.kubernetes.io/${key}`]: value } }
+})
+const withoutLabels = worker(({ template }) => Object.assign(template.metadata, { labels: null }), 'Job')
 const CLAIM = { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } }
 const claim = (spec) => object('PersistentVolumeClaim', 'uploads', { spec: { ...CLAIM, ...spec } })
 const recreated = worker(({ spec }) => spec({ strategy: { type: 'Recreate' } }))
@@ -73,6 +78,22 @@ export const updates = [
   applying('claim-loses-its-class', [claim({ storageClassName: 'fast' })], [claim()], {
     cause: 'deploy/immutable-field'
   }),
+  applying(
+    'service-swaps-an-annotation',
+    [annotated('topology-aware-hints', 'auto')],
+    [annotated('topology-mode', 'Auto')]
+  ),
+  applying('job-with-empty-labels-stays', [withoutLabels], [withoutLabels], { flags: '--server-side' }),
+  applying('unknown-field-on-the-server', [worker()], [worker(({ spec }) => spec({ replica: 2 }))], {
+    flags: '--server-side',
+    cause: 'deploy/invalid-manifest'
+  }),
+  applying(
+    'statefulset-keeps-its-default-partition',
+    [worker(undefined, 'StatefulSet')],
+    [worker(({ spec }) => spec({ updateStrategy: { type: 'OnDelete' } }), 'StatefulSet')],
+    { cause: 'deploy/invalid-manifest' }
+  ),
   applying('strategy-becomes-recreate', [worker()], [recreated]),
   applying('strategy-becomes-recreate-on-the-server', [worker()], [recreated], {
     flags: '--server-side',
@@ -119,6 +140,30 @@ export const updates = [
     isRefused: true,
     status: 'error',
     cause: 'input/invalid'
+  },
+  {
+    name: 'upgrade-with-an-empty-file-would-reuse-the-last-values',
+    helm: true,
+    earlierStep: `${UPGRADE} --set team=shop; echo '# none' > empty.yaml`,
+    command: `${UPGRADE} -f empty.yaml`,
+    isRefused: true,
+    status: 'error',
+    cause: 'input/invalid'
+  },
+  {
+    name: 'chart-with-a-lookup-keeps-an-immutable-secret',
+    helm: true,
+    earlierStep: UPGRADE,
+    command: UPGRADE,
+    files: {
+      'chart/templates/db.yaml': secret({
+        immutable: true,
+        data: {
+          login: '{{ dig `data` `login` (randAlpha 12 | b64enc) (lookup `v1` `Secret` .Release.Namespace `db`) }}'
+        }
+      })
+    },
+    status: 'succeeded'
   },
   {
     name: 'upgrade-resets-the-last-values',

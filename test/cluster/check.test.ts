@@ -76,6 +76,7 @@ describe.concurrent.for(['Helm 3', 'Helm 4'])("helm create's chart, with %s", (h
     expect(version.slice(0, 3)).toBe(`v${helm.at(-1)}.`)
     return {
       folder: space.folder,
+      namespace: space.namespace,
       run: (command) => inFolder(space, env, command),
       check: (command) => step(space, env, `--check=${command}`),
       deploy: (command) => step(space, env, `--deploy=${command}`)
@@ -123,6 +124,17 @@ describe.concurrent.for(['Helm 3', 'Helm 4'])("helm create's chart, with %s", (h
     const command = `${UPGRADE} --set ingres.enabled=true`
     await run(command)
     context.expect((await check(command)).findings).toMatchObject([{ cause }])
+  })
+
+  test('check finds what one of two namespaces loses', async (context) => {
+    const { namespace, run, check } = await withChart('edit', context)
+    const other = await openSpace(context.onTestFinished)
+    await other.kubectl('create', 'rolebinding', 'edit', '--clusterrole=edit', `--serviceaccount=${namespace}:default`)
+    const there = `helm upgrade --install shop chart -n ${other.namespace} --set serviceAccount.name=shop`
+    const here = `${UPGRADE} --set serviceAccount.name=shop`
+    await run(`${here}; ${there}`)
+    const { findings } = await check(`${here}; ${there},serviceAccount.create=false`)
+    context.expect(findings).toMatchObject([{ cause: 'create/missing-service-account' }])
   })
 
   test('check takes a probe of another type, and finds faults in the values', async (context) => {

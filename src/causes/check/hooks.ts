@@ -5,7 +5,7 @@ import { missingServiceAccount } from '../create/rules.js'
 import type { SpecEvidence } from '../evidence.js'
 import type { Fault } from '../fault.js'
 import type { CheckContext, Problem } from '../release/change.js'
-import { keysOf, requiredBy } from '../release/config.js'
+import { keysOf, listedKeys, requiredBy } from '../release/config.js'
 import { byTemplateRule, describeMaker } from '../release/pod-makers.js'
 import { missingClaim } from '../volume/rules.js'
 import type { NewMaker } from './templates.js'
@@ -51,9 +51,13 @@ function laterKeys(context: CheckContext, maker: NewMaker): Problem[] {
   return requiredBy(template).flatMap(({ store, name = '', keys }) => {
     if (!keys.length || !hook?.changedLater.has(`${store}/${name}`)) return []
     const live = store === 'Secret' ? context.before.find(store, name) : context.before.configMap(name)
-    const held = live && keysOf(live)
+    if (!live) return []
+    const held = keysOf(live)
+    // Where not all of a Secret's keys are known, one that the manifest has and the last one had not is new.
+    const isAdded = (key: string): boolean =>
+      store === 'Secret' && !listedKeys(live).includes(key) && key in (context.after.find(store, name)?.data ?? {})
     return keys
-      .filter(({ key }) => held && !held.includes(key))
+      .filter(({ key }) => (held ? !held.includes(key) : isAdded(key)))
       .map(({ key }): Problem => {
         const user = describeMaker(maker)
         const { cause, edits = [] } = byTemplateRule(context, maker, (each) => missingKey(each, store, name, key, user))

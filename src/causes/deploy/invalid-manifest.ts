@@ -153,6 +153,19 @@ const otherNamespace: Rule = (error) => {
   )
 }
 
+/** By the field, followed by what is said of it. */
+const BAD_VALUE_ADVICE: readonly [RegExp, Prose][] = [
+  [/does not match template/, say`Give the pod template every label that ${'spec.selector'} has.`],
+  [/RFC 1(?:123|035)/, say`Use only lower-case letters, digits and ${'-'}, with no ${'-'} at either end.`],
+  [/^spec\.strategy\.rollingUpdate: may not be/, keptDefault('{maxSurge: 25%, maxUnavailable: 25%}', 'Recreate')],
+  [/^spec\.updateStrategy\.rollingUpdate:.* only allowed for/, keptDefault('{partition: 0}', 'OnDelete')]
+]
+
+/** A deploy removes only a field that an earlier one has set. */
+function keptDefault(settings: string, type: string): Prose {
+  return say`Remove ${'rollingUpdate'}. If the manifest has none, it is the server's default, which this deploy keeps. Then deploy once with ${'type: RollingUpdate'} and ${`rollingUpdate: ${settings}`}, and after that with ${type} alone.`
+}
+
 const badValue: Rule = (error) => {
   const faults = [...error.text.matchAll(FIELD_FAULT)]
   const [first] = faults
@@ -183,13 +196,8 @@ const badValue: Rule = (error) => {
   const narrowest = faults.findLast(({ groups }) => groups?.field === field)?.groups?.detail ?? detail
   const allowed = /supported values: (.*)/.exec(narrowest)?.[1]
   if (allowed) return invalid(error, say`${subject} is not valid`, say`Use one of ${allowed}.`, field)
-  const advice = /does not match template/.test(detail)
-    ? say`Give the pod template every label that ${'spec.selector'} has.`
-    : /RFC 1(?:123|035)/.test(detail)
-      ? say`Use only lower-case letters, digits and ${'-'}, with no ${'-'} at either end.`
-      : field === 'spec.strategy.rollingUpdate' && problem === 'Forbidden'
-        ? say`Remove ${'rollingUpdate'}. If the manifest has none, it is the server's default, which a server-side apply keeps. Then deploy once with ${'type: RollingUpdate'} and ${'rollingUpdate: {maxSurge: 25%, maxUnavailable: 25%}'}, and after that with ${'Recreate'} alone.`
-        : say`Correct it as the error says.`
+  const advice =
+    BAD_VALUE_ADVICE.find(([form]) => form.test(`${field}${detail}`))?.[1] ?? say`Correct it as the error says.`
   const reason = /: ((?:must|may|`)[^:(]{1,100})$/.exec(detail)?.[1]
   return invalid(error, say`${subject} is not valid${reason && say`: ${reason}`}`, advice, field)
 }

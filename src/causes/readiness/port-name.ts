@@ -65,7 +65,7 @@ function cure(evidence: SpecEvidence, { container, at }: Subject, asked: string)
     ({ name }) => name === asked
   )
   const same = ports.find(({ containerPort }) => containerPort === earlier?.containerPort)
-  const meant = earlier ? same?.name : names.length === 1 ? names[0] : nearMisses(asked, names)[0]
+  const meant = earlier ? same?.name : ports.length === 1 ? names[0] : nearMisses(asked, names)[0]
   const targets = (evidence.lookUp('Service') ?? [])
     .filter((service) => selectsTemplate(service, evidence.workload.template))
     .flatMap(({ spec }) => (spec?.ports ?? []).map(({ targetPort }) => targetPort))

@@ -74,17 +74,15 @@ function lacking(context: CheckContext, maker: PodMaker, reference: Reference, i
   if (store === 'Secret' && context.startsOperators && !context.actionOn(store, name)) return []
   const held = keysOf(source)
   // What a ConfigMap held before is known if it was read. Of a Secret, only that this deploy wrote it.
-  const earlier = source.kind === 'Secret' && !startedAt && before.find('Secret', name)
-  // Before the merge, a live Secret whose keys can't be told may keep one that the manifest has lost.
-  const mayBeKept = Boolean(earlier && !keysOf(earlier))
   const isItsDoing =
     source.kind === 'Secret'
-      ? startedAt
-        ? writesSince(source, startedAt).length > 0
-        : !mayBeKept
+      ? !startedAt || writesSince(source, startedAt).length > 0
       : Boolean(before.configMap(name)?.data)
+  // Before the merge, a live Secret may hold a key that its metadata no longer lists, and that no deploy then removes.
+  const live = isOld && !startedAt && source.kind === 'Secret' && before.find('Secret', name)
+  const mayBeKept = (key: string): boolean => Boolean(live && !keysOf(live) && !listedKeys(live).includes(key))
   return keys
-    .filter(({ key }) => held && !held.includes(key))
+    .filter(({ key }) => held && !held.includes(key) && !mayBeKept(key))
     .map(({ key }) => {
       const fault = byTemplateRule(context, maker, (evidence) => missingKey(evidence, store, name, key, user))
       const advice = isOld ? say`${consequence(maker)} ${fault.advice}` : fault.advice
@@ -97,7 +95,11 @@ export function keysOf(source: Objects['ConfigMap' | 'Secret']): string[] | unde
   if (source.data || source.kind === 'ConfigMap') return source.data && Object.keys(source.data)
   const { managedFields = [] } = source.metadata
   const isWhole = managedFields.length > 0 && managedFields.every(({ fieldsV1 = {} }) => !('f:stringData' in fieldsV1))
-  return isWhole ? dataWrites(source).flatMap(({ keys }) => keys) : undefined
+  return isWhole ? listedKeys(source) : undefined
+}
+
+export function listedKeys(source: Objects['ConfigMap' | 'Secret']): string[] {
+  return dataWrites(source).flatMap(({ keys }) => keys)
 }
 
 function consequence({ kind }: PodMaker): Prose {

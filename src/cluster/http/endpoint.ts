@@ -24,8 +24,8 @@ export interface Route {
 export interface ApiRequest {
   path: string
   query: Query
-  /** Absent for a GET. The body is JSON, and for a PATCH a JSON Patch. */
-  send?: { method: 'PATCH' | 'POST' | 'PUT'; body: string }
+  /** Absent for a GET. */
+  send?: { method: 'PATCH' | 'POST' | 'PUT'; type: string; body: string }
   /** For a list. */
   metadataOnly?: boolean
   silenceMs?: number
@@ -99,7 +99,7 @@ export class Endpoint {
       'accept-encoding': 'gzip',
       'user-agent': 'rollout-doctor',
       ...(token && { authorization: `Bearer ${token}` }),
-      ...(call.send && { 'content-type': `application/json${call.send.method === 'PATCH' ? '-patch+json' : ''}` })
+      ...(call.send && { 'content-type': call.send.type })
     }
     return {
       url,

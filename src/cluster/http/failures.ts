@@ -28,6 +28,8 @@ export function replyFailure(status: number, headers: IncomingHttpHeaders, body:
   const isWebPage = body.trimStart().startsWith('<')
   const message = (!isWebPage && messageIn(body)) || statusLine
 
+  // A server-side apply gets a 500 for an unknown field or a wrong type.
+  if (message.startsWith('failed to create typed patch object')) return new ApiError('rejected', message)
   if (status === 408 || status === 429 || status >= 500) return new TransientError(message, retryAfterMs(headers))
   if (status === 401) return new ApiError('unauthorized', message)
   if (status === 410) return new ExpiredError(message)

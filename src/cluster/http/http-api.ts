@@ -1,11 +1,25 @@
 import { text as readText } from 'node:stream/consumers'
 import { pause } from '../abort.js'
-import { type Api, ApiError, type Listing, type ListOptions, type Query, type Watcher } from '../api.js'
+import {
+  type Api,
+  ApiError,
+  type DryRunVerb,
+  type Listing,
+  type ListOptions,
+  type Query,
+  type Watcher
+} from '../api.js'
 import { type ApiRequest, type BodyReader, Endpoint, type Route } from './endpoint.js'
 import { ExpiredError, TransientError } from './failures.js'
 import { PAGE_SIZE, type Page, readPage } from './list-page.js'
 import { readTail } from './tail.js'
 import { watchOnce } from './watch.js'
+
+const DRY_RUNS = {
+  create: { method: 'POST', type: 'application/json' },
+  update: { method: 'PUT', type: 'application/json' },
+  apply: { method: 'PATCH', type: 'application/apply-patch+yaml' }
+} as const
 
 export class HttpApi implements Api {
   private readonly endpoint: Endpoint
@@ -49,12 +63,12 @@ export class HttpApi implements Api {
   }
 
   async patch(path: string, operations: readonly object[]): Promise<void> {
-    const send = { method: 'PATCH', body: JSON.stringify(operations) } as const
+    const send = { method: 'PATCH', type: 'application/json-patch+json', body: JSON.stringify(operations) } as const
     await this.endpoint.call({ path, query: {}, send, totalMs: this.route.timing.callMs }, readText)
   }
 
-  dryRun(method: 'POST' | 'PUT', path: string, query: Query, object: object): Promise<string> {
-    const send = { method, body: JSON.stringify(object) }
+  dryRun(verb: DryRunVerb, path: string, query: Query, object: object): Promise<string> {
+    const send = { ...DRY_RUNS[verb], body: JSON.stringify(object) }
     return this.read({ path, query: { ...query, dryRun: 'All' }, send }, this.deadline(), readText)
   }
 

@@ -1,0 +1,78 @@
+// The live objects are constructed. test/check/updates.ts has the same kinds of change for the lab.
+import { expect, test } from 'vitest'
+import { planCalls } from '../../src/check/calls.js'
+import { storedForm } from '../../src/check/stored.js'
+import { updateOf } from '../../src/check/update.js'
+
+const APPLY = 'kubectl apply -f a.yaml'
+const HELM = 'helm upgrade shop chart'
+
+function planned(command, fields, kind = 'Backup') {
+  const [from] = planCalls([[command.split(' ')]], '/work')
+  const value = { apiVersion: 'v1', kind, ...fields, metadata: { name: 'a', ...fields.metadata } }
+  return { apiVersion: 'v1', kind, name: 'a', namespace: 'shop', value, from: { ...from, namespace: 'shop' } }
+}
+
+/** An item of a list has no kind. */
+function applied(fields, live = fields, kind = 'Backup') {
+  const { value } = planned(APPLY, fields, kind)
+  const last = JSON.stringify({ ...value, metadata: { ...value.metadata, namespace: 'shop' } })
+  const annotations = { ...live.metadata?.annotations, 'kubectl.kubernetes.io/last-applied-configuration': last }
+  return { ...live, metadata: { name: 'a', resourceVersion: '7', ...live.metadata, annotations } }
+}
+
+const managed = (manager, operation, fieldsV1, fields = {}) => ({
+  ...fields,
+  metadata: { name: 'a', resourceVersion: '7', managedFields: [{ manager, operation, fieldsV1 }] }
+})
+
+test('kubectl sends nothing for an object that is as it applied it', () => {
+  const fields = { spec: { list: [{ a: 1, b: 2 }] } }
+  expect(updateOf(planned(APPLY, fields), applied(fields))).toBeUndefined()
+  expect(updateOf(planned(APPLY, { spec: { list: [{ a: 1 }] } }), applied(fields))).toBeDefined()
+  expect(updateOf(planned(APPLY, fields), applied(fields, { spec: { list: [] } }))).toBeDefined()
+})
+
+test("kubectl removes what it applied before, and keeps what others and the server's defaults set", () => {
+  const was = { metadata: { labels: { team: 'a' } }, spec: { s3: 'b' } }
+  const live = applied(was, { metadata: { labels: { team: 'a', other: 'b' } }, spec: { s3: 'b', id: 'c' } })
+  const { body } = updateOf(planned(APPLY, { spec: { gcs: 'b' } }), live)
+  expect([body.metadata.labels, body.spec]).toEqual([{ other: 'b' }, { id: 'c', gcs: 'b' }])
+})
+
+test('Helm 3 replaces a map that is only written whole, and marks the object as its own', () => {
+  const live = managed('helm', 'Update', { 'f:spec': { 'f:auth': {} } }, { spec: { auth: { role: 'r' }, id: 'c' } })
+  const { body, manager } = updateOf(planned(HELM, { spec: { auth: { secret: 's' } } }), live)
+  expect([manager, body.spec]).toEqual([undefined, { id: 'c', auth: { secret: 's' } }])
+  expect(body.metadata.annotations['meta.helm.sh/release-name']).toBe('shop')
+})
+
+test('replace keeps nothing', () => {
+  const { body } = updateOf(planned('kubectl replace -f a.yaml', { spec: {} }), applied({}, { spec: { id: 'c' } }))
+  expect([body.spec, body.metadata]).toEqual([{}, { name: 'a', resourceVersion: '7' }])
+})
+
+test.for([
+  [HELM, 'helm', 'Backup', 'helm'],
+  [`${HELM} --server-side=false`, 'helm', 'Backup', undefined],
+  [`${APPLY} --server-side`, 'kubectl', 'Backup', 'kubectl'],
+  [`${APPLY} --server-side --field-manager=ci`, 'ci', 'Backup', 'ci'],
+  [`${APPLY} --server-side`, 'ci', 'Backup', undefined],
+  [HELM, 'helm', 'Secret', undefined]
+])('%s, after an apply by %s to a %s, is applied on the server as %s', ([command, earlier, kind, manager]) => {
+  expect(updateOf(planned(command, {}, kind), managed(earlier, 'Apply', {})).manager).toBe(manager)
+})
+
+const BOTH = { 'f:data': { 'f:a': {}, 'f:b': {} } }
+const MIXED = { data: { b: 'eA==' }, stringData: { a: 'x' } }
+const withKeys = (live) => ({ metadata: { ...live.metadata, ...managed('kubectl', 'Update', BOTH).metadata } })
+
+test.for([
+  ['data', APPLY, withKeys(applied(MIXED, {}, 'Secret')), ['a']],
+  ['stringData', APPLY, withKeys(applied({ stringData: { a: 'x', b: 'y' } }, {}, 'Secret')), ['a', 'b']],
+  ['data', HELM, managed('helm', 'Apply', { 'f:data': { 'f:b': {} }, 'f:stringData': { 'f:a': {} } }), ['a']],
+  ['stringData', HELM, managed('helm', 'Apply', { 'f:stringData': { 'f:a': {}, 'f:b': {} } }), ['a', 'b']],
+  ['stringData', 'kubectl replace -f a.yaml', managed('kubectl-replace', 'Update', BOTH), ['a']]
+])("a key that leaves a Secret's %s under %s", ([, command, live, keys]) => {
+  expect(Object.keys(storedForm(planned(command, { stringData: { a: 'x' } }, 'Secret'), live).data)).toEqual(keys)
+})
