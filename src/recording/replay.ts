@@ -40,6 +40,9 @@ export function replay(recording: Recording): Replay {
   }
   advance(Number.POSITIVE_INFINITY)
   const check = (key: string): void => {
+    // A frame also has what a watch delivered after its poll, so a replay can want a read one frame early.
+    const coming = frames[next]
+    if (!state.reads.has(key) && coming?.reads?.[key] && coming.at - now <= POLL_JITTER) advance(coming.at)
     const result = state.reads.get(key) ?? 'not-found'
     if (result !== 'ok')
       throw new ApiError(result, state.reads.has(key) ? `${result} when it was recorded` : 'not in the recording')

@@ -231,7 +231,6 @@ const warned = [
       await k.kubectl('rollout', 'status', 'deployment/web', '--timeout=120s')
     },
     change: (edit) => edit.template.spec.containers.pop(),
-    beforeStep: (k) => k.kubectl('rollout', 'status', 'deployment/web', '--timeout=120s'),
     warning: 'advice/broken-route',
     never: [/targetPort: /, /patch service/]
   },
