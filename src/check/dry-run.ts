@@ -4,7 +4,7 @@ import { groupOf } from '../kube/custom.js'
 import type { PodSpec, Template } from '../kube/objects.js'
 import { sameValue, valueAt } from '../kube/template.js'
 import { type Fields, isStatedIn } from './fields.js'
-import type { PlannedObject } from './render.js'
+import type { PlannedObject } from './objects.js'
 import type { ApiServer, LiveFields, ServedKind } from './server.js'
 import { updateOf } from './update.js'
 

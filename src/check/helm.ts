@@ -7,7 +7,7 @@ import type { Metadata } from '../kube/objects.js'
 import { valueAt } from '../kube/template.js'
 import { groupBy } from '../lists.js'
 import type { Tried } from './dry-run.js'
-import type { PlannedObject, RenderedCall } from './render.js'
+import type { PlannedObject, RenderedCall } from './objects.js'
 import { type ApiServer, mapFewAtOnce } from './server.js'
 
 /** Those whose loss a rule can judge. */

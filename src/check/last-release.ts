@@ -6,7 +6,7 @@ import { valueAt } from '../kube/template.js'
 import { say } from '../prose.js'
 import type { HelmRecord } from '../source/chart.js'
 import { keysIn } from './fields.js'
-import type { RenderedCall } from './render.js'
+import type { RenderedCall } from './objects.js'
 import type { ApiServer } from './server.js'
 import { notCheckable } from './words.js'
 

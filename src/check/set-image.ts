@@ -7,7 +7,7 @@ import { kindOf } from '../targets/names.js'
 import type { PlannedCall } from './calls.js'
 import { templatePathOf } from './dry-run.js'
 import { isFields } from './fields.js'
-import type { RenderedCall } from './render.js'
+import type { RenderedCall } from './objects.js'
 import { notCheckable } from './words.js'
 
 /** Changes the objects of the `earlier` calls, as `kubectl set image` would change them in the cluster. */

@@ -6,7 +6,7 @@ import { OPERATOR_TYPES } from '../kube/operators.js'
 import { type KnownKind, keptFields, RESOURCES, resourceOf } from '../kube/resources.js'
 import { valueAt } from '../kube/template.js'
 import { AMOUNTS, type Fields, isFields, keysIn } from './fields.js'
-import type { PlannedObject } from './render.js'
+import type { PlannedObject } from './objects.js'
 import type { LiveFields } from './server.js'
 import { lastApplied, ownWrites } from './update.js'
 

@@ -3,7 +3,7 @@ import { flagValue, isFlagOn } from '../deploy/flags.js'
 import { orUndefined } from '../errors.js'
 import { sameValue, valueAt } from '../kube/template.js'
 import { type Fields, isFields, isStatedIn, merged } from './fields.js'
-import type { PlannedObject } from './render.js'
+import type { PlannedObject } from './objects.js'
 import type { LiveFields, Update } from './server.js'
 
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration'
