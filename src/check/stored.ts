@@ -8,7 +8,7 @@ import { valueAt } from '../kube/template.js'
 import { AMOUNTS, type Fields, isFields, keysIn } from './fields.js'
 import type { PlannedObject } from './objects.js'
 import type { LiveFields } from './server.js'
-import { lastApplied, ownWrites } from './update.js'
+import { lastApplied, ownWrites, staysWithout } from './update.js'
 
 /** Undefined for a kind that no rule reads. */
 export function storedForm(object: PlannedObject, live: LiveFields | null | undefined): KubeObject | undefined {
@@ -21,7 +21,7 @@ export function storedForm(object: PlannedObject, live: LiveFields | null | unde
   if (type) return customFields({ ...value, metadata }, type, namespace)
   if (!Object.hasOwn(RESOURCES, kind) || resourceOf(kind as KnownKind).group !== group) return undefined
   if (kind === 'Pod' || kind === 'CustomResourceDefinition') return undefined
-  const stored = { ...value, metadata, spec: withDefaults(kind, value.spec, live) }
+  const stored = { ...value, metadata, spec: withDefaults(object, value.spec, live) }
   if (kind === 'ConfigMap' || kind === 'Secret') {
     const keys = keysAfter(object, live)
     const data = keys && Object.fromEntries(keys.map((key) => [key, '']))
@@ -46,7 +46,7 @@ function keysAfter(object: PlannedObject, live: LiveFields | null | undefined): 
   const own = ownWrites(object, live)
   const last = lastApplied(object, live)
   // The server copies `stringData` into `data`, so a key that is taken out of it stays. Helm 3 leaves no sign of which it was.
-  const wasText = value.stringData && !value.data && own.every(({ operation }) => operation !== 'Apply')
+  const wasText = value.stringData && own.every(({ operation }) => operation !== 'Apply')
   const dropped = new Set(last ? keysIn(last.data) : wasText ? [] : keysOf(own, 'data'))
   const held = from.verb === 'replace' ? [] : keysOf(all, 'data', 'stringData').filter((key) => !dropped.has(key))
   const isKnown = kind === 'ConfigMap' || stated.length > 0 || keysOf(all, 'data', 'stringData').length > 0
@@ -65,7 +65,8 @@ function plain(value: unknown, key = ''): unknown {
   )
 }
 
-function withDefaults(kind: string, spec: unknown, live: LiveFields | null | undefined): Fields {
+function withDefaults(object: PlannedObject, spec: unknown, live: LiveFields | null | undefined): Fields {
+  const { kind } = object
   const own = isFields(spec) ? spec : {}
   if (/^(?:Deployment|StatefulSet|Rollout)$/.test(kind))
     return { replicas: valueAt(live, ['spec', 'replicas']) ?? 1, ...own }
@@ -80,6 +81,8 @@ function withDefaults(kind: string, spec: unknown, live: LiveFields | null | und
   const ports = Array.isArray(own.ports) ? (own.ports as Fields[]) : []
   return {
     type: 'ClusterIP',
+    // One from `kubectl set selector` or `expose` stays.
+    selector: staysWithout(object, live, ['spec', 'selector']) ? valueAt(live, ['spec', 'selector']) : undefined,
     ...own,
     ports: ports.map((port) => ({ protocol: 'TCP', targetPort: port.port, ...port }))
   }

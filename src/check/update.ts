@@ -1,7 +1,7 @@
 // How a call changes an object that is there already, as a request that a dry run can send.
 import { flagValue, isFlagOn } from '../deploy/flags.js'
 import { orUndefined } from '../errors.js'
-import { sameValue, valueAt } from '../kube/template.js'
+import { type FieldPath, sameValue, valueAt } from '../kube/template.js'
 import { type Fields, isFields, isStatedIn, merged } from './fields.js'
 import type { PlannedObject } from './objects.js'
 import type { LiveFields, Update } from './server.js'
@@ -27,12 +27,25 @@ export function updateOf(object: PlannedObject, live: LiveFields): Update | unde
 
   const last = lastApplied(object, live)
   if (last && isSameManifest(last, stated) && isStatedIn(stated, { ...live, apiVersion, kind })) return undefined
-  const written = last ? [last] : ownWrites(object, live).map(({ fieldsV1 }) => asTree(fieldsV1))
-  const kept = written.reduce((rest: Fields, each) => withoutDropped(rest, each, stated), { ...live, metadata })
+  const kept = writtenBefore(object, live).reduce((rest: Fields, each) => withoutDropped(rest, each, stated), {
+    ...live,
+    metadata
+  })
   const body = merged(kept, stated)
   // Of all fields outside a list, a patch replaces only this one whole.
   const strategy = kind === 'Deployment' && valueAt(stated, ['spec', 'strategy'])
   return { body: strategy ? { ...body, spec: { ...(body.spec as Fields), strategy } } : body }
+}
+
+/** Whether a live field stays where the manifest lacks it: no earlier deploy like this one has set it. */
+export function staysWithout(object: PlannedObject, live: LiveFields | null | undefined, path: FieldPath): boolean {
+  const isSet = (fields: unknown): boolean => valueAt(fields, path) !== undefined
+  return object.from.verb !== 'replace' && ![object.value, ...writtenBefore(object, live)].some(isSet)
+}
+
+function writtenBefore(object: PlannedObject, live: LiveFields | null | undefined): unknown[] {
+  const last = lastApplied(object, live)
+  return last ? [last] : ownWrites(object, live).map(({ fieldsV1 }) => asTree(fieldsV1))
 }
 
 /** The entries of `managedFields` that earlier deploys like this one made. */

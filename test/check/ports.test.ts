@@ -33,3 +33,22 @@ test.for([
   expect(found[0].edits[0].change?.value).toBe(expected)
   if (!expected) expect(String(found[0].advice)).toMatch(/Put container exporter back/)
 })
+
+const withSidePort = (subject, containerPort) => ({ ...subject, ports: [...subject.ports, { containerPort }] })
+const BACK = container('app', 3000)
+
+test.for([
+  ['is renamed', [withSidePort(container('app', 8080), 9090)], [container('web', 8081)], 8081],
+  [
+    'is swapped',
+    [withSidePort(container('nginx', 8080), 9113), BACK],
+    [withSidePort(container('envoy', 10000), 9901), BACK],
+    10000
+  ]
+])('the probe shows where the port went when a container with two ports %s', async ([, was, now, value]) => {
+  const Service = [named('Service', 'shop', { spec: { selector: { app: 'web' }, ports: [{ port: 8080 }] } })]
+  const touched = [{ kind: 'Deployment', name: 'web', action: 'changed' }]
+  const reader = { read: async () => ({ Deployment: [web(was)], Service }) }
+  const found = await problemsOf({ namespace: 'shop', objects: [web(now)], touched }, [checkServicePods], reader)
+  expect(found).toMatchObject([{ cause: 'traffic/target-port', broke: true, edits: [{ change: { value } }] }])
+})

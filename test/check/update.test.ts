@@ -72,7 +72,21 @@ test.for([
   ['stringData', APPLY, withKeys(applied({ stringData: { a: 'x', b: 'y' } }, {}, 'Secret')), ['a', 'b']],
   ['data', HELM, managed('helm', 'Apply', { 'f:data': { 'f:b': {} }, 'f:stringData': { 'f:a': {} } }), ['a']],
   ['stringData', HELM, managed('helm', 'Apply', { 'f:stringData': { 'f:a': {}, 'f:b': {} } }), ['a', 'b']],
+  ['stringData', HELM, managed('helm', 'Update', BOTH), ['a', 'b']],
   ['stringData', 'kubectl replace -f a.yaml', managed('kubectl-replace', 'Update', BOTH), ['a']]
 ])("a key that leaves a Secret's %s under %s", ([, command, live, keys]) => {
   expect(Object.keys(storedForm(planned(command, { stringData: { a: 'x' } }, 'Secret'), live).data)).toEqual(keys)
+})
+
+const SELECTS = { spec: { selector: { app: 'web' } } }
+const OWNS_IT = { 'f:spec': { 'f:selector': {} } }
+
+test.for([
+  [APPLY, 'kubectl expose', managed('kubectl-expose', 'Update', OWNS_IT, SELECTS), { app: 'web' }],
+  [APPLY, 'kubectl set', applied({ spec: {} }, SELECTS, 'Service'), { app: 'web' }],
+  [APPLY, 'the last apply', applied(SELECTS, SELECTS, 'Service'), undefined],
+  [HELM, 'the last release', managed('helm', 'Apply', OWNS_IT, SELECTS), undefined],
+  ['kubectl replace -f a.yaml', 'kubectl set', applied({ spec: {} }, SELECTS, 'Service'), undefined]
+])('%s of a Service with no selector, after one from %s', ([command, , live, selector]) => {
+  expect(storedForm(planned(command, { spec: {} }, 'Service'), live).spec.selector).toEqual(selector)
 })

@@ -1,5 +1,7 @@
 // The list of what the command wrote. The objects are constructed.
+
 import { expect, test } from 'vitest'
+import { builtInKind } from '../../src/causes/deploy/built-in-kinds.js'
 import { withCommand } from '../../src/engine/command/conclude.js'
 import { objectBlocks } from '../../src/report/layout-release.js'
 
@@ -17,4 +19,8 @@ test.for([
   const { command } = withCommand({ status: 'succeeded', outcomes: [], skipped: [] }, run, new Map())
   expect(command.objects[0].namespace).toBeUndefined()
   expect(String(objectBlocks({ deploy: command })[0].text)).toBe(expected)
+})
+
+test('Endpoints that kubectl patched by name have the kind by which the checks know them', () => {
+  expect(builtInKind('endpoints')).toBe('Endpoints')
 })

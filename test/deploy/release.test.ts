@@ -481,6 +481,7 @@ describe("Helm's objects", () => {
   test.for([
     ['a label', 'data: {a: YQ==, b: Yg==}', []],
     ['the same values as text', 'stringData: {a: a, b: b}', []],
+    ['a key less', 'stringData: {a: a}', []],
     ['a value', 'data: {a: YQ==, b: Yw==}', ['b']]
   ])("a Secret's keys that changed with %s", ([, data, changedKeys]) => {
     const earlier = parse(`${yaml('Secret', 'db', ', labels: {a: b}')}data: {a: YQ==, b: Yg==}`)

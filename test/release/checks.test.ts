@@ -162,22 +162,6 @@ const ROWS = {
     ],
     ['the selector is dropped', dropping(), '!traffic/selector', /has lost its selector.*web/],
     ['it would be dropped', dropping({ startedAt: undefined }), '!traffic/selector', /would lose/],
-    [
-      'another tool may have set it',
-      dropping({
-        startedAt: undefined,
-        was: [
-          named(
-            'Service',
-            'shop',
-            { spec: shop.spec },
-            { managedFields: [{ manager: 'helm' }, { manager: 'kubectl-set' }] }
-          )
-        ]
-      }),
-      'advice/no-service-match',
-      /^Whether/
-    ],
     ['an operator may take it over', dropping({ touched: operator }), 'advice/no-service-match', /lost/],
     ['its slices may not be read', dropping({ unread: ['EndpointSlice'] }), 'advice/no-service-match', /lost/],
     ["it led to an operator's pods", dropping({ beside: [operatorsPod] }), 'advice/no-service-match', /lost/],

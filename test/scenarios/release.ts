@@ -180,6 +180,10 @@ export default [
     says: [/Use Service `store`/]
   }),
   needsLook('service-deleted-under-its-pods', 'advice/deleted-service', { was: [service()], gone: 'service/shop' }),
+  fine('pod-deleted-to-restart-it', {
+    command: `${APPLY}; kubectl -n $NS delete pod -l app=web; kubectl -n $NS rollout status deployment/web`,
+    never: [/deploy command deleted/]
+  }),
   fine('ingress-switched-off', {
     was: [service(), ingress()],
     gone: 'ingress/front',

@@ -1,7 +1,7 @@
 /** The API version in which current clusters serve each common kind. */
 export const SERVED_AS: ReadonlyMap<string, string> = new Map(
   Object.entries({
-    v1: 'Pod Service ConfigMap Secret ServiceAccount PersistentVolumeClaim PersistentVolume Namespace',
+    v1: 'Pod Service Endpoints ConfigMap Secret ServiceAccount PersistentVolumeClaim PersistentVolume Namespace',
     'apps/v1': 'Deployment StatefulSet DaemonSet ReplicaSet',
     'batch/v1': 'Job CronJob',
     'autoscaling/v2': 'HorizontalPodAutoscaler',

@@ -62,11 +62,6 @@ function droppedSelector(context: CheckContext, service: Service): Problem[] {
   const served = makersBehind(before, earlier)
   const maker = served.find(wasWorking) ?? served[0]
   if (!maker && !selectsOtherPods(context, { matchLabels: selector })) return []
-  // An apply keeps a selector that its manifest never had, as one from `kubectl set selector`.
-  if (!startedAt && (earlier.metadata.managedFields?.length ?? 0) > 1) {
-    const title = say`Whether Service ${name} keeps its selector: its manifest has none, and another tool may have set it.`
-    return [{ cause: 'advice/no-service-match', isUndecided: true, title }]
-  }
   const broke = wasWorking(maker) && Boolean(slices) && !isHeadless(service) && !startsOperators
   return [
     {

@@ -86,8 +86,13 @@ export function successor(was: Declared, earlier: PodSpec, spec: PodSpec): Conta
     ports.find(({ name }) => name && name === port.name)
   const [old, ports] = [alike(earlier), alike(spec)]
   const added = ports.filter((port) => !sameIn(old, port))
-  const isOnlyOneLost = old.filter((port) => !sameIn(ports, port)).length === 1
-  const containers = servingContainers(spec).filter(({ name }) => isOnlyOneLost || name === was.container.name)
+  const lost = old.filter((port) => !sameIn(ports, port))
+  const isOnlyOneLost = lost.length === 1
+  const isOnlyProbedOne = lost.filter(({ containerPort }) => probedPorts(earlier).includes(containerPort)).length === 1
+  const takesItsPlace = (each: Container): boolean =>
+    each.name === was.container.name ||
+    (isOnlyProbedOne && !hasContainer(spec, was.container) && !hasContainer(earlier, each))
+  const containers = servingContainers(spec).filter((each) => isOnlyOneLost || takesItsPlace(each))
   const probes = probedBy(was.container).includes(was.port.containerPort) ? containers.flatMap(probedBy) : []
   const probed = added.filter(({ containerPort }) => probes.includes(containerPort))
   return sameIn(ports, was.port) ?? [probed, isOnlyOneLost ? added : []].find(({ length }) => length === 1)?.[0]

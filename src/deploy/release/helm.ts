@@ -63,7 +63,8 @@ export function helmObjects(
 function changedKeysOf(earlier: ParsedManifest | undefined, later: ParsedManifest): string[] | undefined {
   if (later.manifest.kind !== 'Secret' || !earlier || earlier.isHeader || later.isHeader) return undefined
   const hashesOf = ({ manifest }: ParsedManifest): Pick<ConfigMap, 'data'> => manifest as Pick<ConfigMap, 'data'>
-  return keyChanges(hashesOf(earlier), hashesOf(later)).map(({ key }) => key)
+  // A key that leaves `stringData` stays in the cluster.
+  return keyChanges(hashesOf(earlier), hashesOf(later)).flatMap(({ key, change }) => (change === 'removed' ? [] : key))
 }
 
 function isKept({ manifest }: ParsedManifest): boolean {

@@ -60,7 +60,10 @@ export function withCronJobs(verdict: RunVerdict, [name, ...more]: readonly stri
 }
 
 /** "Nothing was rolled out" would read as "nothing happened". */
-export function withDeletions(verdict: RunVerdict, [first, ...more]: readonly Touched[]): RunVerdict {
+export function withDeletions(verdict: RunVerdict, deleted: readonly Touched[]): RunVerdict {
+  const [first, ...more] = deleted
+  // Their controller starts others.
+  if (deleted.some(({ kind }) => kind === 'Pod' || kind === 'ReplicaSet')) return verdict
   const { status, unconfirmed, outcomes } = verdict
   const isIdle = outcomes.length > 0 && outcomes.every(({ unchanged }) => unchanged?.sure)
   if (!first || !isIdle || status !== 'succeeded' || unconfirmed) return verdict
