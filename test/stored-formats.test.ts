@@ -29,6 +29,19 @@ test.for(['bb32c66/crash', 'bd53da5/probe', 'bd53da5/command', 'bd53da5/refused-
   }
 )
 
+test('a recording with a release replays to its findings, whose places it does not hold', async () => {
+  const stored = expectValid(JSON.parse(sample('68a5f35/release.report.json')))
+  const { report } = await diagnose(parseRecording(sample('68a5f35/release.recording.json'), 'release'))
+  const causesOf = ({ findings }) => findings.map(({ cause }) => cause)
+  expect(report).toMatchObject({ status: stored.status, cause: stored.cause })
+  expect(causesOf(report)).toEqual(causesOf(stored))
+  expect(report.deploy.objects).toEqual(stored.deploy.objects)
+})
+
+test('the report of a check fits the schema', () => {
+  expect(expectValid(JSON.parse(sample('68a5f35/check.report.json'))).check.deleted).toEqual(['Ingress/web'])
+})
+
 test.for([
   [
     'https://api.example.com:6443',
