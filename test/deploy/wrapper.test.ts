@@ -1,5 +1,5 @@
 // Each script runs twice, with and without wrappers, and must not be able to tell.
-import { existsSync, readdirSync, statSync, writeFileSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { CallLog } from '../../src/deploy/record/call-log.js'
@@ -114,6 +114,22 @@ describe.skipIf(process.platform === 'win32').concurrent('a wrapper', () => {
     expect(calls.map(({ verb }) => verb)).toEqual(['secrets', 'template'])
     const { result } = await recorded(`DO='[ $(command -v kubectl) = $0 ] && echo real || kubectl "$@"' kubectl neat`)
     expect(result.output).toBe('real\n')
+  })
+
+  test('passes on a signal that comes as soon as its program has started', async () => {
+    const signalAtOnce = `const processes = require('node:child_process'), { spawn } = processes
+      processes.spawn = (...args) => {
+        const child = spawn(...args)
+        while (!require('node:fs').existsSync('up'));
+        process.kill(process.pid, 'SIGTERM')
+        return child
+      };`
+    const before = ({ env }) => {
+      const file = join(env.PATH.split(':')[0], 'wrapper.cjs')
+      writeFileSync(file, signalAtOnce + readFileSync(file, 'utf8'))
+    }
+    const script = `DO='trap "echo term; exit 9" TERM; touch up; while :; do sleep 0.05; done' helm upgrade a b || echo $?`
+    expect((await recorded(script, { before })).result.output).toBe('term\n9\n')
   })
 
   test('takes its program with it when it is killed', async () => {

@@ -139,9 +139,10 @@ export async function wrapper(
   })
 
   const PATH = permission?.keepsWrappers ? process.env.PATH : folders.join(':')
-  const child = spawn(path, args, { argv0: program, env: { ...env, PATH }, stdio })
+  // Before the program starts, or a signal could end the wrapper alone. A listener runs only after `spawn` has returned.
   const signals = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM', 'SIGUSR1', 'SIGUSR2'] as const
   for (const signal of signals) process.on(signal, () => child.kill(signal))
+  const child = spawn(path, args, { argv0: program, env: { ...env, PATH }, stdio })
   socket.write(`${JSON.stringify({ pid: child.pid })}\n`)
   const exited = new Promise<[number | null, NodeJS.Signals | null]>((done) => {
     child.once('exit', (code, signal) => done([code, signal]))
