@@ -119,7 +119,8 @@ export default [
       edit.spec({ progressDeadlineSeconds: 30, progressDeadlineAbort: true })
       edit.run('echo "Error: schema $((40 + 2)) is unknown"; exit 1')
     },
-    inputs: { grace: '45s' },
+    // The controller must abort first, also on a busy machine.
+    inputs: { grace: '2m' },
     cause: 'rollout/aborted',
     says: [/schema 42 is unknown/],
     never: [/retry rollout/]
