@@ -2,6 +2,9 @@
 // and the parser has no option for that. test/lenient-yaml.test.ts fails if an update changes what is overridden here.
 import { Composer, type CST, type Document, Lexer, Parser } from 'yaml'
 
+/** kubectl also takes one JSON object after another. `{{` starts an action of a template. */
+export const NEXT_JSON_OBJECT = /(?<=^\}\r?\n)(?=\{(?!\{))|(?<=\}\r?\n)(?=\{")/m
+
 interface LexerInternals extends Pick<Lexer, 'lex'> {
   /** The least indentation of a line that continues the value. */
   indentNext: number

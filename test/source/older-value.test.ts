@@ -29,6 +29,7 @@ describe.skipIf(lacks('helm'))('a misspelt value', () => {
   test.for([
     ['in a file', { was: LIVE, values: 'setings:\r\n  mode: "live"\r\n' }],
     ['that Helm reads as a switch', { was: { setings: { debug: true } }, values: 'setings: {debug: yes}' }],
+    ['with a key that Helm reads as a switch', { was: { setings: { false: 1 } }, values: 'setings: {n: 1}' }],
     ['that holds a pair', { was: { setings: { mode: 'a=b' } }, values: 'setings: {mode: a=b}' }],
     ['in a flag', { was: { setings: { 'a.b': 3 } }, flags: ['--set', 'setings.a\\.b=3'] }],
     ['that a flag overrides', { was: LIVE, values: 'setings: {mode: a}', flags: ['--set=setings.mode=live'] }],

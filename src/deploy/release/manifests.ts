@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
 import { orUndefined } from '../../errors.js'
-import { parseLeniently } from '../../lenient-yaml.js'
+import { NEXT_JSON_OBJECT, parseLeniently } from '../../lenient-yaml.js'
 
 /** An object as it was sent. Each value of a Secret or a ConfigMap is replaced by its hash. */
 export interface Manifest {
@@ -32,7 +32,7 @@ const LONGEST_PARSED = 128 * 1024
 /** For a Secret or a list, of which the header is not enough. */
 const LONGEST_PARSED_IF_NEEDED = 1536 * 1024
 const NEEDS_BODY = /^kind: *["']?(?:Secret|\w*List)\b/m
-const BOUNDARY = /^(?:---|\.\.\.)(?=[\s#]|$).*|(?<=^\}\r?\n)(?=\{)|(?<=\}\r?\n)(?=\{")/m
+const BOUNDARY = new RegExp(String.raw`^(?:---|\.\.\.)(?=[\s#]|$).*|${NEXT_JSON_OBJECT.source}`, 'm')
 const HEADER = /^["']?(?:apiVersion|kind|metadata)["']? *:/
 
 /** Never throws: what can't be parsed is the program's to refuse. */

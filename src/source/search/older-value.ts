@@ -44,7 +44,9 @@ function hasSameValues(key: FieldPath, inputs: readonly RenderInput[], earlier: 
 
 function wasSo({ input, path: written, text, isKey }: Scalar, earlier: unknown): boolean {
   const path = input.type === 'flag' ? written.map((step) => step.replace(/\\(.)/g, '$1')) : written
-  const value = fieldAt(earlier, path)
+  // Helm keeps a key such as `n` or `010` as YAML reads it.
+  const asRead = path.map((step) => String(readYaml(step)))
+  const value = fieldAt(earlier, fieldAt(earlier, path) === undefined ? asRead : path)
   // A scalar can also be a part of a longer text.
   if (value === undefined) return path.length > 1 && isLeaf(fieldAt(earlier, path.slice(0, -1)))
   if (isKey || isBranch(value) || input.name === '--set-file') return true

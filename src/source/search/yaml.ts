@@ -1,20 +1,20 @@
 import type { Document, Tags } from 'yaml'
-import { parseLeniently } from '../../lenient-yaml.js'
+import { NEXT_JSON_OBJECT, parseLeniently } from '../../lenient-yaml.js'
+import { GO_NUMBERS } from './go-numbers.js'
 
 /** Parsing takes about a second for each MiB, and can't be stopped. */
 const MOST_PARSED = 2 * 2 ** 20
 const IS_CRD = /^kind: CustomResourceDefinition\s*$/m
 
-/** kubectl also takes one JSON object after another. */
-const BOUNDARY = /^\uFEFF?(?:---|\.\.\.)(?=\s|$)|^\uFEFF|(?<=^\}\r?\n)(?=\{(?!\{))|(?<=\}\r?\n)(?=\{")/gm
+const BOUNDARY = new RegExp(String.raw`^\uFEFF?(?:---|\.\.\.)(?=\s|$)|^\uFEFF|${NEXT_JSON_OBJECT.source}`, 'gm')
 
-/** Kubernetes and Helm read YAML 1.1, where `on` is true, but have no dates and no numbers in base 60. */
-function withoutTimes(tags: Tags): Tags {
-  return tags.filter((tag) => typeof tag === 'string' || !(tag.format === 'TIME' || tag.tag.endsWith(':timestamp')))
+/** Kubernetes and Helm read YAML 1.1, where `on` is true, but have no dates, and numbers of their own. */
+function asInGo(tags: Tags): Tags {
+  return [...tags.filter((tag) => typeof tag === 'string' || !/:(?:int|float|timestamp)$/.test(tag.tag)), ...GO_NUMBERS]
 }
 
 export function parseYaml(text: string): Document.Parsed {
-  return parseLeniently(text, { version: '1.1', customTags: withoutTimes })
+  return parseLeniently(text, { version: '1.1', customTags: asInGo })
 }
 
 /** Undefined for a text that is not valid, or whose aliases expand without bound. */
