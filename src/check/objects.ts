@@ -11,12 +11,13 @@ import { type Prose, say } from '../prose.js'
 import type { Redactor } from '../redact/redactor.js'
 import type { Renderer } from '../source/renderer.js'
 import { readObjects } from '../source/search/objects.js'
-import { lineAt, parseYaml, readYaml, splitDocuments } from '../source/search/yaml.js'
+import { splitDocuments } from '../source/search/yaml.js'
 import { isDeployHook } from '../targets/helm.js'
 import type { PlannedCall } from './calls.js'
 import type { Fields } from './fields.js'
 import type { ApiServer } from './server.js'
 import { notCheckable } from './words.js'
+import { escapedSlash, whyUnread } from './yaml-errors.js'
 
 /** An object as a call would send it. It may hold secrets. */
 export interface PlannedObject {
@@ -65,10 +66,12 @@ export function addObjects(
   const { redactor, server } = options
   if (yaml.length > MOST_MEBIBYTES * 2 ** 20) throw notCheckable(say`its manifests are over ${MOST_MEBIBYTES} MiB`)
   const file = inputs.length === 1 ? relative(into.call.cwd, inputs[0]?.name ?? '') : 'the manifests'
+  // kubectl decides this once for a file.
+  const isJson = yaml.trimStart().startsWith('{')
   for (const document of splitDocuments(yaml)) {
     if (document.text.length > LONGEST_DOCUMENT) throw notCheckable(say`a manifest is over 2 MiB`)
     const found = readObjects([document])
-    const fault = found.length ? undefined : whyUnread(document.text, file)
+    const fault = found.length ? !isJson && escapedSlash(document.text, file) : whyUnread(document.text, file)
     if (fault) return fault
     for (const { kind, name, namespace: stated = into.namespace, value } of found) {
       if (kind === 'Secret') redactor.hideSecretData(parseManifests(JSON.stringify(value)).secrets, [name, stated])
@@ -88,19 +91,6 @@ export function addObjects(
     if (into.objects.length > MOST_MANIFESTS) throw notCheckable(say`it has more than ${MOST_MANIFESTS} objects`)
   }
   return undefined
-}
-
-/** Undefined for a document that is only empty. */
-function whyUnread(text: string, file: string): string | undefined {
-  const { errors, contents } = parseYaml(text)
-  const [error] = errors
-  const lead = `error: error parsing ${file}: yaml:`
-  // The parser's message quotes the text, which may be a Secret's.
-  const problem = error?.code.toLowerCase().replaceAll('_', ' ').replace(/char$/, 'character')
-  if (error) return `${lead} line ${lineAt(text, error.pos[0])}: ${problem}`
-  if (readYaml(text) === undefined) return `${lead} an alias has no anchor, or expands to too much`
-  const lacksKind = contents && 'items' in contents && !/^\s*"?kind"?: *"?\w*List\b/m.test(text)
-  return lacksKind ? `error: error validating "${file}": error validating data: kind not set` : undefined
 }
 
 /** Undefined if that is not known. kubectl and the API server drop the namespace of a kind that has none. */

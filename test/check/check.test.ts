@@ -89,10 +89,23 @@ test.each([
 test.each([
   ['kind: Service\nmetadata:\n  name: a\n   b: c\n'],
   ['apiVersion: v1\nmetadata:\n  name: a\n'],
-  ['kind: Service\nmetadata:\n  name: a\n']
+  ['kind: Service\nmetadata:\n  name: a\n'],
+  ['apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata: {path: "^\\/api"}\n']
 ])('a manifest that kubectl would refuse never passes: %j', async (text) => {
   const { report } = await check('kubectl apply -f a.yaml', checkout({ 'a.yaml': text }))
   expect(report).toMatchObject({ status: 'failed', cause: 'deploy/invalid-manifest' })
+})
+
+const SETTINGS = 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n'
+
+test.each([
+  ['UTF-16', Buffer.from(`\uFEFF${SETTINGS}`, 'utf16le')],
+  ['a Latin-1 comment', Buffer.from(`${SETTINGS}# café`, 'latin1')],
+  ['a slash after a backslash', String.raw`${SETTINGS}data: {a: "\\/", b: '\/', c: \/}`],
+  ['an escaped slash in JSON', JSON.stringify(object('ConfigMap', 'a')).replace('"a"', String.raw`"a","x":"\/"`)]
+])('a manifest that kubectl takes passes: %s', async (_, content) => {
+  const { report } = await check('kubectl apply -f a.yaml', checkout({ 'a.yaml': content }))
+  expect(report).toMatchObject({ status: 'succeeded', check: { objects: 1 } })
 })
 
 test.each(['|', '>', '*', '@', '!a!'])(

@@ -1,4 +1,4 @@
-import { relative, resolve } from 'node:path'
+import { resolve } from 'node:path'
 import type { Call } from '../../deploy/call.js'
 import { flagValue, readGoFlags } from '../../deploy/flags.js'
 import { readHelmArgs } from '../../deploy/helm-args.js'
@@ -89,11 +89,6 @@ async function manifestsAt(typed: string, recursive: boolean, call: Call, files:
   const path = resolve(call.cwd, typed)
   const names = (await isFolder(path)) ? await files.list(path, `${recursive ? '**/' : ''}*.{json,yaml,yml}`) : [path]
   const inputs: RenderInput[] = []
-  for (const name of names) {
-    const text = await files.add(name)
-    if (text === undefined)
-      throw new Unrenderable(say`${relative(call.cwd, name)} is not UTF-8`, { advice: say`Save it as UTF-8.` })
-    inputs.push({ type: 'manifest', name, text })
-  }
+  for (const name of names) inputs.push({ type: 'manifest', name, text: await files.addManifest(name) })
   return inputs
 }

@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer'
 import { readFile, stat } from 'node:fs/promises'
 import { resolve } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
 import { glob } from 'tinyglobby'
 import { type Prose, say } from '../../prose.js'
 import type { Renderer, RenderInput } from '../renderer.js'
@@ -38,10 +39,13 @@ export class Files {
 
   /** Returns its text, unless it is not UTF-8. A byte order mark stays. */
   async add(path: string): Promise<string | undefined> {
-    this.signal.throwIfAborted()
-    const content = this.contents.get(path) ?? (await this.read(path))
-    this.contents.set(path, content)
+    const content = await this.keep(path)
     return isUtf8(content) ? content.toString() : undefined
+  }
+
+  /** kubectl takes any bytes, and UTF-16 too. Only UTF-8 is the text that Git has, which a diff needs. */
+  async addManifest(path: string): Promise<string> {
+    return (await this.add(path)) ?? legacyHookDecode(await this.keep(path))
   }
 
   async list(folder: string, pattern: string, leftOut: readonly string[] = []): Promise<string[]> {
@@ -50,6 +54,13 @@ export class Files {
     const paths = await glob(pattern, { cwd: folder, dot: true, absolute: true, ignore, signal })
     signal.throwIfAborted()
     return paths.map((path) => resolve(path)).sort()
+  }
+
+  private async keep(path: string): Promise<Buffer> {
+    this.signal.throwIfAborted()
+    const content = this.contents.get(path) ?? (await this.read(path))
+    this.contents.set(path, content)
+    return content
   }
 
   private async read(path: string): Promise<Buffer> {

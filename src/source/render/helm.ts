@@ -75,7 +75,8 @@ async function readValues({ valueFiles }: HelmArgs, call: Call, files: Files): P
     refuseAddress(file)
     const name = file === '-' ? PIPE : resolve(call.cwd, file)
     const text = file === '-' ? call.end?.stdin : await files.add(name)
-    if (text === undefined) throw new Unrenderable(say`the values in ${name} could not be read`)
+    if (text === undefined && file === '-') throw new Unrenderable(say`its standard input is not known`)
+    if (text === undefined) throw new Unrenderable(say`${file} is not UTF-8`, { advice: say`Save it as UTF-8.` })
     inputs.push({ type: 'values', name, text })
   }
   return inputs
