@@ -10,6 +10,13 @@ const service = (port = {}, spec = {}, name = 'shop', rest = {}) =>
     ...rest
   })
 const shop = service()
+const toUdp = (behind, port) => ({
+  beside: [behind],
+  was: [service(port)],
+  now: [service({ ...port, protocol: 'UDP' })]
+})
+const notHttp = deployment('web', ({ app }) => app({ readinessProbe: { tcpSocket: { port: 8080 } } }))
+const withPorts = (...ports) => deployment('web', ({ app }) => app({ ports }))
 const bare = (spec) => service({}, { selector: undefined, ...spec })
 const slice = (manager) =>
   named(
@@ -115,6 +122,14 @@ const ROWS = {
       { beside: [web], was: [shop], now: [service({ targetPort: 8000 })] },
       '!traffic/target-port',
       /8000.*8080/
+    ],
+    ['an HTTP port becomes UDP', toUdp(web), '!traffic/target-port', /now takes only UDP.*8080 for TCP/],
+    ['a named port does', toUdp(notHttp, { targetPort: 'http' }), '!traffic/target-port', /only UDP/],
+    ['a port does that may have been meant for UDP', toUdp(notHttp), 'advice/broken-route', /only UDP/],
+    ['the app declares UDP', toUdp(withPorts({ containerPort: 8080 }, { containerPort: 8080, protocol: 'UDP' }))],
+    [
+      'UDP is added beside TCP',
+      { ...toUdp(web), now: [service({}, { ports: [...shop.spec.ports, { ...shop.spec.ports[0], protocol: 'UDP' }] })] }
     ],
     [
       'targetPort takes the name of the same port',

@@ -216,6 +216,19 @@ export default [
     never: [/⚠️ .*8000/],
     reached: true
   }),
+  breaks('protocol-edited', 'traffic/target-port', {
+    was: [service({ protocol: 'TCP' })],
+    now: [service({ protocol: 'UDP' })],
+    says: [/now takes only `UDP`/],
+    reached: true
+  }),
+  breaks('protocol-of-a-named-port-edited', 'traffic/target-port', {
+    was: [service({ targetPort: 'http' })],
+    now: [service({ targetPort: 'http', protocol: 'UDP' })],
+    says: [/now takes only `UDP`/],
+    never: [/no port of that name/, /call theirs/],
+    reached: true
+  }),
   breaks('ingress-port-edited', 'traffic/route', {
     was: [service(), ingress()],
     now: [ingress('shop', 8080)],

@@ -2,19 +2,10 @@ import { inspect } from '../../fix/command.js'
 import { editOf } from '../../fix/edit.js'
 import { lastSeen } from '../../kube/events.js'
 import { kubectl } from '../../kube/kubectl.js'
-import {
-  declaredPort,
-  isHeadless,
-  type Service,
-  type ServicePort,
-  selectorOf,
-  slicesOf,
-  targetOf
-} from '../../kube/services.js'
-import { sameValue, stepOf } from '../../kube/template.js'
+import { isHeadless, type Service, selectorOf, slicesOf, targetOf } from '../../kube/services.js'
+import { sameValue } from '../../kube/template.js'
 import { join, say } from '../../prose.js'
 import { editService } from '../traffic/evidence.js'
-import { isToldToListen, probedPorts, samePort } from '../traffic/target-port.js'
 import { type CheckContext, isWritten, type Problem } from './change.js'
 import {
   describeMaker,
@@ -25,6 +16,7 @@ import {
   selectsOtherPods,
   wasWorking
 } from './pod-makers.js'
+import { checkEditedPorts, hasPort } from './service-ports.js'
 
 const MOST_NAMED = 3
 /** Their slices outlive a selector, with the addresses that the pods had then. */
@@ -37,7 +29,7 @@ export function checkServices(context: CheckContext): Problem[] {
     .filter(({ metadata }) => !metadata.deletionTimestamp)
     .flatMap((service) => [
       ...droppedSelector(context, service),
-      ...movedPorts(context, service),
+      ...checkEditedPorts(context, service),
       ...(widenedSelector(context, service) ?? []),
       ...(noAddress(context, service) ?? [])
     ])
@@ -74,48 +66,6 @@ function droppedSelector(context: CheckContext, service: Service): Problem[] {
       ...editService(service, ['selector'], selector, say`Gives the Service its selector again. No pod restarts.`)
     }
   ]
-}
-
-function hasPort({ template: { spec } }: PodMaker, port: ServicePort): boolean {
-  const target = targetOf(port)
-  return (
-    Boolean(declaredPort(spec, port)) ||
-    (typeof target === 'number' && (probedPorts(spec).includes(target) || isToldToListen(spec, target)))
-  )
-}
-
-/** The Service left a port that the pods still declare and probe, for one that nothing in their spec knows. */
-function movedPorts({ before, after, actionOn }: CheckContext, service: Service): Problem[] {
-  const { name } = service.metadata
-  const earlier = isWritten(actionOn('Service', name)) && !isHeadless(service) && before.find('Service', name)
-  if (!earlier) return []
-  const makers = makersBehind(after, service).filter(({ isActive }) => isActive)
-  const served = makersBehind(before, earlier).filter(wasWorking)
-  return (service.spec?.ports ?? []).flatMap((port, index): Problem[] => {
-    const was = samePort(earlier.spec?.ports ?? [], port)
-    if (!was || targetOf(was) === targetOf(port) || makers.some((maker) => hasPort(maker, port))) return []
-    const numberIn = ({ template }: PodMaker): number | undefined =>
-      declaredPort(template.spec, was)?.port.containerPort
-    const maker = makers.find(
-      (each) =>
-        served.some((old) => old.kind === each.kind && old.name === each.name && numberIn(old) === numberIn(each)) &&
-        numberIn(each) &&
-        probedPorts(each.template.spec).includes(numberIn(each))
-    )
-    if (!maker) return []
-    const path = ['ports', stepOf(port, index), 'targetPort']
-    return [
-      {
-        cause: 'traffic/target-port',
-        subject: service,
-        broke: true,
-        workloads: makers.map((each) => each.name),
-        title: say`Service ${name} now sends traffic to port ${String(targetOf(port))}, and ${describeMaker(maker)} listens on port ${numberIn(maker)}`,
-        advice: say`Set ${`targetPort: ${targetOf(was)}`} in Service ${name}, as it was. If the app listens on the new port too, declare it in the container's ${'ports'}.`,
-        ...editService(service, path, targetOf(was), say`Points the Service at that port. No pod restarts.`)
-      }
-    ]
-  })
 }
 
 /** A canary joins a Service on purpose too, so a workload that does so by its own labels must also lack the port. */

@@ -8,8 +8,8 @@ export const TRAFFIC = {
   },
   'traffic/target-port': {
     certainty: 'likely',
-    sign: "A Service's named port is gone, or both the declared port and the probe moved off its number, or its `targetPort` moved off them",
-    fix: "The Service's `targetPort`"
+    sign: "A Service's named port is gone, or both the declared port and the probe moved off its number, or its `targetPort` or `protocol` moved off them",
+    fix: "The Service's `targetPort` or `protocol`"
   },
   'traffic/route': {
     certainty: 'likely',
