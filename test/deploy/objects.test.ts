@@ -2,6 +2,7 @@
 
 import { expect, test } from 'vitest'
 import { builtInKind } from '../../src/causes/deploy/built-in-kinds.js'
+import { namespaceOf } from '../../src/causes/deploy/subject.js'
 import { withCommand } from '../../src/engine/command/conclude.js'
 import { objectBlocks } from '../../src/report/layout-release.js'
 
@@ -19,6 +20,15 @@ test.for([
   const { command } = withCommand({ status: 'succeeded', outcomes: [], skipped: [] }, run, new Map())
   expect(command.objects[0].namespace).toBeUndefined()
   expect(String(objectBlocks({ deploy: command })[0].text)).toBe(expected)
+})
+
+test.for([
+  ['ClusterClass', 'small', 'fleet'],
+  ['ClusterRole', 'reads', 'shop'],
+  ['Service', 'web', '']
+])("a command about %s %s has its object's namespace, if it can have one", ([kind, name, expected]) => {
+  const objects = [{ kind: 'ClusterClass', name: 'small', namespace: 'fleet' }]
+  expect(namespaceOf({ kind, name }, { namespace: 'shop', objects })).toBe(expected)
 })
 
 test('Endpoints that kubectl patched by name have the kind by which the checks know them', () => {

@@ -32,10 +32,11 @@ export function objectOfError(text: string): { object: FailedObject; namespace?:
 
 /** For an error that does not state it. Empty unless it is certain: a command could hit another object of that name. */
 export function namespaceOf({ kind, name }: FailedObject, { namespace, objects }: CommandFailure): string {
-  if (!objects || isClusterWide(kind)) return namespace
+  if (!objects) return namespace
   const same = objects.filter((each) => each.name === name && isPrintedAs(each.kind, kind))
-  const [only = '', ...others] = unique(same.map((each) => each.namespace))
-  return others.length ? '' : only
+  const [only, ...others] = unique(same.map((each) => each.namespace))
+  // A kind such as `ClusterClass` has a namespace despite its name, so the object's own comes first.
+  return others.length ? '' : (only ?? (isClusterWide(kind) ? namespace : ''))
 }
 
 /** The objects that one error names. */
