@@ -1,5 +1,6 @@
 // What a manifest becomes in the cluster, as far as the rules read it. It must hold without a dry run too.
 
+import { dataWrites, namesAt } from '../kube/config-maps.js'
 import { customFields, groupOf } from '../kube/custom.js'
 import type { KubeObject, Objects } from '../kube/object-kinds.js'
 import { OPERATOR_TYPES } from '../kube/operators.js'
@@ -38,18 +39,16 @@ function hasItems(list: unknown): boolean {
 function keysAfter(object: PlannedObject, live: LiveFields | null | undefined): string[] | undefined {
   const { kind, value, from } = object
   const stated = ['data', 'binaryData', 'stringData'].flatMap((at) => keysIn(value[at]))
-  const keysOf = (writes: readonly { fieldsV1?: object }[], ...fields: string[]): string[] =>
-    writes
-      .flatMap(({ fieldsV1 }) => fields.flatMap((at) => keysIn(valueAt(fieldsV1, [`f:${at}`]))))
-      .flatMap((key) => (key.startsWith('f:') ? key.slice('f:'.length) : []))
-  const all = live?.metadata.managedFields ?? []
+  const written = live ? dataWrites(live).flatMap(({ keys }) => keys) : []
   const own = ownWrites(object, live)
   const last = lastApplied(object, live)
   // The server copies `stringData` into `data`, so a key that is taken out of it stays. Helm 3 leaves no sign of which it was.
   const wasText = value.stringData && own.every(({ operation }) => operation !== 'Apply')
-  const dropped = new Set(last ? keysIn(last.data) : wasText ? [] : keysOf(own, 'data'))
-  const held = from.verb === 'replace' ? [] : keysOf(all, 'data', 'stringData').filter((key) => !dropped.has(key))
-  const isKnown = kind === 'ConfigMap' || stated.length > 0 || keysOf(all, 'data', 'stringData').length > 0
+  const earlierKeys = (at: string): string[] =>
+    last ? keysIn(last[at]) : own.flatMap(({ fieldsV1 }) => namesAt(fieldsV1, at))
+  const dropped = new Set(!last && wasText ? [] : ['data', 'binaryData'].flatMap(earlierKeys))
+  const held = from.verb === 'replace' ? [] : written.filter((key) => !dropped.has(key))
+  const isKnown = kind === 'ConfigMap' || stated.length > 0 || written.length > 0
   return isKnown ? [...held, ...stated] : undefined
 }
 

@@ -90,7 +90,8 @@ export function dataWrites({ metadata }: { metadata: Metadata }): DataWrite[] {
   }))
 }
 
-function namesAt(fields: object | undefined, ...path: string[]): string[] {
+/** The keys that an entry of `managedFields` holds under a path. */
+export function namesAt(fields: object | undefined, ...path: string[]): string[] {
   const held = path.reduce((parent, step) => (parent as Record<string, object> | undefined)?.[`f:${step}`], fields)
   return Object.keys(held ?? {}).flatMap((name) => (name.startsWith('f:') ? [name.slice(2)] : []))
 }

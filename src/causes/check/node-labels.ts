@@ -1,7 +1,7 @@
 // A label that no node has is also how a pod asks an autoscaler for a new pool. So only a misspelt one is a fault.
 import type { V1NodeSelectorTerm } from '@kubernetes/client-node'
 import type { Fix } from '../../fix/command.js'
-import type { Labels } from '../../kube/objects.js'
+import type { Labels, PodSpec } from '../../kube/objects.js'
 import { valueAt } from '../../kube/template.js'
 import { unique } from '../../lists.js'
 import { say } from '../../prose.js'
@@ -16,6 +16,10 @@ const TERMS = [
   'requiredDuringSchedulingIgnoredDuringExecution',
   'nodeSelectorTerms'
 ]
+
+export function termsOf(spec: PodSpec | undefined): V1NodeSelectorTerm[] {
+  return (valueAt({ spec }, TERMS) ?? []) as V1NodeSelectorTerm[]
+}
 
 interface Correction {
   typed: string
@@ -39,8 +43,7 @@ export function misspeltLabel(evidence: SpecEvidence, nodes: readonly Labels[]):
       ...correct(String(value), valuesOf(key), (meant) => ({ path, value: meant }))
     ]
   })
-  const terms = (valueAt(template, TERMS) ?? []) as V1NodeSelectorTerm[]
-  const inAffinity = terms.flatMap(({ matchExpressions = [] }, term) =>
+  const inAffinity = termsOf(template.spec).flatMap(({ matchExpressions = [] }, term) =>
     matchExpressions.flatMap(({ key, operator, values = [] }, expression) => {
       if (operator === 'NotIn' || operator === 'DoesNotExist') return []
       const at =

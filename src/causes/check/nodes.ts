@@ -15,7 +15,7 @@ import { restoreFields } from '../fixes.js'
 import type { CheckContext, Problem } from '../release/change.js'
 import { byTemplateRule, describeMaker, findMaker, type TemplateOwner } from '../release/pod-makers.js'
 import { nodeSelector } from '../scheduling/rules.js'
-import { misspeltLabel } from './node-labels.js'
+import { misspeltLabel, termsOf } from './node-labels.js'
 
 export interface NodeFacts {
   name: string
@@ -114,10 +114,6 @@ function isPlacedOtherwise(spec: PodSpec): boolean {
     schedulerName !== 'default-scheduler' ||
     AUTOSCALER_KEY.test(JSON.stringify([spec.nodeSelector, termsOf(spec), tolerations]))
   )
-}
-
-function termsOf(spec: PodSpec | undefined): V1NodeSelectorTerm[] {
-  return spec?.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms ?? []
 }
 
 function sameNodes(one: PodSpec, other: PodSpec): boolean {

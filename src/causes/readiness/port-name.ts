@@ -8,10 +8,10 @@ import type { ContainerEvidence, SpecEvidence } from '../evidence.js'
 import { type Fault, quoteEvent } from '../fault.js'
 import { patch, type Wanted } from '../fixes.js'
 import { selectsTemplate } from '../traffic/evidence.js'
+import type { ProbeName } from './probe-evidence.js'
 import { probeFailure } from './probes.js'
 
-const PROBES = ['startup', 'readiness', 'liveness'] as const
-type ProbeName = (typeof PROBES)[number]
+const PROBES: readonly ProbeName[] = ['startup', 'readiness', 'liveness']
 
 /** A container, with its path in the pod template. */
 interface Subject {
