@@ -13,10 +13,11 @@ const RESOLVES = `[ "$DB_ADDRESS" = db:5432 ] || { echo "fatal: dial tcp: lookup
 const CHOWNS = `mkdir -p /tmp/cache && chown 101:101 /tmp/cache || exit 1; ${SERVE}`
 const ASKS = 'I0304 10:15:01.118204 1 leaderelection.go:257] attempting to acquire leader lease shop/web...'
 const GETS = 'I0304 10:15:01.218204 1 leaderelection.go:271] successfully acquired lease shop/web'
-/** The lease is a lock on a file of the node, so it ends with its holder, however that is stopped. */
+/** The lease is a folder on the node. A pod that is stopped removes it or, if it still waits, never takes it. */
 const withLease = (edit, k) => {
   edit.mount({ name: 'node', hostPath: { path: `/run/lease-${k.tag}`, type: 'DirectoryOrCreate' } }, '/node')
-  const take = 'trap exit TERM; exec 9>/node/lease; until flock -n 9; do sleep 1; done'
+  const take =
+    'trap exit TERM; until mkdir /node/held 2>/dev/null; do sleep 1; done; trap "rmdir /node/held; exit" TERM'
   edit.run(`echo '${ASKS}'; ${take}; echo '${GETS}'; ${SERVE} & wait $!`)
   edit.pod({ terminationGracePeriodSeconds: 30 })
 }
