@@ -7,6 +7,9 @@ test.for([
   ['app-cofnig', 'app-config', true],
   ['DB_PORT', 'DB_HOST', false],
   ['data-0', 'data-1', false],
+  ['m5.xlarge', 'm5.large', false],
+  ['cache-small', 'cache-xsmall', false],
+  ['m5.lrage', 'm5.large', true],
   ['config-eu', 'config-us', false],
   ['app-config', 'app-config', false]
 ])('%s is a slip for %s: %s', ([wrong, right, expected]) => {

@@ -1,10 +1,11 @@
 import { distance } from 'fastest-levenshtein'
 
 const SHORTEST_WORD_WITH_A_TYPO = 4
+const SIZE = /^x*(?:small|large)$/
 
 /**
  * Sure enough to patch: another case or separator, or one slip in a word.
- * `DB_PORT` and `DB_HOST`, or `data-0` and `data-1`, are as close, and name different things.
+ * `DB_PORT` and `DB_HOST`, `data-0` and `data-1`, or `large` and `xlarge` are as close, and name different things.
  */
 export function isMisspelling(wrong: string, right: string): boolean {
   if (wrong === right) return false
@@ -22,6 +23,7 @@ function wordsOf(name: string): string[] {
 
 function isSlip(typed: string, meant: string): boolean {
   if (meant.length < SHORTEST_WORD_WITH_A_TYPO || /\d/.test(typed + meant)) return false
+  if (SIZE.test(typed) && SIZE.test(meant)) return false
   const sameLetters = [...typed].sort().join('') === [...meant].sort().join('')
   return distance(typed, meant) <= (sameLetters ? 2 : 1)
 }
