@@ -64,3 +64,34 @@ test.for([
   )
   expect(changes).toEqual(expected)
 })
+
+const onPort = (port, ports = [METRICS]) => ({ ports, readinessProbe: { httpGet: { port } } })
+const leadingTo = (targetPort) => ({
+  kind: 'Service',
+  metadata: { name: 'web', namespace: 'shop' },
+  spec: { selector: { app: 'web' }, ports: [{ port: 80, targetPort }] }
+})
+
+test.for([
+  ['the probe worked on another', onPort('http'), { Deployment: [deployment(onPort(8080))] }, 8080],
+  ['a Service leads to another', onPort('http'), { Service: [leadingTo(8080)] }, undefined],
+  ['the probe was meant for it', onPort('metrisc'), { Deployment: [deployment(onPort(8080))] }, 'metrics'],
+  ['the app has moved to it', onPort('web'), { Deployment: [deployment(onPort('http', HTTP))] }, 'metrics']
+])('the cure where one port is declared, and %s', async ([, container, live, value]) => {
+  const { edits } = (await problems(container, live)).find(({ cause }) => cause === 'readiness/wrong-port')
+  expect(edits[0].change?.value).toBe(value)
+})
+
+test("a sidecar's probe counts too", async () => {
+  const web = deployment({})
+  web.spec.template.spec.initContainers = [
+    { name: 'proxy', image: 'a:1', restartPolicy: 'Always', ...onPort('metrisc') }
+  ]
+  const change = {
+    namespace: 'shop',
+    objects: [web],
+    touched: [{ kind: 'Deployment', name: 'web', action: 'created' }]
+  }
+  const found = await problemsOf(change, checksBeforeDeploy([{ kind: 'Deployment', name: 'web' }]))
+  expect(found).toMatchObject(fails('metrics'))
+})

@@ -1,6 +1,8 @@
 // The API server accepts a probe whose port is a name that its container lacks, and the pod never becomes ready.
 import type { Fix } from '../../fix/command.js'
 import type { Container } from '../../kube/objects.js'
+import { podContainers } from '../../kube/pods.js'
+import { targetOf } from '../../kube/services.js'
 import { type FieldPath, valueAt } from '../../kube/template.js'
 import { nearMisses } from '../../lists.js'
 import { say, words } from '../../prose.js'
@@ -8,7 +10,7 @@ import type { ContainerEvidence, SpecEvidence } from '../evidence.js'
 import { type Fault, quoteEvent } from '../fault.js'
 import { patch, type Wanted } from '../fixes.js'
 import { selectsTemplate } from '../traffic/evidence.js'
-import type { ProbeName } from './probe-evidence.js'
+import { type ProbeName, probePortOf } from './probe-evidence.js'
 import { probeFailure } from './probes.js'
 
 const PROBES: readonly ProbeName[] = ['startup', 'readiness', 'liveness']
@@ -21,8 +23,9 @@ interface Subject {
 
 /** Told from the template alone. The kubelet ignores a liveness probe that it can't run. */
 export function undeclaredProbePort(evidence: SpecEvidence): Fault | undefined {
-  return evidence.workload.template.spec.containers
-    .map((container) => ({ container, at: ['spec', 'containers', container.name] }))
+  return podContainers(evidence.workload.template.spec)
+    .filter(({ role }) => role !== 'init container')
+    .map(({ container, list }) => ({ container, at: ['spec', list, container.name] }))
     .map((subject) => faultOf(evidence, subject, 'startup') ?? faultOf(evidence, subject, 'readiness'))
     .find(Boolean)
 }
@@ -51,37 +54,61 @@ function faultOf(evidence: SpecEvidence, subject: Subject, probe: ProbeName): Fa
     cause: 'readiness/wrong-port',
     title: say`the ${words(probe)} probe checks the port named ${port}, which container ${container.name} does not declare`,
     container: container.name,
-    ...(cure(evidence, subject, port) ?? {
+    ...(cure(evidence, subject, probe, port) ?? {
       advice: say`Give one of its ${'ports'} that name, or use a number.`,
       fields: [[...at, ...portField(container, probe)]]
     })
   }
 }
 
-function cure(evidence: SpecEvidence, { container, at }: Subject, asked: string): Fix | undefined {
+/** The number that the name was meant to stand for. */
+function meantPort(
+  evidence: SpecEvidence,
+  { container, at }: Subject,
+  probe: ProbeName,
+  asked: string,
+  targets: readonly (number | string)[]
+): number | undefined {
   const ports = container.ports ?? []
-  const names = ports.flatMap(({ name }) => name ?? [])
-  const earlier = (valueAt(evidence.good?.template, at) as Container | undefined)?.ports?.find(
-    ({ name }) => name === asked
+  const isIn = (list: Container['ports'], number: number): boolean =>
+    Boolean(list?.some(({ containerPort }) => containerPort === number))
+  const was = valueAt(evidence.good?.template, at) as Container | undefined
+  const earlier = was?.ports?.find(({ name }) => name === asked)?.containerPort
+  if (earlier) return isIn(ports, earlier) ? earlier : undefined
+  const [near] = nearMisses(
+    asked,
+    ports.flatMap(({ name }) => name ?? [])
   )
-  const same = ports.find(({ containerPort }) => containerPort === earlier?.containerPort)
-  const meant = earlier ? same?.name : ports.length === 1 ? names[0] : nearMisses(asked, names)[0]
+  if (near) return ports.find(({ name }) => name === near)?.containerPort
+  // Unless this deploy took it out of `ports`, the app still listens where the probe worked.
+  const probed = probePortOf(was?.[`${probe}Probe`], was)
+  if (typeof probed === 'number' && (isIn(ports, probed) || !isIn(was?.ports, probed))) return probed
+  // The only declared port may be for metrics, while a Service leads to one that is not declared.
+  const hasOthers = targets.some((target) => typeof target === 'number' && !isIn(ports, target))
+  return ports.length === 1 && !hasOthers ? ports[0]?.containerPort : undefined
+}
+
+function cure(evidence: SpecEvidence, subject: Subject, probe: ProbeName, asked: string): Fix | undefined {
+  const { container, at } = subject
+  const ports = container.ports ?? []
   const targets = (evidence.lookUp('Service') ?? [])
     .filter((service) => selectsTemplate(service, evidence.workload.template))
-    .flatMap(({ spec }) => (spec?.ports ?? []).map(({ targetPort }) => targetPort))
+    .flatMap(({ spec }) => (spec?.ports ?? []).map(targetOf))
+  const number = meantPort(evidence, subject, probe, asked, targets)
+  const port = ports.find(({ containerPort }) => containerPort === number)
   // With only its probes changed, the pod would become ready, replace the old ones, and get no traffic.
   const isTargeted = targets.includes(asked)
-  const port = same ?? ports.find(({ name }) => meant && name === meant)
-  if (port && (!meant || (isTargeted && !targets.includes(meant)))) {
-    const wanted: Wanted = meant
-      ? { path: [...at, 'ports', meant], change: { type: 'rename', key: asked } }
+  if (port && (!port.name || (isTargeted && !targets.includes(port.name)))) {
+    const wanted: Wanted = port.name
+      ? { path: [...at, 'ports', port.name], change: { type: 'rename', key: asked } }
       : { path: [...at, 'ports', String(ports.indexOf(port)), 'name'], value: asked }
     const advice = say`Give port ${port.containerPort} the name ${asked}${isTargeted && say`, since a Service uses that name too`}.`
     return patch(evidence, [wanted], advice, say`Names the port.`)
   }
-  if (!meant || isTargeted) return undefined
-  const fields = PROBES.map((probe) => portField(container, probe)).filter((path) => valueAt(container, path) === asked)
-  const wanted = fields.map((path) => ({ path: [...at, ...path], value: meant }))
-  const advice = say`Use the port named ${meant}${fields.length > 1 && say`, in its other probes too`}.`
+  if (!number || isTargeted) return undefined
+  const fields = PROBES.map((each) => portField(container, each)).filter((path) => valueAt(container, path) === asked)
+  const wanted = fields.map((path) => ({ path: [...at, ...path], value: port?.name ?? number }))
+  const which = port?.name ? say`the port named ${port.name}` : say`port ${number} again`
+  const advice = say`Use ${which}${fields.length > 1 && say`, in its other probes too`}.`
   return patch(evidence, wanted, advice, say`Sets the probe's port.`)
 }
