@@ -38,6 +38,10 @@ const SYNTAX: FlagSyntax = {
   }
 }
 
+/** `--server-side` is a switch in an install, and takes a value in these. */
+const UPDATES = /^(?:upgrade|rollback)$/
+const UPDATE_SYNTAX: FlagSyntax = { ...SYNTAX, withValue: `${SYNTAX.withValue} server-side` }
+
 /** The first match wins. Any other verb is a plugin's. */
 const EFFECTS: [RegExp, Effect][] = [
   [/^(?:install|upgrade|rollback|uninstall)$/, 'write'],
@@ -48,7 +52,8 @@ const EFFECTS: [RegExp, Effect][] = [
 ]
 
 export function readHelmArgs(args: readonly string[], env: Call['env'] = {}): HelmArgs {
-  const { words, flags } = readGoFlags(args, SYNTAX)
+  const read = readGoFlags(args, SYNTAX)
+  const { words, flags } = UPDATES.test(read.words[0] ?? '') ? readGoFlags(args, UPDATE_SYNTAX) : read
   const [typed = '', ...operands] = words
   const verb = /^(?:del|delete|un)$/.test(typed) ? 'uninstall' : typed
   const isOn = (name: string): boolean => isFlagOn(flags, name)

@@ -62,3 +62,11 @@ test("Helm's flags beat its variables", () => {
   const env = { HELM_NAMESPACE: 'cart', HELM_KUBECONTEXT: 'eu' }
   expect(readHelmArgs(split('upgrade a b -n shop'), env).cluster).toMatchObject({ namespace: 'shop', context: 'eu' })
 })
+
+test.for([
+  'upgrade --server-side false shop chart',
+  'upgrade shop chart --server-side auto',
+  'install --server-side shop chart'
+])('helm %s has its release and its chart', (line) => {
+  expect(readHelmArgs(line.split(' '))).toMatchObject({ release: 'shop', chart: 'chart' })
+})
