@@ -1,6 +1,6 @@
 // kubectl, Helm and kustomize let a quoted text, a `[…]` or a `{…}` go on at any indentation. YAML asks for a deeper one,
 // and the parser has no option for that. test/lenient-yaml.test.ts fails if an update changes what is overridden here.
-import { Composer, type CST, type Document, Lexer, Parser } from 'yaml'
+import { Composer, CST, type Document, Lexer, Parser, visit } from 'yaml'
 
 /** kubectl also takes one JSON object after another. `{{` starts an action of a template. */
 export const NEXT_JSON_OBJECT = /(?<=^\}\r?\n)(?=\{(?!\{))|(?<=\}\r?\n)(?=\{")/m
@@ -44,10 +44,29 @@ export function parseLeniently(
   const parse = (lexer: Pick<Lexer, 'lex'>): Document.Parsed => {
     const composer = new Composer({ uniqueKeys: false, strict: false, logLevel: 'silent', ...options })
     const [document] = composer.compose(tokenize(lexer), true, text.length)
-    return document as Document.Parsed
+    return withEscapedQuotes(document as Document.Parsed, text)
   }
   const lenient = parse(new LenientLexer())
   return lenient.errors.length ? parse(new Lexer()) : lenient
+}
+
+/** Go also takes `\'` between double quotes. */
+function withEscapedQuotes(document: Document.Parsed, text: string): Document.Parsed {
+  const others = document.errors.filter(({ code, pos }) => code !== 'BAD_DQ_ESCAPE' || !text.startsWith("\\'", pos[0]))
+  if (others.length === document.errors.length) return document
+  document.errors = others
+  visit(document, {
+    Scalar(_, node) {
+      if (node.type !== 'QUOTE_DOUBLE' || !node.range) return
+      const source = text.slice(node.range[0], node.range[1]).replace(/\\./g, (pair) => (pair === "\\'" ? "'" : pair))
+      node.value = CST.resolveAsScalar(
+        { type: 'double-quoted-scalar', offset: 0, indent: 0, source },
+        false,
+        () => {}
+      )?.value
+    }
+  })
+  return document
 }
 
 function* tokensOf(text: string, lexer: Pick<Lexer, 'lex'>): Generator<CST.Token> {

@@ -37,6 +37,8 @@ test.for([undefined, 2])('JSON objects may follow each other, with an indent of 
 
 test.for([
   ...Object.entries({ '0o17': 15, '017': 15, '-0o7': -7, '0X1f': 31, '0b11': 3, '08': 8, '1_000': 1000, '-_1': -1 }),
+  [String.raw`"it\'s \\'"`, String.raw`it's \'`],
+  ['!!binary aGk=', 'hi'],
   ...Object.entries({ '1e3': 1000, '1.': 1, '.5': 0.5, '-.5e1': -5, '09.5': 9.5, '+1': 1 }),
   ...['.', 'e4', 'E12', '._5', '8e21234', '0x', '0o8', '1e', '1.2.3', '1:30', '2020-01-01', '64Mi'].map((text) => [
     text,

@@ -17,7 +17,7 @@ import type { PlannedCall } from './calls.js'
 import type { Fields } from './fields.js'
 import type { ApiServer } from './server.js'
 import { notCheckable } from './words.js'
-import { escapedSlash, whyUnread } from './yaml-errors.js'
+import { onlyGoRefuses, whyUnread } from './yaml-errors.js'
 
 /** An object as a call would send it. It may hold secrets. */
 export interface PlannedObject {
@@ -71,7 +71,7 @@ export function addObjects(
   for (const document of splitDocuments(yaml)) {
     if (document.text.length > LONGEST_DOCUMENT) throw notCheckable(say`a manifest is over 2 MiB`)
     const found = readObjects([document])
-    const fault = found.length ? !isJson && escapedSlash(document.text, file) : whyUnread(document.text, file)
+    const fault = found.length ? !isJson && onlyGoRefuses(document.text, file) : whyUnread(document.text, file)
     if (fault) return fault
     for (const { kind, name, namespace: stated = into.namespace, value } of found) {
       if (kind === 'Secret') redactor.hideSecretData(parseManifests(JSON.stringify(value)).secrets, [name, stated])

@@ -11,7 +11,7 @@ import { Unrenderable } from '../source/render/files.js'
 import type { RenderInput } from '../source/renderer.js'
 import { readYaml, splitDocuments } from '../source/search/yaml.js'
 import type { PlannedCall } from './calls.js'
-import { keysIn } from './fields.js'
+import { isFields, keysIn } from './fields.js'
 import { addObjects, type ObjectContext, type RenderedCall } from './objects.js'
 import { asksTheCluster } from './templates.js'
 import { notCheckable } from './words.js'
@@ -80,10 +80,10 @@ export async function renderPlanned(planned: PlannedCall, options: RenderContext
   return rendered
 }
 
+/** A file that is not valid counts, since that is then the fault. */
 function givesValues({ type, text }: RenderInput): boolean {
-  return (
-    type === 'flag' || (type === 'values' && splitDocuments(text).some((each) => keysIn(readYaml(each.text)).length))
-  )
+  const isEmpty = (values: unknown): boolean => values === null || (isFields(values) && !keysIn(values).length)
+  return type === 'flag' || (type === 'values' && splitDocuments(text).some((each) => !isEmpty(readYaml(each.text))))
 }
 
 function notRenderable(reason: Prose, advice?: Prose): InputError {

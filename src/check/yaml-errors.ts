@@ -1,5 +1,5 @@
 // Why kubectl would not read a document of a file, in its own words.
-import { visit } from 'yaml'
+import { CST, Lexer } from 'yaml'
 import { lineAt, parseYaml, readYaml } from '../source/search/yaml.js'
 
 /** For a document in which no object was found. Undefined for one that is only empty. */
@@ -14,19 +14,22 @@ export function whyUnread(text: string, file: string): string | undefined {
   return lacksKind ? `error: error validating "${file}": error validating data: kind not set` : undefined
 }
 
-/** `"\/"` is valid YAML, which Go's parser refuses. */
-export function escapedSlash(text: string, file: string): string | undefined {
-  if (!text.includes('\\/')) return undefined
-  const offsets: number[] = []
-  visit(parseYaml(text), {
-    Scalar: (_, { type, range }) => {
-      if (type !== 'QUOTE_DOUBLE' || !range) return
-      const found = [...text.slice(range[0], range[1]).matchAll(/\\./g)].find(([pair]) => pair === '\\/')
-      if (found) offsets.push(range[0] + found.index)
-    }
-  })
-  const [first] = offsets
-  return first === undefined ? undefined : notYaml(file, `line ${lineAt(text, first)}: found unknown escape character`)
+/** For valid YAML that Go's parser refuses: `"\/"`, and a tab before a comment or on an empty line. */
+export function onlyGoRefuses(text: string, file: string): string | undefined {
+  if (!/^\t|\\\//m.test(text)) return undefined
+  let [line, depth, previous] = [1, 0, '']
+  for (const token of new Lexer().lex(text)) {
+    const type = previous === CST.SCALAR ? 'scalar' : CST.tokenType(token)
+    if (type === 'flow-map-start' || type === 'flow-seq-start') depth++
+    if (type === 'flow-map-end' || type === 'flow-seq-end') depth--
+    if (type === 'space' && !depth && token.startsWith('\t') && previous.endsWith('\n'))
+      return notYaml(file, `line ${line}: found a tab character that violates indentation`)
+    const slash = type === 'double-quoted-scalar' && [...token.matchAll(/\\./g)].find(([pair]) => pair === '\\/')
+    if (slash) return notYaml(file, `line ${line + lineAt(token, slash.index) - 1}: found unknown escape character`)
+    line += lineAt(token, token.length) - 1
+    previous = token
+  }
+  return undefined
 }
 
 function notYaml(file: string, problem: string): string {

@@ -9,6 +9,7 @@ import { planComment } from '../../src/publish/comment/plan.js'
 import { readSettings } from '../../src/settings/settings.js'
 import { writeFiles } from '../deploy/stage.js'
 import { editor, fromKey, object, workload } from '../scenarios/build.js'
+import { lacks } from '../source/repository.js'
 import { runCli, scratch } from '../support/process.js'
 import { expectValid } from '../support/schema.js'
 
@@ -90,16 +91,26 @@ test.each([
   ['kind: Service\nmetadata:\n  name: a\n   b: c\n'],
   ['apiVersion: v1\nmetadata:\n  name: a\n'],
   ['kind: Service\nmetadata:\n  name: a\n'],
+  ['apiVersion: v1\nkind: ConfigMap\n\t\nmetadata: {name: a}\n'],
+  ['apiVersion: v1\r\nkind: "ConfigMap"\r\n\t# note\r\nmetadata: {name: a}\r\n'],
   ['apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata: {path: "^\\/api"}\n']
 ])('a manifest that kubectl would refuse never passes: %j', async (text) => {
   const { report } = await check('kubectl apply -f a.yaml', checkout({ 'a.yaml': text }))
   expect(report).toMatchObject({ status: 'failed', cause: 'deploy/invalid-manifest' })
 })
 
+test.skipIf(lacks('helm'))('values that are not valid YAML are named by their own path, with the line', async () => {
+  const files = { 'chart/Chart.yaml': 'apiVersion: v2\nname: shop\nversion: 1.0.0\n', 'env/prod.yaml': 'a: b\n c: d\n' }
+  const { report } = await check('helm upgrade --install shop chart -f env/prod.yaml', checkout(files))
+  expect(report.headline).toMatch(/could not read env\/prod.yaml: line 2/)
+  expect(report.findings).toMatchObject([{ location: { file: 'env/prod.yaml', line: 2 } }])
+})
+
 const SETTINGS = 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n'
 
 test.each([
   ['UTF-16', Buffer.from(`\uFEFF${SETTINGS}`, 'utf16le')],
+  ['tabs in a text and between brackets', `${SETTINGS}data: {a: "b\n\tc",\n\t\n\td: e}`],
   ['a Latin-1 comment', Buffer.from(`${SETTINGS}# café`, 'latin1')],
   ['a slash after a backslash', String.raw`${SETTINGS}data: {a: "\\/", b: '\/', c: \/}`],
   ['an escaped slash in JSON', JSON.stringify(object('ConfigMap', 'a')).replace('"a"', String.raw`"a","x":"\/"`)]

@@ -1,6 +1,6 @@
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
-import { dirname, join } from 'node:path'
+import { dirname, join, sep } from 'node:path'
 import type { Call } from '../../deploy/call.js'
 import { runProgram } from '../../run-program.js'
 import type { Renderer } from '../renderer.js'
@@ -51,7 +51,10 @@ export class Copies {
         maxBuffer: MOST_OUTPUT,
         cancelSignal: this.signal
       })
-      return run.failed ? { error: run.stderr || (run.code ?? '') } : { yaml: run.stdout }
+      if (!run.failed) return { yaml: run.stdout }
+      // The reader knows the originals, by their paths from the working folder.
+      const error = run.stderr.replaceAll(copyOf(tool.cwd) + sep, '').replaceAll(join(folder, 'files'), '')
+      return { error: error || (run.code ?? '') }
     }
   }
 

@@ -1,4 +1,4 @@
-import type { Document, Tags } from 'yaml'
+import type { Document, ScalarTag, Tags } from 'yaml'
 import { NEXT_JSON_OBJECT, parseLeniently } from '../../lenient-yaml.js'
 import { GO_NUMBERS } from './go-numbers.js'
 
@@ -8,9 +8,15 @@ const IS_CRD = /^kind: CustomResourceDefinition\s*$/m
 
 const BOUNDARY = new RegExp(String.raw`^\uFEFF?(?:---|\.\.\.)(?=\s|$)|^\uFEFF|${NEXT_JSON_OBJECT.source}`, 'gm')
 
+const BINARY: ScalarTag = { tag: 'tag:yaml.org,2002:binary', resolve: (text) => Buffer.from(text, 'base64').toString() }
+
 /** Kubernetes and Helm read YAML 1.1, where `on` is true, but have no dates, and numbers of their own. */
 function asInGo(tags: Tags): Tags {
-  return [...tags.filter((tag) => typeof tag === 'string' || !/:(?:int|float|timestamp)$/.test(tag.tag)), ...GO_NUMBERS]
+  return [
+    ...tags.filter((tag) => typeof tag === 'string' || !/:(?:int|float|timestamp|binary)$/.test(tag.tag)),
+    ...GO_NUMBERS,
+    BINARY
+  ]
 }
 
 export function parseYaml(text: string): Document.Parsed {
