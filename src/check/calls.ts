@@ -1,7 +1,8 @@
 import { type Call, PROGRAMS } from '../deploy/call.js'
-import { type Flag, flagValue, readGoFlags } from '../deploy/flags.js'
+import { type Flag, flagValue, isFlagOn, readGoFlags } from '../deploy/flags.js'
 import { readHelmArgs } from '../deploy/helm-args.js'
 import { readKubectlArgs } from '../deploy/kubectl-args.js'
+import type { Metadata } from '../kube/objects.js'
 import { type Prose, say } from '../prose.js'
 import { notCheckable } from './words.js'
 
@@ -16,6 +17,15 @@ export interface PlannedCall {
   release?: string
   namespace?: string
   context?: string
+  /** It would send server-side applies. For Helm, this and `installed` are known only with a cluster. */
+  isServerSide?: boolean
+  installed?: readonly InstalledObject[]
+}
+
+/** An object that a Helm release has now. */
+export interface InstalledObject {
+  kind: string
+  metadata: Metadata
 }
 
 /** Flags that are passed on to the render, or that change only how the tool waits, logs and keeps its history. */
@@ -81,7 +91,8 @@ function readCall([first = '', ...args]: readonly string[], id: number, cwd: str
   const read = program === 'helm' ? readHelmArgs(args, helmVariables()) : readKubectlArgs(args)
   const { verb, flags, cluster } = read
   const release = 'release' in read ? read.release : undefined
-  return { call, verb, flags, release, namespace: cluster.namespace, context: cluster.context }
+  const isServerSide = program === 'kubectl' && isFlagOn(flags, 'server-side')
+  return { call, verb, flags, release, namespace: cluster.namespace, context: cluster.context, isServerSide }
 }
 
 function helmVariables(): Call['env'] {

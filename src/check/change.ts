@@ -2,13 +2,12 @@ import { type CheckContext, changeOf, type Problem } from '../causes/release/cha
 import { checkRelease } from '../causes/release/check.js'
 import { POD_MAKER_KINDS } from '../causes/release/pod-makers.js'
 import type { AnswerReader } from '../cluster/answers.js'
-import type { ChangeData } from '../deploy/release/change.js'
 import type { KubeObject } from '../kube/object-kinds.js'
 import type { Answers, ObjectQuery } from '../kube/snapshot.js'
 import { groupBy } from '../lists.js'
 import { say } from '../prose.js'
 
-export interface PlannedChange extends Pick<ChangeData, 'namespace' | 'touched' | 'chart'> {
+export interface PlannedChange extends Pick<CheckContext, 'namespace' | 'touched' | 'chart' | 'emptyKeys'> {
   /** Those of the release, as they would be stored. */
   objects: readonly KubeObject[]
   /** The render lacks them, but its chart asks the cluster, and so may keep them in a real deploy. */

@@ -6,7 +6,7 @@ import { sameValue, valueAt } from '../kube/template.js'
 import { type Fields, isStatedIn } from './fields.js'
 import type { PlannedObject } from './objects.js'
 import type { ApiServer, LiveFields, ServedKind } from './server.js'
-import { updateOf } from './update.js'
+import { serverSideApply, updateOf } from './update.js'
 
 /** What the API server said to one request. With neither field, it took it. */
 export interface DryRunAnswer {
@@ -64,7 +64,7 @@ export async function tryObject(server: ApiServer, object: PlannedObject, inRele
       // A pod's spec is changed as it is created, and then can't be.
       if (live && kind === 'Pod' && !hook) return {}
       const isNew = !live || hook || (from.verb === 'create' && !from.release)
-      const update = isNew ? undefined : updateOf(object, live)
+      const update = isNew ? serverSideApply(object, live) : updateOf(object, live)
       if (!isNew && !update) return {}
       try {
         stored = await (update

@@ -22,6 +22,7 @@ import { refusePrivateFile, refuseTrackedKubeconfig } from './checkout.js'
 import { templatePathOf } from './dry-run.js'
 import { capabilitiesOf } from './helm.js'
 import { holdAgainst } from './hold.js'
+import { withInstalled } from './installed.js'
 import { readLastRelease, refuseReusedValues } from './last-release.js'
 import type { RenderedCall } from './objects.js'
 import { type RenderContext, renderPlanned } from './render.js'
@@ -126,7 +127,7 @@ async function check(
 
 async function renderAll(
   planned: readonly PlannedCall[],
-  options: Omit<RenderContext, 'copies'>,
+  options: Omit<RenderContext, 'copies'> & { server?: ApiServer },
   cancel: AbortSignal,
   approve: (path: string) => Promise<void>
 ): Promise<RenderedCall[]> {
@@ -134,13 +135,14 @@ async function renderAll(
   const tooSlow = notCheckable(say`it did not render within a minute`, say`Look for a loop in the templates.`)
   const timer = setTimeout(() => deadline.abort(tooSlow), LONGEST_RENDER)
   const copies = new Copies(AbortSignal.any([cancel, deadline.signal]), approve)
+  const context = { ...options, copies }
   try {
     const calls: RenderedCall[] = []
     for (const each of planned)
       calls.push(
         each.verb === 'set image'
           ? setImages(each, calls, options.namespace)
-          : await renderPlanned(each, { ...options, copies })
+          : await renderPlanned(await withInstalled(each, context), context)
       )
     return calls
   } finally {

@@ -1,22 +1,13 @@
-// What Helm would do beside applying its objects. Its own record may be closed to this account, so its marks on the objects must tell.
+// What Helm would do beside applying its objects.
 import type { NewPods } from '../causes/check/templates.js'
 import { isFlagOn } from '../deploy/flags.js'
-import type { Touched } from '../deploy/release/change.js'
 import { groupOf, isCustomGroup } from '../kube/custom.js'
-import type { Metadata } from '../kube/objects.js'
 import { valueAt } from '../kube/template.js'
 import { groupBy } from '../lists.js'
 import type { Tried } from './dry-run.js'
+import { isOfRelease } from './installed.js'
 import type { PlannedObject, RenderedCall } from './objects.js'
-import { type ApiServer, mapFewAtOnce } from './server.js'
-
-/** Those whose loss a rule can judge. */
-const KINDS = new Set(
-  `/Service /ConfigMap /Secret /ServiceAccount /PersistentVolumeClaim apps/Deployment apps/StatefulSet apps/DaemonSet
-  argoproj.io/Rollout batch/CronJob autoscaling/HorizontalPodAutoscaler policy/PodDisruptionBudget
-  networking.k8s.io/Ingress networking.k8s.io/NetworkPolicy gateway.networking.k8s.io/HTTPRoute
-  rbac.authorization.k8s.io/RoleBinding`.split(/\s+/)
-)
+import type { ApiServer } from './server.js'
 
 /** For `helm template`, which asks no cluster. The call's own flags come later, and so win. */
 export function capabilitiesOf({ version, kinds }: ApiServer): string[] {
@@ -31,15 +22,9 @@ export function capabilitiesOf({ version, kinds }: ApiServer): string[] {
   ]
 }
 
-function isOf({ annotations = {} }: Metadata, { release, namespace }: RenderedCall): boolean {
-  return (
-    annotations['meta.helm.sh/release-name'] === release && annotations['meta.helm.sh/release-namespace'] === namespace
-  )
-}
-
 /** Helm refuses to take over an object that is not of its release. Returns its words for that. */
 export function ownershipError({ object: { kind, name, hook, from }, live }: Tried): string | undefined {
-  if (!from.release || hook || !live || isOf(live.metadata, from) || isFlagOn(from.flags, 'take-ownership'))
+  if (!from.release || hook || !live || isOfRelease(live.metadata, from) || isFlagOn(from.flags, 'take-ownership'))
     return undefined
   const owner = live.metadata.annotations?.['meta.helm.sh/release-name']
   const detail =
@@ -51,15 +36,16 @@ export function ownershipError({ object: { kind, name, hook, from }, live }: Tri
 
 /** Undefined unless it runs before its release's objects are made. `neighbours` are those of its namespace. */
 export function earlyHook(
-  { hook, from, namespace, value }: PlannedObject,
+  job: PlannedObject,
   phase: string,
   neighbours: readonly Tried[],
   calls: readonly RenderedCall[]
 ): NewPods['hook'] {
-  if (!hook?.includes(`pre-${phase}`)) return undefined
+  const { hook, from, namespace } = job
+  const isEarly = (each: PlannedObject): boolean => Boolean(each.hook?.includes(`pre-${phase}`))
+  if (!hook || !isEarly(job)) return undefined
   const keyOf = ({ kind, name }: PlannedObject): string => `${kind}/${name}`
-  const isLater = (other: PlannedObject): boolean =>
-    other.from === from && (!other.hook?.includes(`pre-${phase}`) || weightOf(other.value) > weightOf(value))
+  const isLater = (other: PlannedObject): boolean => other.from === from && (!isEarly(other) || runsAfter(other, job))
   const mayComeFirst = new Set(
     calls.flatMap(({ objects }) => objects.filter((each) => each.namespace === namespace && !isLater(each)).map(keyOf))
   )
@@ -68,30 +54,16 @@ export function earlyHook(
     events: hook,
     createdLater: new Set(later.flatMap(({ object, live }) => (live === null ? keyOf(object) : []))),
     changedLater: new Set(later.flatMap(({ object, live }) => (live ? keyOf(object) : []))),
+    laterHooks: new Set(later.flatMap(({ object }) => (isEarly(object) ? keyOf(object) : []))),
     isCertain: !from.isRough
   }
 }
 
-function weightOf(hook: PlannedObject['value']): number {
-  return Number(valueAt(hook, ['metadata', 'annotations', 'helm.sh/hook-weight'])) || 0
+/** Helm orders hooks by weight, and then by name. */
+function runsAfter(one: PlannedObject, other: PlannedObject): boolean {
+  return weightOf(one) === weightOf(other) ? one.name > other.name : weightOf(one) > weightOf(other)
 }
 
-/** The objects in its namespace that the release has now, and that the render lacks. */
-export async function deletedBy(call: RenderedCall, server: ApiServer): Promise<Touched[]> {
-  if (!call.release || call.failure) return []
-  const all = [...server.kinds.values()].flatMap((kinds) => kinds ?? [])
-  const kinds = [...groupBy(all, ({ apiVersion, kind }) => `${groupOf(apiVersion)}/${kind}`)].flatMap(
-    ([key, [preferred]]) => (KINDS.has(key) ? preferred : [])
-  )
-  const kept = new Set(call.objects.map(({ kind, name }) => `${kind}/${name}`))
-  const found = await mapFewAtOnce(kinds, async (served) => {
-    const listed = await server.metadataOf(served, call.namespace, 'app.kubernetes.io/managed-by=Helm').catch(() => [])
-    return listed
-      .filter((each) => isOf(each, call) && !kept.has(`${served.kind}/${each.name}`) && !each.ownerReferences?.length)
-      .filter(
-        ({ annotations = {} }) => annotations['helm.sh/resource-policy'] !== 'keep' && !annotations['helm.sh/hook']
-      )
-      .map(({ name }): Touched => ({ kind: served.kind, name, action: 'deleted' }))
-  })
-  return found.flat()
+function weightOf({ value }: PlannedObject): number {
+  return Number(valueAt(value, ['metadata', 'annotations', 'helm.sh/hook-weight'])) || 0
 }

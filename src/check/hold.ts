@@ -18,11 +18,12 @@ import { join, type Prose, say } from '../prose.js'
 import type { Redactor } from '../redact/redactor.js'
 import { problemsOf } from './change.js'
 import { type InRelease, type Tried, templatePathOf, tryObject } from './dry-run.js'
-import { deletedBy, earlyHook } from './helm.js'
+import { earlyHook } from './helm.js'
+import { deletedBy } from './installed.js'
 import type { PlannedObject, RenderedCall } from './objects.js'
 import { judgeAnswers } from './refusals.js'
 import { type ApiServer, mapFewAtOnce } from './server.js'
-import { storedForm } from './stored.js'
+import { emptyKeysOf, storedForm } from './stored.js'
 
 export interface CheckResult {
   problems: Problem[]
@@ -48,13 +49,11 @@ export async function holdAgainst(
     objects.flatMap(({ kind, name, namespace }) => [`/${kind}/${name}`, `${namespace}/${kind}/${name}`])
   )
   const inRelease: InRelease = (kind, name, namespace = '') => names.has(`${namespace}/${kind}/${name}`)
-  const [answered, deletions] = await Promise.all([
-    mapFewAtOnce(
-      objects,
-      async (object): Promise<Tried> => (live ? tryObject(live.server, object, inRelease) : { object })
-    ),
-    Promise.all(calls.map(async (call) => ({ call, touched: live ? await deletedBy(call, live.server) : [] })))
-  ])
+  const answered = await mapFewAtOnce(
+    objects,
+    async (object): Promise<Tried> => (live ? tryObject(live.server, object, inRelease) : { object })
+  )
+  const deletions = calls.map((call) => ({ call, touched: deletedBy(call) }))
   const upgrades = new Set(answered.flatMap(({ object, live: found }) => (found && !object.hook ? object.from : [])))
   for (const { call, touched } of deletions) if (touched.length) upgrades.add(call)
   const phaseOf = (call: RenderedCall): string => (upgrades.has(call) ? 'upgrade' : 'install')
@@ -87,6 +86,9 @@ export async function holdAgainst(
         objects: own.flatMap(({ object, live: found }) => storedForm(object, found) ?? []),
         touched: [...touchedBy(own), ...gone(false)],
         mayBeDeleted: gone(true),
+        emptyKeys: own.flatMap(({ object, live: found }) =>
+          emptyKeysOf(object, found).map((key) => `${object.kind}/${object.name}/${key}`)
+        ),
         chart: {
           unusedValues: facts.flatMap((each) => each.unusedValues),
           definitions: facts.flatMap((each) => each.definitions)

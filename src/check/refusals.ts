@@ -14,6 +14,8 @@ const NO_NAMESPACE = /^namespaces "([^"]+)" not found/
 const NOT_THERE_YET = say`its namespace or its kind comes with this release`
 const KEEPS_ITS_VALUES = say`it is immutable, and the chart may keep its values`
 const MAY_DIFFER = say`This is not certain, since the chart asks the cluster and may render something else in a real deploy.`
+const PORT_IS_FREED = say`its node port comes from another Service of this release`
+const PORT_IN_USE = /nodePort: Invalid value: (\d+): provided port is already allocated/
 const FORBIDDEN = say`this account may not send it`
 
 /** What the deploy tool or the API server would refuse, and what could not be tried. */
@@ -34,7 +36,7 @@ export function judgeAnswers(
   ])
   const untried: { what: string; why: Prose }[] = []
 
-  const faults = all.flatMap((tried): RefusedFault[] => {
+  const faults = all.flatMap((tried, index): RefusedFault[] => {
     const { object, served, answer, pod, dropped } = tried
     const { apiVersion, kind, name, from } = object
     const skip = (why: Prose, what = `${kind}/${name}`): [] => {
@@ -64,12 +66,14 @@ export function judgeAnswers(
     else if (pod?.untried) skip(reasonOf(pod.untried), `a pod of ${kind}/${name}`)
     const { refusal } = answer ?? {}
     if (refusal && (isDefinedHere || newNamespaces.has(NO_NAMESPACE.exec(refusal)?.[1]))) return skip(NOT_THERE_YET)
+    const [, port] = PORT_IN_USE.exec(refusal ?? '') ?? []
+    if (port && all.slice(0, index).some((earlier) => frees(earlier, Number(port)))) return skip(PORT_IS_FREED)
     const refused = refusal ? [explain(refusal)] : []
     // Such a chart makes up a password only where `lookup` finds none.
     if (from.isRough && kind === 'Secret' && refused[0]?.cause === 'deploy/immutable-field')
       return skip(KEEPS_ITS_VALUES)
     if (!dropped || isDefinedHere) return refused
-    // kubectl was told to drop it. Whether Helm does depends on its version.
+    // Helm drops it, or kubectl was told to.
     return [
       ...refused,
       { ...explain(dropped, false), ...(!from.release && { cause: 'advice/dropped-field' as const }) }
@@ -85,6 +89,17 @@ export function judgeAnswers(
     return say`The dry run of ${join(names)}${more}: ${why}.`
   })
   return { faults, notChecked }
+}
+
+/** A Service keeps a node port for as long as one of its ports could have it. */
+function frees({ object: { value }, live }: Tried, nodePort: number): boolean {
+  const portsOf = (service: unknown): unknown[] => {
+    const ports = valueAt(service, ['spec', 'ports'])
+    return Array.isArray(ports) ? ports.map((port) => valueAt(port, ['nodePort'])) : []
+  }
+  const hasNodePorts = /^(?:NodePort|LoadBalancer)$/.test(String(valueAt(value, ['spec', 'type'])))
+  const mayKeep = hasNodePorts && portsOf(value).some((port) => !port || port === nodePort)
+  return portsOf(live).includes(nodePort) && !mayKeep
 }
 
 function reasonOf(untried: string): Prose {

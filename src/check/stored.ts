@@ -49,7 +49,16 @@ function keysAfter(object: PlannedObject, live: LiveFields | null | undefined): 
   const dropped = new Set(!last && wasText ? [] : ['data', 'binaryData'].flatMap(earlierKeys))
   const held = from.verb === 'replace' ? [] : written.filter((key) => !dropped.has(key))
   const isKnown = kind === 'ConfigMap' || stated.length > 0 || written.length > 0
-  return isKnown ? [...held, ...stated] : undefined
+  const empty = emptyKeysOf(object, live)
+  return isKnown ? [...held, ...stated].filter((key) => !empty.includes(key)) : undefined
+}
+
+/** In a patch, null removes a key. `kubectl apply` leaves it out of a new object too. Any other write stores it as empty. */
+export function emptyKeysOf({ value, from, hook }: PlannedObject, live: LiveFields | null | undefined): string[] {
+  const isPatch = !from.isServerSide && (from.release ? live && !hook : from.verb === 'apply')
+  const isEmpty = (key: string): boolean =>
+    valueAt(value, ['data', key]) === null && typeof valueAt(value, ['stringData', key]) !== 'string'
+  return isPatch ? keysIn(value.data).filter(isEmpty) : []
 }
 
 /** Without empty fields, and with amounts as text. */

@@ -1,5 +1,5 @@
 // How a call changes an object that is there already, as a request that a dry run can send.
-import { flagValue, isFlagOn } from '../deploy/flags.js'
+import { flagValue } from '../deploy/flags.js'
 import { orUndefined } from '../errors.js'
 import { type FieldPath, sameValue, valueAt } from '../kube/template.js'
 import { type Fields, isFields, isStatedIn, merged } from './fields.js'
@@ -18,12 +18,8 @@ export function updateOf(object: PlannedObject, live: LiveFields): Update | unde
   if (from.verb === 'replace')
     return { body: merged({ metadata: { resourceVersion: metadata.resourceVersion } }, stated) }
 
-  const isServerSide = from.release
-    ? flagValue(from.flags, 'server-side') !== 'false'
-    : isFlagOn(from.flags, 'server-side')
-  const applied = ownWrites(object, live).find(({ operation }) => operation === 'Apply')
-  // The answer to an apply has the whole object, and a Secret's values are not asked for.
-  if (isServerSide && applied && kind !== 'Secret') return { body: stated, manager: applied.manager }
+  const apply = serverSideApply(object, live)
+  if (apply) return apply
 
   const last = lastApplied(object, live)
   if (last && isSameManifest(last, stated) && isStatedIn(stated, { ...live, apiVersion, kind })) return undefined
@@ -35,6 +31,19 @@ export function updateOf(object: PlannedObject, live: LiveFields): Update | unde
   // Of all fields outside a list, a patch replaces only this one whole.
   const strategy = kind === 'Deployment' && valueAt(stated, ['spec', 'strategy'])
   return { body: strategy ? { ...body, spec: { ...(body.spec as Fields), strategy } } : body }
+}
+
+/** Undefined where the call sends none, or where a dry run of it would not tell. */
+export function serverSideApply(object: PlannedObject, live: LiveFields | null): Update | undefined {
+  const { kind, name, hook, from } = object
+  // The answer has the whole object, and a Secret's values are not asked for. Helm deletes a hook first.
+  if (!from.isServerSide || !name || kind === 'Secret' || (hook && live)) return undefined
+  const own = ownWrites(object, live)
+  const applied = own.find(({ operation }) => operation === 'Apply')
+  // Before its first apply, Helm takes over the fields of its own earlier writes.
+  if (from.release && own.length && !applied) return undefined
+  const manager = applied?.manager ?? (from.release ? 'helm' : (flagValue(from.flags, 'field-manager') ?? 'kubectl'))
+  return { body: withHelmMarks(object), manager }
 }
 
 /** Whether a live field stays where the manifest lacks it: no earlier deploy like this one has set it. */
@@ -60,8 +69,7 @@ export function ownWrites({ from }: PlannedObject, live: LiveFields | null | und
 
 /** The manifest of the last client-side `kubectl apply`. It may hold secrets. */
 export function lastApplied({ from }: PlannedObject, live: LiveFields | null | undefined): Fields | undefined {
-  const text =
-    from.release || isFlagOn(from.flags, 'server-side') ? undefined : live?.metadata.annotations?.[LAST_APPLIED]
+  const text = from.release || from.isServerSide ? undefined : live?.metadata.annotations?.[LAST_APPLIED]
   const manifest: unknown = text && orUndefined(() => JSON.parse(text))
   return isFields(manifest) ? manifest : undefined
 }

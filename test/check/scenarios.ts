@@ -75,6 +75,17 @@ export const ownScenarios = [
     cause: 'config/missing-secret'
   },
   {
+    name: 'hook-has-its-secret-as-a-hook-of-an-earlier-name',
+    ...withHook('pre-upgrade', { 'helm.sh/hook': 'pre-upgrade' }),
+    status: 'succeeded'
+  },
+  {
+    name: 'hook-has-its-secret-as-a-hook-of-a-later-name',
+    ...withHook('pre-upgrade', { 'helm.sh/hook': 'pre-upgrade' }),
+    earlierStep: 'sed -i s/migrate/backup/ chart/templates/hook.yaml',
+    cause: 'config/missing-secret'
+  },
+  {
     name: 'hook-of-an-upgrade-that-replaces-every-object',
     ...withHook('pre-upgrade'),
     earlierStep: 'rm chart/templates/web.yaml',

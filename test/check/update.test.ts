@@ -1,16 +1,26 @@
 // The live objects are constructed. test/check/updates.ts has the same kinds of change for the lab.
 import { expect, test } from 'vitest'
 import { planCalls } from '../../src/check/calls.js'
+import { helmAppliesOnServer } from '../../src/check/installed.js'
 import { storedForm } from '../../src/check/stored.js'
-import { updateOf } from '../../src/check/update.js'
+import { serverSideApply, updateOf } from '../../src/check/update.js'
 
 const APPLY = 'kubectl apply -f a.yaml'
 const HELM = 'helm upgrade shop chart'
+const HELM_4 = `${HELM} --server-side=true`
 
 function planned(command, fields, kind = 'Backup') {
   const [from] = planCalls([[command.split(' ')]], '/work')
   const value = { apiVersion: 'v1', kind, ...fields, metadata: { name: 'a', ...fields.metadata } }
-  return { apiVersion: 'v1', kind, name: 'a', namespace: 'shop', value, from: { ...from, namespace: 'shop' } }
+  const isServerSide = from.isServerSide || command === HELM_4
+  return {
+    apiVersion: 'v1',
+    kind,
+    name: 'a',
+    namespace: 'shop',
+    value,
+    from: { ...from, namespace: 'shop', isServerSide }
+  }
 }
 
 /** An item of a list has no kind. */
@@ -53,14 +63,45 @@ test('replace keeps nothing', () => {
 })
 
 test.for([
-  [HELM, 'helm', 'Backup', 'helm'],
-  [`${HELM} --server-side=false`, 'helm', 'Backup', undefined],
+  [HELM_4, 'helm', 'Backup', 'helm'],
+  [HELM, 'helm', 'Backup', undefined],
   [`${APPLY} --server-side`, 'kubectl', 'Backup', 'kubectl'],
   [`${APPLY} --server-side --field-manager=ci`, 'ci', 'Backup', 'ci'],
-  [`${APPLY} --server-side`, 'ci', 'Backup', undefined],
-  [HELM, 'helm', 'Secret', undefined]
+  [`${APPLY} --server-side`, 'ci', 'Backup', 'kubectl'],
+  [HELM_4, 'helm', 'Secret', undefined]
 ])('%s, after an apply by %s to a %s, is applied on the server as %s', ([command, earlier, kind, manager]) => {
   expect(updateOf(planned(command, {}, kind), managed(earlier, 'Apply', {})).manager).toBe(manager)
+})
+
+test('a new object is applied on the server too, but not one that Helm has yet to take over', () => {
+  expect(serverSideApply(planned(HELM_4, {}), null).manager).toBe('helm')
+  expect(serverSideApply(planned(APPLY, {}), null)).toBeUndefined()
+  expect(serverSideApply(planned(HELM_4, {}), managed('helm', 'Update', {}))).toBeUndefined()
+})
+
+test.for([
+  ['v4.0.1', '', [], true],
+  ['v3.19.0', '', ['Apply'], false],
+  ['v4.0.1', '', ['Update'], false],
+  ['v4.0.1', '', ['Apply', 'Update'], false],
+  ['v4.0.1', '', ['Update', 'Apply'], true],
+  ['v4.0.1', ' --server-side=true', ['Update'], true],
+  ['v4.0.1', ' --server-side=false', [], false]
+])('Helm %s%s, after the writes %j, applies on the server: %s', ([version, flag, writes, expected]) => {
+  const managedFields = writes.map((operation, day) => ({ manager: 'helm', operation, time: `2026-01-0${day + 1}` }))
+  const { from } = planned(HELM + flag, {})
+  expect(helmAppliesOnServer(from, version, [{ metadata: { managedFields } }])).toBe(expected)
+})
+
+test.for([
+  [APPLY, false, ['a']],
+  [HELM, true, ['a']],
+  [HELM, false, ['a', 'b']],
+  [HELM_4, true, ['a', 'b']],
+  ['kubectl create -f a.yaml', false, ['a', 'b']]
+])('a key with no value, under %s, where the object exists: %s', ([command, exists, keys]) => {
+  const live = exists ? managed('helm', 'Update', { 'f:data': { 'f:a': {}, 'f:b': {} } }) : null
+  expect(Object.keys(storedForm(planned(command, { data: { a: 'x', b: null } }, 'ConfigMap'), live).data)).toEqual(keys)
 })
 
 const BOTH = { 'f:data': { 'f:a': {}, 'f:b': {} } }

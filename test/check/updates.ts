@@ -22,8 +22,10 @@ function worker(change, kind = 'Deployment') {
   return subject
 }
 
-const service = (spec) =>
-  object('Service', 'shop', { spec: { selector: { app: 'web' }, ports: [{ port: 8080 }], ...spec } })
+const service = (spec, name = 'shop') =>
+  object('Service', name, { spec: { selector: { app: 'web' }, ports: [{ port: 8080 }], ...spec } })
+const exposed = (name, nodePort) => service({ type: 'NodePort', ports: [{ port: 8080, nodePort }] }, name)
+const repeating = worker(({ app }) => app({ env: ['info', 'debug'].map((value) => ({ name: 'LOG', value })) }))
 const annotated = (key, value) => ({
   ...service(),
   metadata: { name: 'shop', annotations: { [`service.kubernetes.io/${key}`]: value } }
@@ -105,6 +107,22 @@ export const updates = [
     [recreated],
     { flags: '--server-side' }
   ),
+  {
+    ...applying('strategy-becomes-recreate-in-the-first-apply-on-the-server', [worker()], [recreated]),
+    command: 'kubectl apply -n $NS --server-side --force-conflicts -f now.json',
+    status: 'failed',
+    cause: 'deploy/invalid-manifest'
+  },
+  applying('new-workload-repeats-a-variable', [], [repeating]),
+  applying('new-workload-repeats-a-variable-on-the-server', [], [repeating], {
+    flags: '--server-side',
+    cause: 'deploy/invalid-manifest'
+  }),
+  applying('node-port-moves', [exposed('a', 31761)], [service({}, 'a'), exposed('b', 31761)]),
+  applying('node-port-is-freed-too-late', [exposed('a', 31762)], [exposed('b', 31762), service({}, 'a')], {
+    cause: 'deploy/conflict'
+  }),
+  applying('key-has-no-value', [], [secret({ data: { login: null } }), readsLogin], { cause: 'config/missing-key' }),
   applying('secret-loses-its-last-key', [secret({ data: { login: btoa('heron') } }), readsLogin], [secret()], {
     cause: 'config/missing-key',
     beforeStep: (k) => k.kubectl('rollout', 'status', 'deployment/worker')
@@ -149,6 +167,14 @@ export const updates = [
     isRefused: true,
     status: 'error',
     cause: 'input/invalid'
+  },
+  {
+    name: 'upgrade-has-values-that-are-not-yaml',
+    helm: true,
+    earlierStep: `${UPGRADE} --set team=shop; echo 'team: "shop' > open.yaml`,
+    command: `${UPGRADE} -f open.yaml`,
+    status: 'failed',
+    cause: 'deploy/template-error'
   },
   {
     name: 'chart-with-a-lookup-keeps-an-immutable-secret',

@@ -38,7 +38,7 @@ export function checkEarlyHook(context: CheckContext, maker: NewMaker): Problem[
       subject: maker.object,
       broke: hook.isCertain,
       title: say`${describeMaker(maker)} needs ${words(kind)} ${name}, but is a hook and runs before Helm creates it`,
-      advice: copyAdvice(hook.events),
+      advice: comeFirst(hook, kind, name),
       edits: placesOf(edits)
     }
   })
@@ -66,14 +66,16 @@ function laterKeys(context: CheckContext, maker: NewMaker): Problem[] {
           subject: maker.object,
           broke: hook.isCertain,
           title: say`${user} needs the key ${key} of ${words(store)} ${name}, but is a hook and runs before Helm changes that`,
-          advice: copyAdvice(hook.events),
+          advice: comeFirst(hook, store, name),
           edits: placesOf(edits)
         }
       })
   })
 }
 
-function copyAdvice(events: string): Prose {
+function comeFirst({ events, laterHooks }: NonNullable<NewMaker['hook']>, kind: string, name: string): Prose {
+  if (laterHooks.has(`${kind}/${name}`))
+    return say`Give ${words(kind)} ${name} a ${'helm.sh/hook-weight'} below the Job's, which is 0 unless it states one. Helm runs hooks by weight, and then by name.`
   return say`Give the Job a copy of its own, with ${`helm.sh/hook: ${events}`} and a ${'helm.sh/hook-weight'} below the Job's.`
 }
 

@@ -18,7 +18,14 @@ export interface NewPods {
   /** The API server's, for a dry run of one of them. */
   refusal?: string
   /** It is a Helm hook that runs first. What the release creates or changes only after it is given as `kind/name`. */
-  hook?: { events: string; createdLater: ReadonlySet<string>; changedLater: ReadonlySet<string>; isCertain: boolean }
+  hook?: {
+    events: string
+    createdLater: ReadonlySet<string>
+    changedLater: ReadonlySet<string>
+    /** Those of both that are hooks of the same event. */
+    laterHooks: ReadonlySet<string>
+    isCertain: boolean
+  }
 }
 
 export type NewMaker = TemplateOwner & Pick<NewPods, 'refusal' | 'hook'>

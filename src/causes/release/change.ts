@@ -7,9 +7,11 @@ import type { Fault } from '../fault.js'
 export interface ReleaseChange extends Omit<ChangeData, 'before' | 'after'> {
   before: Snapshot
   after: Snapshot
+  /** Known only before the merge, as `kind/name/key`: those that a manifest has with no value, which removes them. */
+  emptyKeys?: readonly string[]
 }
 
-export function changeOf({ before, after, ...rest }: ChangeData): ReleaseChange {
+export function changeOf({ before, after, ...rest }: ChangeData & Pick<ReleaseChange, 'emptyKeys'>): ReleaseChange {
   return { ...rest, before: new Snapshot(before), after: new Snapshot(after) }
 }
 

@@ -85,7 +85,10 @@ function lacking(context: CheckContext, maker: PodMaker, reference: Reference, i
     .filter(({ key }) => held && !held.includes(key) && !mayBeKept(key))
     .map(({ key }) => {
       const fault = byTemplateRule(context, maker, (evidence) => missingKey(evidence, store, name, key, user))
-      const advice = isOld ? say`${consequence(maker)} ${fault.advice}` : fault.advice
+      const cure = context.emptyKeys?.includes(`${store}/${name}/${key}`)
+        ? say`Its manifest has the key with no value, which removes it. Give it one, or write ${'""'}. In a chart, add ${'| quote'}.`
+        : fault.advice
+      const advice = isOld ? say`${consequence(maker)} ${cure}` : cure
       return { ...fault, ...shared, advice, broke: !isOld || isItsDoing, ...asWarning(fault) }
     })
 }
