@@ -1,4 +1,5 @@
 import { withoutColours } from './colours.js'
+import { EchoedLines, LEFT_OUT } from './echoed-lines.js'
 import { summaryOf } from './echoed-object.js'
 import { LINE } from './lexing.js'
 
@@ -6,15 +7,18 @@ import { LINE } from './lexing.js'
 export const ECHO_STARTS = {
   invalidObject:
     /(?<=Invalid value: )(?<!(?:\.selector|\.labels|\.clusterIPs\[\d\]|roleRef): Invalid value: )\\?"?(?:[&*\w.[\]]{0,80}\{|map\[|\[)/,
-  invalidSecretValue: /(?<=(?:\.value|\b(?:data|stringData)(?:\[[^\]]{1,253}\])?): Invalid value: )./,
+  invalidSecretValue: /(?<=(?:\.value|\b(?:data|stringData)(?:\[(?:(?!\]: ).)+?\])?): Invalid value: )./,
   gotPointer: /(?<=, got )&/,
   quotedDiff: /\\n(?:@@ -\d|\s+core\.\w+\{)/,
   // The piece of a value after a comma, which Helm takes for a key.
-  setFlag: /(?<=failed parsing --set\S{0,10} data: )./,
+  setFlag: /(?<=failed parsing --set\S{0,10} data:? )./,
+  inlinePatch: /\[patch: \\*"|(?<=JSON patch from )\[(?!path: )|(?<=\bdecoding )\[?\{/,
+  /** On one line, as a controller logs it. */
+  pluginConfig: /(?<=trouble configuring builtin \w{1,60} with config: )`/,
   mapKey: /(?<=invalid map key: )./,
   jsonExcerpt: /(?<=error found in #\d{1,9} byte of )./,
   manifest: /(?:\{|map\[)\\*"?(?:apiVersion|kind|metadata|spec|data|stringData)\\*"?:/,
-  patch: /\{(?=\\*"\$setElementOrder)|map\[string\]interface \{\}/
+  patch: /\{(?=\\*"\$setElementOrder)|map\[string\]interface \{\}(?!\(nil\))/
 }
 
 export const ECHOED_MANIFEST_PATTERNS = {
@@ -30,7 +34,7 @@ export const ECHOED_MANIFEST_PATTERNS = {
   allButQuotes: /\\.|[^"\\]+/g
 }
 
-export const LEFT_OUT = '(left out)'
+export { LEFT_OUT }
 
 export const NEXT_OBJECT = ECHOED_MANIFEST_PATTERNS.nextObject
 const LONGEST_REASON = 2000
@@ -70,15 +74,17 @@ function errorsIn(line: string): string[] {
   return errors
 }
 
-/** `withoutManifest` for a stream of whole lines, each ending in a line feed. */
+/** `withoutManifest` and `EchoedLines` for a stream of whole lines, each ending in a line feed. */
 export class ManifestFilter {
+  private readonly echoed = new EchoedLines()
   private inDiff = false
 
   write(lines: string): string {
     return lines.replace(LINE, (whole, line: string = whole) => {
       if (this.inDiff && ECHOED_MANIFEST_PATTERNS.diffLine.test(line)) return ''
       this.inDiff = ECHOED_MANIFEST_PATTERNS.beforeDiff.test(line)
-      return withoutManifest(line) + whole.slice(line.length)
+      const kept = this.echoed.take(line)
+      return kept === undefined ? '' : withoutManifest(kept) + whole.slice(line.length)
     })
   }
 }

@@ -11,6 +11,7 @@ import { LOGINS } from './patterns/logins.js'
 import { findPatterns } from './patterns/pattern.js'
 import { REFUSALS } from './patterns/refusals.js'
 import { SENTENCES } from './patterns/sentences.js'
+import { TOOL_ERRORS } from './patterns/tool-errors.js'
 import { vendorSecrets } from './patterns/vendors.js'
 import { privateKeys } from './private-keys.js'
 import type { Span } from './spans.js'
@@ -40,6 +41,7 @@ function findShapes(text: string, escapings: number): Span[] {
     commandSecrets(text),
     text.includes('[') ? findDecoded(text, DECODINGS.listSeparators, commandSecrets) : [],
     findPatterns(text, REFUSALS),
+    findPatterns(text, TOOL_ERRORS),
     findPatterns(text, LOGINS),
     findPatterns(text, FORMATS),
     argumentSecrets(text),

@@ -8,6 +8,7 @@ import { otherFailure } from './other-failure.js'
 import { alreadyExists, CONFLICT, releaseLocked } from './ownership.js'
 import { admissionDenied, forbidden } from './refused.js'
 import type { CommandFault, Rule } from './rule.js'
+import { SECRET_INPUT } from './secret-input.js'
 import { crlfScript, shellFailure } from './shell.js'
 import { namespaceOf, objectOfError } from './subject.js'
 import { TEMPLATE_ERROR } from './template-error.js'
@@ -20,6 +21,7 @@ const RULES: Rule[] = [
   admissionDenied,
   forbidden,
   releaseLocked,
+  ...SECRET_INPUT,
   ...TEMPLATE_ERROR,
   unknownKind,
   ...CONFLICT,

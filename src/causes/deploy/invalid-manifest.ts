@@ -11,6 +11,7 @@ import {
   type Rule,
   shortField
 } from './rule.js'
+import { yamlAdvice } from './yaml-slips.js'
 
 const FIELD = /(?:\.?[\w/-]+(?:\[[^\]\n]*\])?)(?:\.[\w/-]+(?:\[[^\]\n]*\])?)*/.source
 /** One fault of the API server's validation. */
@@ -218,7 +219,9 @@ const badYaml: Rule = (error) => {
   return {
     cause: 'deploy/invalid-manifest',
     title: say`${describe(error.object)} is not valid YAML or JSON: ${match[2]}`,
-    advice: say`${check}${match[1] && say` near line ${Number(match[1])}. kubectl counts from the ${'---'} before the faulty document, if there is one`}.`,
+    advice:
+      yamlAdvice(error.text) ??
+      say`${check}${match[1] && say` near line ${Number(match[1])}. kubectl counts from the ${'---'} before the faulty document, if there is one`}.`,
     object: { ...error.object, lineInDocument: Number(match[1]) || undefined }
   }
 }

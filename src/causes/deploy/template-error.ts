@@ -1,6 +1,7 @@
 import { type Prose, say } from '../../prose.js'
 import type { FailedObject } from './object.js'
 import type { CommandFault, Rule } from './rule.js'
+import { yamlAdvice } from './yaml-slips.js'
 
 function templateError(title: Prose, advice: Prose, object?: FailedObject): CommandFault {
   return { cause: 'deploy/template-error', title, advice, object }
@@ -41,7 +42,9 @@ const helmTemplate: Rule = ({ text }) => {
 const helmYaml: Rule = ({ text }) => {
   const [, file, reason] = /YAML parse error on (\S+): (?:.*yaml: (?:line \d+: )?)?(.*)/.exec(text) ?? []
   if (!file) return undefined
-  const advice = say`Check ${'indent'}, ${'nindent'} and quotes there. The error's line number counts in the rendered text, which ${'helm template --debug'} prints.`
+  const advice = yamlAdvice(text)
+    ? say`Pass each value that may start with ${'*'}, ${'&'} or ${'!'} through ${'quote'} in the template.`
+    : say`Check ${'indent'}, ${'nindent'} and quotes there. The error's line number counts in the rendered text, which ${'helm template --debug'} prints.`
   return templateError(say`${file} does not render to valid YAML: ${reason}`, advice, {
     kind: '',
     file,
@@ -56,14 +59,17 @@ const helmValues: Rule = ({ text }) => {
   }
   const flag = /failed parsing (--set\S*) data/.exec(text)?.[1]
   if (flag) {
-    const advice = say`A comma starts the next key, so write one in a value as ${'\\,'}. A values file needs no escapes.`
+    const advice =
+      flag === '--set-json'
+        ? say`Write the value as JSON, with a string in double quotes, and put the whole pair in single quotes.`
+        : say`A comma starts the next key, so write one in a value as ${'\\,'}. A values file needs no escapes.`
     return templateError(say`Helm could not read a value given with ${flag}`, advice)
   }
   const [, file, reason] = /(?:cannot load|failed to parse) (\S+\.ya?ml): (?:.*yaml: )?(.*)/.exec(text) ?? []
   if (!file) return undefined
   return templateError(
     say`Helm could not read ${file}: ${reason}`,
-    say`Check the indentation, quotes and colons there.`,
+    yamlAdvice(text) ?? say`Check the indentation, quotes and colons there.`,
     { kind: '', file, lineInDocument: lineIn(text) }
   )
 }
@@ -76,7 +82,7 @@ const helmDependency: Rule = ({ text }) => {
 }
 
 const KUSTOMIZE =
-  /accumulating (?:resources|components)|invalid Kustomization|unable to find one of 'kustomization|no (?:resource )?matches (?:for (?:Id|Original|Current)|strategic)|failed to find unique target|trouble configuring builtin|loading KV pairs|MalformedYAMLError|may not add resource with an already registered id|(?:add|replace|remove) operation does not apply/
+  /accumulating (?:resources|components)|invalid Kustomization|unable to find one of 'kustomization|no (?:resource )?matches (?:for (?:Id|Original|Current)|strategic)|failed to find unique target|trouble configuring builtin|loading KV pairs|wrong node kind|MalformedYAMLError|may not add resource with an already registered id|(?:add|replace|remove) operation does not apply/
 const KUSTOMIZE_REASONS: [RegExp, (found: string) => Prose, Prose][] = [
   [
     /already registered id: ([^\s']+)/,
@@ -114,6 +120,11 @@ const KUSTOMIZE_REASONS: [RegExp, (found: string) => Prose, Prose][] = [
     say`Correct the path in the kustomization, or commit the file.`
   ],
   [
+    /wrong node kind: expected (Mapping|Sequence)Node/,
+    (kind) => say`a field must be ${kind === 'Mapping' ? say`a map` : say`a list`}`,
+    say`Check that each patch and replacement has the shape of the object that it changes, and that a space follows each colon.`
+  ],
+  [
     /unknown field "([^"]+)"/,
     (field) => say`the kustomization has the unknown field ${field}`,
     say`Correct its spelling, or remove it.`
@@ -131,6 +142,22 @@ function objectOfId(id: string): Prose {
   return kind ? say`${kind} ${name}` : say`${id}`
 }
 
+/** The patch itself is left out of the error. */
+const kustomizePatch: Rule = ({ text }) => {
+  const reason = /(unable to parse SM or JSON patch|must specify a target for JSON patch)(?:.*\[path: "([^"]+)")?/.exec(
+    text
+  )
+  if (!reason) return undefined
+  const patch = reason[2] ? say`the patch ${reason[2]}` : say`an inline patch`
+  const [problem, advice] = reason[0].startsWith('must')
+    ? [say`has no target`, say`Give a JSON patch a ${'target'}, with the kind and name of its object.`]
+    : [
+        say`can't be read`,
+        say`A patch is a list of operations, or an object with ${'apiVersion'}, ${'kind'} and ${'metadata.name'}. Check its indentation too, and put quotes around a value that starts with ${'*'}.`
+      ]
+  return templateError(say`kustomize could not build the manifests: ${patch} ${problem}`, advice)
+}
+
 const kustomize: Rule = ({ text }) => {
   if (!KUSTOMIZE.test(text)) return undefined
   for (const [pattern, reason, advice] of KUSTOMIZE_REASONS) {
@@ -139,10 +166,15 @@ const kustomize: Rule = ({ text }) => {
     const object = text.includes('MalformedYAMLError')
       ? { kind: '', file: found, lineInDocument: lineIn(text) }
       : undefined
-    return templateError(say`kustomize could not build the manifests: ${reason(found)}`, advice, object)
+    return templateError(
+      say`kustomize could not build the manifests: ${reason(found)}`,
+      yamlAdvice(text) ?? advice,
+      object
+    )
   }
-  const title = say`kustomize could not build the manifests: ${text.split(': ').slice(-2).join(': ')}`
+  const last = text.includes('trouble configuring builtin') ? text.split('\n').at(-1)?.trim() : undefined
+  const title = say`kustomize could not build the manifests: ${last ?? text.split(': ').slice(-2).join(': ')}`
   return templateError(title, say`${'kubectl kustomize'} shows the same error without a cluster.`)
 }
 
-export const TEMPLATE_ERROR: Rule[] = [helmYaml, helmTemplate, helmValues, helmDependency, kustomize]
+export const TEMPLATE_ERROR: Rule[] = [helmYaml, helmTemplate, helmValues, helmDependency, kustomizePatch, kustomize]

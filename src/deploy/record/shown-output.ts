@@ -37,7 +37,7 @@ function asLines(text: string): string {
 
 /** Passes the command's output on to the log, redacted and bounded. */
 export class ShownOutput {
-  private readonly manifests = new ManifestFilter()
+  private readonly manifests = { stdout: new ManifestFilter(), stderr: new ManifestFilter() }
   private readonly streams: Record<StreamName, StreamRedactor>
   private readonly order = new ArrivalOrder()
   private readonly endsInReturn = { stdout: false, stderr: false }
@@ -63,7 +63,7 @@ export class ShownOutput {
     // A write can end between a carriage return and its line feed.
     const whole = this.endsInReturn[stream] ? lines.replace(/^\n/, '') : lines
     this.endsInReturn[stream] = lines.endsWith('\r')
-    const text = printable(whole, this.manifests)
+    const text = printable(whole, this.manifests[stream])
     const redacting = this.streams[stream]
     this.order.arrive(stream, text)
     this.order.release(stream, redacting.write(text), redacting.heldLines)

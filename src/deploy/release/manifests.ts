@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto'
 import { orUndefined } from '../../errors.js'
 import { NEXT_JSON_OBJECT, parseLeniently } from '../../lenient-yaml.js'
+import { isLineOfValue } from '../../redact/keys.js'
 
 /** An object as it was sent. Each value of a Secret or a ConfigMap is replaced by its hash. */
 export interface Manifest {
@@ -20,7 +21,7 @@ export interface ParsedManifest {
 
 export interface ParsedManifests {
   objects: ParsedManifest[]
-  /** The values of the Secrets. */
+  /** The values of the Secrets, and the keys that are lines of a value. */
   secrets: string[]
   /** Something was past a limit, and is left out. */
   incomplete: boolean
@@ -95,7 +96,8 @@ export function secretsInPatch(text: string): string[] {
 
 function secretValues({ data, stringData }: Partial<Manifest>): string[] {
   const decoded = entriesOf(data).map(([, value]) => Buffer.from(value, 'base64').toString())
-  return [...decoded, ...entriesOf(stringData).map(([, value]) => value)]
+  const keys = [data, stringData].flatMap(entriesOf).map(([key]) => key)
+  return [...decoded, ...entriesOf(stringData).map(([, value]) => value), ...keys.filter(isLineOfValue)]
 }
 
 function withoutData(manifest: Manifest): Manifest {
