@@ -8,9 +8,10 @@ export const ECHOED_LINES_PATTERNS = {
   config: /(?<=trouble configuring builtin \w{1,60} with config: )`$/,
   endOfConfig: /^`: /,
   fileInConfig: /^(?:path: |- )[\w./-]+\.(?:ya?ml|json)$/,
-  beforeYaml: /node contents:$|failed parsing --set-json data /,
+  beforeNode: /(?<=node contents:)$/,
+  beforeYaml: /must specify a target for patch |failed parsing --set-json data /,
   /** Nothing marks the end of the YAML, so it ends with the first line that reads as something else. */
-  yamlLine: /^(?:\s|$|- |(?![Ee]rror|make)[^\s:]+:(?: |$))/
+  yamlLine: /^(?:[\s#]|\S*$|- |(?![Ee]rror|make)[^\s:]+:(?: |$))/
 }
 
 const INVALID_LITERAL = 'invalid literal source '
@@ -19,14 +20,15 @@ const MOST_LINES_OF_LITERALS = 1000
 
 /** Removes the input that kustomize and Helm echo over several lines. What it leaves, it leaves again. */
 export class EchoedLines {
-  private linesOfLiterals = 0
+  /** How many more lines go, whatever they hold. */
+  private linesToDrop = 0
   private yaml?: 'config' | 'rest'
 
   /** Undefined for a line that goes as a whole. A line that continues an error comes back indented. */
   take(line: string): string | undefined {
     const { endOfLiterals, endOfConfig, fileInConfig, yamlLine } = ECHOED_LINES_PATTERNS
-    if (this.linesOfLiterals) {
-      this.linesOfLiterals = endOfLiterals.test(line) ? 0 : this.linesOfLiterals - 1
+    if (this.linesToDrop) {
+      this.linesToDrop = endOfLiterals.test(line) ? 0 : this.linesToDrop - 1
       return undefined
     }
     if (this.yaml === 'config' && fileInConfig.test(line)) return `  ${line}`
@@ -39,9 +41,11 @@ export class EchoedLines {
   }
 
   private open(line: string): string {
-    const { config, beforeYaml } = ECHOED_LINES_PATTERNS
-    this.yaml = config.test(line) ? 'config' : beforeYaml.test(line) ? 'rest' : undefined
-    return this.withoutLiterals(line).replace(config, LEFT_OUT)
+    const { config, beforeNode, beforeYaml } = ECHOED_LINES_PATTERNS
+    this.yaml = config.test(line) ? 'config' : beforeNode.test(line) || beforeYaml.test(line) ? 'rest' : undefined
+    // A node may be plain text.
+    if (beforeNode.test(line)) this.linesToDrop = 1
+    return this.withoutLiterals(line).replace(config, LEFT_OUT).replace(beforeNode, ` ${LEFT_OUT}`)
   }
 
   /** The malformed literal stays if it is on this line. The redactor decides how much of it is a name. */
@@ -50,7 +54,7 @@ export class EchoedLines {
     if (start < 0) return line
     if (ECHOED_LINES_PATTERNS.endOfLiterals.test(line) && line.includes(INVALID_LITERAL))
       return line.slice(0, start) + line.slice(line.lastIndexOf(INVALID_LITERAL))
-    this.linesOfLiterals = MOST_LINES_OF_LITERALS
+    this.linesToDrop = MOST_LINES_OF_LITERALS
     return `${line.slice(0, start)}${INVALID_LITERAL}${LEFT_OUT}, expected key=value`
   }
 }

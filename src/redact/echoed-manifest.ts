@@ -12,7 +12,8 @@ export const ECHO_STARTS = {
   quotedDiff: /\\n(?:@@ -\d|\s+core\.\w+\{)/,
   // The piece of a value after a comma, which Helm takes for a key.
   setFlag: /(?<=failed parsing --set\S{0,10} data:? )./,
-  inlinePatch: /\[patch: \\*"|(?<=JSON patch from )\[(?!path: )|(?<=\bdecoding )\[?\{/,
+  inlinePatch:
+    /\[patch: \\*"|(?<=JSON patch from )\[(?!path: )|(?<=specify a target for patch ).|(?<=\bdecoding )\[?\{/,
   /** On one line, as a controller logs it. */
   pluginConfig: /(?<=trouble configuring builtin \w{1,60} with config: )`/,
   mapKey: /(?<=invalid map key: )./,

@@ -6,7 +6,7 @@ import { isOrdinaryWord, looksRandom } from './values.js'
 
 export const KEY_PATTERNS = {
   /** Words, in one case or in camel case. Base64 changes its case too often to fit. */
-  word: /^(?:[A-Z]+|[A-Z]?[a-z]{2,}(?:[A-Z][a-z]{2,})*(?:[A-Z]{2,4})?|[a-z]|[a-z]\d[a-z])?\d{0,2}$/,
+  word: /^(?:[A-Z]+|[A-Z]?[a-z]{2,}(?:[A-Z][a-z]{2,})*(?:[A-Z]{2,4})?|[a-z]|[a-z]\d[a-z]|[A-Z]\d[A-Z])?\d{0,2}$/,
   pair: /^(?<name>(?:export )?[\w.-]+)(?<sign> ?[:=] ?| )(?=.)/,
   variable: /^[A-Z][A-Z\d]*(?:_[A-Z\d]+)*$/,
   base64: /^[A-Za-z\d+/]+$/

@@ -8,6 +8,7 @@ import { errorsOf, isWrapperLine, type OutputMessage } from './messages.js'
 import { type CommandFault, describe, isName } from './rule.js'
 import { namespaceOf } from './subject.js'
 import { awaitedObjects, failedHook, failedPod, isHookError, isWaitError } from './waiting.js'
+import { yamlAdvice } from './yaml-slips.js'
 
 const MOST_QUOTED = 5
 /** A line of YAML or JSON that the command printed, as `helm --debug` and `kubectl diff` do. */
@@ -141,6 +142,7 @@ export function otherFailure(failure: CommandFailure, messages: readonly OutputM
     title: known?.title ?? title,
     advice:
       known?.advice ??
+      yamlAdvice(text) ??
       say`${line ? say`Correct what the command's last lines report.` : say`Run it with ${'set -x'} to see which part fails.`} The step's log has its output.`
   }
 }

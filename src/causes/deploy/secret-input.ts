@@ -4,7 +4,9 @@ import { type Prose, say } from '../../prose.js'
 import { HIDDEN } from '../../redact/spans.js'
 import { type CommandFault, describe, type Rule } from './rule.js'
 
-const isShown = (text: string): boolean => !text.startsWith(HIDDEN) && !text.startsWith('(left out)')
+/** What is hidden starts with a bracket, and the end of a value with a quote or a dash. */
+const startsWithName = (text: string): boolean => /^\w/.test(text)
+const isWholeName = (key: string): boolean => startsWithName(key) && !key.includes(HIDDEN)
 
 function refused(text: string, title: Prose, advice: Prose): CommandFault {
   return text.includes('loading KV pairs')
@@ -18,13 +20,14 @@ const badKey: Rule = ({ text, object }) => {
     ([, byServer, byKubectl = '']) => byServer ?? byKubectl
   )
   // The server says the same of a good key whose value it can't read.
-  const key = keys.find((each) => /[^\w.-]/.test(each))
+  const invalid = keys.filter((each) => /[^\w.-]/.test(each))
+  const key = invalid.find((each) => !isWholeName(each)) ?? invalid[0]
   if (!key) return undefined
   const owner = object.kind ? describe(object) : say`a Secret or a ConfigMap`
-  const title = isShown(key)
+  const title = startsWithName(key)
     ? say`the key ${key} of ${owner} is not valid`
     : say`a key of ${owner} is not valid, and may be a part of a value`
-  const isWhole = !key.includes(HIDDEN)
+  const isWhole = isWholeName(key)
   const advice = say`Use only letters, digits, ${'-'}, ${'_'} and ${'.'} in a key.${
     !isWhole &&
     say` Each line of an env file must be ${'KEY=value'}. Give a value of several lines, such as a PEM key, a file of its own, with ${'files'} or ${'--from-file'}.`
@@ -35,7 +38,7 @@ const badKey: Rule = ({ text, object }) => {
 const badLiteral: Rule = ({ text }) => {
   const literal = /invalid literal source (.*), expected key=value/.exec(text)?.[1]
   if (literal === undefined) return undefined
-  const subject = literal && isShown(literal) ? say`the literal ${literal}` : say`a literal`
+  const subject = startsWithName(literal) ? say`the literal ${literal}` : say`a literal`
   const advice = say`Give each literal a key, then ${'='}, then its value, which may be empty.`
   return refused(text, say`${subject} is not ${'KEY=value'}`, advice)
 }

@@ -43,7 +43,7 @@ const helmYaml: Rule = ({ text }) => {
   const [, file, reason] = /YAML parse error on (\S+): (?:.*yaml: (?:line \d+: )?)?(.*)/.exec(text) ?? []
   if (!file) return undefined
   const advice = yamlAdvice(text)
-    ? say`Pass each value that may start with ${'*'}, ${'&'} or ${'!'} through ${'quote'} in the template.`
+    ? say`Pass each value that may start with ${'*'}, ${'&'}, ${'!'} or ${'{'} through ${'quote'} in the template.`
     : say`Check ${'indent'}, ${'nindent'} and quotes there. The error's line number counts in the rendered text, which ${'helm template --debug'} prints.`
   return templateError(say`${file} does not render to valid YAML: ${reason}`, advice, {
     kind: '',
@@ -82,7 +82,7 @@ const helmDependency: Rule = ({ text }) => {
 }
 
 const KUSTOMIZE =
-  /accumulating (?:resources|components)|invalid Kustomization|unable to find one of 'kustomization|no (?:resource )?matches (?:for (?:Id|Original|Current)|strategic)|failed to find unique target|trouble configuring builtin|loading KV pairs|wrong node kind|MalformedYAMLError|may not add resource with an already registered id|(?:add|replace|remove) operation does not apply/
+  /accumulating (?:resources|components)|invalid Kustomization|unable to find one of 'kustomization|no (?:resource )?matches (?:for (?:Id|Original|Current)|strategic)|failed to find unique target|trouble configuring builtin|loading KV pairs|wrong node kind|\(nil\): yaml: |MalformedYAMLError|may not add resource with an already registered id|(?:add|replace|remove) operation does not apply/
 const KUSTOMIZE_REASONS: [RegExp, (found: string) => Prose, Prose][] = [
   [
     /already registered id: ([^\s']+)/,
@@ -144,11 +144,10 @@ function objectOfId(id: string): Prose {
 
 /** The patch itself is left out of the error. */
 const kustomizePatch: Rule = ({ text }) => {
-  const reason = /(unable to parse SM or JSON patch|must specify a target for JSON patch)(?:.*\[path: "([^"]+)")?/.exec(
-    text
-  )
+  const reason =
+    /(unable to parse SM or JSON patch|must specify a target for (?:JSON )?patch)(?:.*\[path: "([^"]+)")?/.exec(text)
   if (!reason) return undefined
-  const patch = reason[2] ? say`the patch ${reason[2]}` : say`an inline patch`
+  const patch = reason[2] ? say`the patch ${reason[2]}` : say`a patch`
   const [problem, advice] = reason[0].startsWith('must')
     ? [say`has no target`, say`Give a JSON patch a ${'target'}, with the kind and name of its object.`]
     : [
@@ -174,7 +173,7 @@ const kustomize: Rule = ({ text }) => {
   }
   const last = text.includes('trouble configuring builtin') ? text.split('\n').at(-1)?.trim() : undefined
   const title = say`kustomize could not build the manifests: ${last ?? text.split(': ').slice(-2).join(': ')}`
-  return templateError(title, say`${'kubectl kustomize'} shows the same error without a cluster.`)
+  return templateError(title, yamlAdvice(text) ?? say`${'kubectl kustomize'} shows the same error without a cluster.`)
 }
 
 export const TEMPLATE_ERROR: Rule[] = [helmYaml, helmTemplate, helmValues, helmDependency, kustomizePatch, kustomize]

@@ -8,7 +8,8 @@ const SLIPS: readonly [RegExp, Prose][] = [
   [
     /did not find expected alphabetic or numeric character|found undefined tag handle|cannot decode !!/,
     say`Put quotes around a value that starts with ${'*'}, ${'&'} or ${'!'}.`
-  ]
+  ],
+  [/invalid map key/, say`Put quotes around a value that starts with ${'{'}, or fill in its ${'{{ … }}'} first.`]
 ]
 
 /** For an error of Go's YAML parser that tells the slip. The text that it quotes is hidden, so the advice must do. */

@@ -2,8 +2,12 @@ import { shownOfKey, shownOfPair } from '../keys.js'
 import { isSecretUnder, looksLikePassword, looksRandom } from '../values.js'
 import type { Patterns } from './pattern.js'
 
+export const TOOL_ERROR_CONDITIONS = { fileName: /\.\w{1,10}$/ }
+
 const looksSecret = (text: string): boolean =>
   text.split(' ').some((word) => looksLikePassword(word) || looksRandom(word))
+
+const isNoFile = (text: string): boolean => looksSecret(text) && !TOOL_ERROR_CONDITIONS.fileName.test(text)
 
 /** kubectl, kustomize and Helm quote the input that they can't read. Its values are not known then. */
 export const TOOL_ERRORS: Patterns = {
@@ -29,9 +33,15 @@ export const TOOL_ERRORS: Patterns = {
   keyByServer: { pattern: /\bdata\[(?<secret>(?:(?!\bdata\[).)+?)\]: Invalid value/dg, shown: shownOfKey },
   keyByKubectl: { pattern: /error: "(?<secret>(?:\\.|[^\n"\\])+)" is not (?:a )?valid key name/dg, shown: shownOfKey },
   repeatedKey: {
-    pattern: /(?:illegally repeats the key `|cannot add key "?)(?<secret>[^\n`",]+)/dg,
-    shown: shownOfKey
+    pattern: /(?:repeats the key `|cannot add key "?|mapping key ")(?<secret>[^\n`",]+)/dg,
+    accepts: looksRandom
   },
+  // A literal that was listed among the files.
+  fileSource: {
+    pattern: /=(?<=(?:file sources|env source files): \[[^\n\]]{1,500})(?<secret>[^\s\]]+)/dg,
+    accepts: isNoFile
+  },
+  fromFile: { pattern: /error: error reading (?<secret>[^\s:]+): no such file/dg, accepts: isNoFile },
   pairAsField: { pattern: /unknown field "[\w.-]{1,200}[:=](?<secret>[^\n"]+)/dg },
   splitValue: { pattern: /options\.index -?\d{1,9} is out of bounds for value (?<secret>.+)/dg },
   // The rest of an unquoted value with a space in it.
