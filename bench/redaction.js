@@ -1,6 +1,7 @@
 // Times redaction on hostile text at two sizes, and fails if the time grows much faster than the text.
 // Then times the short, ordinary strings that make up most of a report.
 // Run `npx tsc` first. An argument sets the smaller size, in characters.
+import { ManifestFilter } from '../lib/redact/echoed-manifest.js'
 import { Redactor } from '../lib/redact/redactor.js'
 
 const SIZE = Number(process.argv[2] ?? 50_000)
@@ -78,6 +79,9 @@ const REPEATED = [
     'ENOTFOUND ',
     'login a '
   ],
+  ...['data[', ']: Invalid value: ', 'data[a]: Invalid value', "anchor '", 'cannot decode !a `', 'line [1 1 1 1 '],
+  ...[': invalid literal source ', 'unable to parse "', 'error: "', 'file sources: [=', 'Ignoring non-table value ('],
+  ...["- at '/a': '", 'unsupported map key of type: ', 'unknown field "a=', 'node contents:\n', 'mapping key "'],
   ...['\u001b[', '\u001b]', '\u001b];', '\u001b]a', pem('BEGIN'), pem('END'), 'GET /health 200 took=3ms\n']
 ]
 const OPENINGS = [
@@ -93,6 +97,9 @@ const OPENINGS = [
   '://a:',
   'eyJ',
   '<token>',
+  'data[',
+  'mapping key "',
+  'node contents:\n\n',
   '\u001b[',
   '\u001b]',
   pem('BEGIN')
@@ -109,6 +116,7 @@ function work(text) {
   const redactor = new Redactor()
   redactor.hide(['cat', 'aaaaaaaaab'])
   redactor.text(text)
+  new ManifestFilter().write(text)
 }
 
 function bestOfThree(text) {

@@ -15,6 +15,7 @@ import {
   statefulSet,
   volumeClaim
 } from './manifests.js'
+import { slips } from './slips.js'
 
 const APPLY = 'kubectl apply -n $NS -f app.yaml'
 const SERVER_SIDE = `${APPLY} --server-side`
@@ -669,7 +670,7 @@ const all = [
   upgrading('hook-is-invalid', INVALID, hook('pre-upgrade', 'true').replace('Never', 'never'), deployment())
 ]
 
-export const cases = all.flatMap((each) =>
+export const cases = [...all, ...slips].flatMap((each) =>
   each.name.startsWith('helm-')
     ? (each.only ? [each.only] : [3, 4]).map((helm) => ({
         ...each,

@@ -1,10 +1,11 @@
 // The samples of the tables in src/redact/ itself, by file and table. All are constructed.
 import { noise, pemMarker } from '../../support/credentials.js'
-import { given, inEnv, inError, inHeader, inSecret, inVariable, lineByLine } from './sample.js'
+import { given, inEnv, inError, inHeader, inSecret, inSecretKey, inVariable, lineByLine } from './sample.js'
 
 const RANDOM = `aB3${noise('pattern', 29)}`
 const COMMIT = 'a1'.repeat(20)
 const [BEGIN, END] = [pemMarker('BEGIN'), pemMarker('END')]
+const CONFIG = 'trouble configuring builtin PatchTransformer with config: '
 const LONG = Array.from({ length: 600 }, (_, n) => `w${n}`).join(' ')
 const echoed = (name: string) => JSON.stringify(JSON.stringify({ kind: 'Pod', metadata: { name } }))
 
@@ -59,12 +60,50 @@ export const RULES = {
     quotes: ['[&quot;password&quot;,&quot;«otter»&quot;]', '1,"[""password"",""«otter»""]"'],
     listSeparators: ["['redis-cli', '-a', '«otter»']", '[redis-cli, -a, «otter» ]']
   },
+  'echoed-lines ECHOED_LINES_PATTERNS': {
+    literals: [
+      inError('loading KV pairs: «literal sources [A=otter B]: »invalid literal source B, expected key=value', ''),
+      {
+        ...inError('error: invalid literal source sea\notter, expected key=value\n'),
+        expected: 'error: invalid literal source (left out), expected key=value\n'
+      }
+    ],
+    endOfLiterals: inError('error: invalid literal source B, expected key=value\nnext\n'),
+    config: inError(`${CONFIG}«\`\npatch: otter»\n`),
+    endOfConfig: { ...inError(`${CONFIG}\`\n\`: no name\n`), expected: `${CONFIG}(left out)\n  no name\n` },
+    fileInConfig: { ...inError(`${CONFIG}\`\npath: a.yaml\n`), expected: `${CONFIG}(left out)\n  path: a.yaml\n` },
+    beforeNode: inError('node contents:«\nsea otter»\nerror: next\n', ' (left out)'),
+    beforeYaml: [
+      inError('must specify a target for patch «- op: add\n  value: otter»\n'),
+      inError('failed parsing --set-json data «a={\n  "b": otter\n}»\n')
+    ],
+    yamlLine: inError('node contents:«\na: b\n# c d\n- e\nf: otter»\nservice/web created\n', ' (left out)')
+  },
+  'keys KEY_PATTERNS': {
+    word: 'data[db/url]: Invalid value, data[«aB3x/Qz»]: Invalid value',
+    pair: 'data[DB_URL: «otter»]: Invalid value',
+    variable: 'data[STRIPE «otter»]: Invalid value',
+    base64: inSecretKey(RANDOM, `saw «${RANDOM}»`)
+  },
   'echoed-manifest ECHO_STARTS': {
     invalidObject: inError('spec.template: Invalid value: «core.PodTemplateSpec{otter}»: field is immutable'),
-    invalidSecretValue: inError('data[a]: Invalid value: «"otter"»: must be base64'),
+    invalidSecretValue: [
+      inError('data[a]: Invalid value: «"otter"»: must be base64'),
+      inError(`data[a]${'b'.repeat(300)}]: Invalid value: «"otter"»: must be no more than 253 characters`)
+    ],
     gotPointer: inError('expected string, got «&value.valueUnstructured{Value:4829}»'),
     quotedDiff: inError('may not change«\\n@@ -1,2 +1,2 @@\\n- otter»'),
-    setFlag: inError('Error: failed parsing --set data: «key "otter" has no value»'),
+    setFlag: [
+      inError('Error: failed parsing --set data: «key "otter" has no value»'),
+      inError('Error: failed parsing --set-json data «db.p=otter»')
+    ],
+    inlinePatch: [
+      inError('must specify a target for JSON patch «[patch: "- op: add"]»'),
+      inError('unable to parse SM or JSON patch from «[otter]»'),
+      inError('must specify a target for patch «- value: otter»'),
+      inError('decoding «{"op":"add","value":"otter"}»')
+    ],
+    pluginConfig: inError('trouble configuring builtin PatchTransformer with config: «` patch: otter `»'),
     mapKey: inError('yaml: invalid map key: «map[interface {}]interface {}{"otter":nil}»'),
     jsonExcerpt: inError('error found in #10 byte of «...|"value":4829}|...»'),
     manifest: inError('error when applying patch «{"spec":{"a":"otter"}}»'),

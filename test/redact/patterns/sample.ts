@@ -1,4 +1,5 @@
 // A sample is a text with «» around all that must be hidden, and the way in which it reaches the redactor.
+import { parseManifests } from '../../../src/deploy/release/manifests.js'
 import { ManifestFilter } from '../../../src/redact/echoed-manifest.js'
 import { HIDDEN, Redactor } from '../../../src/redact/redactor.js'
 import { StreamRedactor } from '../../../src/redact/stream.js'
@@ -25,6 +26,11 @@ function after(teach: (redactor: Redactor) => void, marked: string): Sample {
 export const inText = (marked: string) => after(() => {}, marked)
 export const given = (value: string, marked: string) => after((redactor) => redactor.hide([value]), marked)
 export const inSecret = (value: string, marked: string) => after((redactor) => redactor.hideSecretData([value]), marked)
+
+export function inSecretKey(key: string, marked: string): Sample {
+  const secret = JSON.stringify({ apiVersion: 'v1', kind: 'Secret', metadata: { name: 'a' }, data: { [key]: '' } })
+  return after((redactor) => redactor.hideSecretData(parseManifests(secret).secrets), marked)
+}
 
 export const inVariable = (name: string, value: string, marked: string) =>
   after((redactor) => redactor.hideEnvironment({ [name]: value }), marked)

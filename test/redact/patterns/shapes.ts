@@ -76,6 +76,38 @@ export const SHAPES = {
     headerValue: 'invalid header value "«otter»\\n"',
     fetchHeaderValue: '"«otter»" is an invalid header value'
   },
+  'patterns/tool-errors TOOL_ERRORS': {
+    yamlAnchor: ["yaml: unknown anchor '«otter»' referenced", "yaml: anchor '«otter»' value contains itself"],
+    yamlScalar: [
+      'yaml: cannot decode !!str `«otter»` as a !!int',
+      'yaml: cannot decode !!str `«sea\notter\n»` as a !!int'
+    ],
+    valueOfNullKey: 'unsupported map key of type: %!s(<nil>), key: <nil>, value: «"otter"»',
+    afterSeparator: ['invalid Yaml document separator: «Otter22»', 'invalid Yaml document separator: apiVersion: v1'],
+    unparsedPatch: 'error: unable to parse "«stringData: @otter»": yaml: found character',
+    envFileBytes: 'env file a contains invalid utf8 bytes at line 1: [«65 61 233 97»]',
+    envFileLine: 'has invalid utf8 bytes : A=«otter»',
+    literal: 'invalid literal source «otter», expected key=value',
+    envPair: 'error: unknown environment variable: A:«otter»',
+    envPairs: 'all resources must be specified before environment changes: «A=sea otter»',
+    keyByServer: 'data[«ot+ter»]: Invalid value',
+    keyByKubectl: 'error: "A:«otter»" is not valid key name for a Secret',
+    repeatedKey: ['repeats the key `«aB3x/Qz7kP2m+W9vR4tY»`', 'cannot add key OAUTH2CLIENT, another key by that name'],
+    fileSource: "file sources: [A=«Otter22» B=b]: evalsymlink failure on '/a/«Otter22»'",
+    fromFile: 'error: error reading «Otter22»: no such file or directory',
+    pairAsField: 'json: unknown field "A=«otter»"',
+    splitValue: 'options.index 3 is out of bounds for value «otter»',
+    strayArguments: ['unexpected arguments: «Otter22»', 'unexpected arguments: values.yaml'],
+    notAList: "range can't iterate over «otter»",
+    notATable: ['Ignoring non-table value («otter»)', 'cannot overwrite table with non table for a.b («map[x:otter]»)'],
+    schemaValue: [
+      "- at '/db/p': '«Otter22»' does not match pattern '^x'",
+      "- at '/image/tag': 'latest' does not match pattern '^v'"
+    ]
+  },
+  'patterns/tool-errors TOOL_ERROR_CONDITIONS': {
+    fileName: 'file sources: [tls.crt=Prod2.pem]'
+  },
   'patterns/sentences SENTENCES': {
     nameThenValue: 'DB_PASSWORD is set to «seaotter»',
     plainWord: 'the password is «seaotter»',
