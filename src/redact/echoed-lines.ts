@@ -9,7 +9,8 @@ export const ECHOED_LINES_PATTERNS = {
   endOfConfig: /^`: /,
   fileInConfig: /^(?:path: |- )[\w./-]+\.(?:ya?ml|json)$/,
   beforeNode: /(?<=node contents:)$/,
-  beforeYaml: /must specify a target for patch |failed parsing --set-json data /,
+  beforeYaml:
+    /must specify a target for patch |failed parsing --set-json data |can't iterate over |out of bounds for value /,
   /** Nothing marks the end of the YAML, so it ends with the first line that reads as something else. */
   yamlLine: /^(?:[\s#]|\S*$|- |(?![Ee]rror|make)[^\s:]+:(?: |$))/
 }

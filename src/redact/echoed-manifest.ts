@@ -35,8 +35,6 @@ export const ECHOED_MANIFEST_PATTERNS = {
   allButQuotes: /\\.|[^"\\]+/g
 }
 
-export { LEFT_OUT }
-
 export const NEXT_OBJECT = ECHOED_MANIFEST_PATTERNS.nextObject
 const LONGEST_REASON = 2000
 

@@ -49,5 +49,9 @@ export const slips = [
   built('patch-shape', TEMPLATE, patch(`${HEADER}stringData: greeting is ${ENV_VALUE}\n`)),
   installed('star', '-f prod.yaml', { 'prod.yaml': `greeting: *${ENV_VALUE}\n` }),
   installed('star-unquoted', `--set 'greeting=*${ENV_VALUE}'`),
+  installed('range', '-f prod.yaml', {
+    'chart/templates/keys.yaml': `${HEADER}stringData:\n{{- range .Values.extra }}\n  a: b\n{{- end }}\n`,
+    'prod.yaml': `extra: |\n  MODE=live\n  GREETING=${ENV_VALUE}\n  other: ${ENV_VALUE}\n`
+  }),
   installed('set-json', `--set-json greeting=${ENV_VALUE}`)
 ]

@@ -1,7 +1,8 @@
 import { anyOf } from '../../logs/patterns.js'
 import { looksLikeTrouble } from '../../logs/trouble.js'
 import { withoutColours } from '../../redact/colours.js'
-import { LEFT_OUT, ManifestFilter, NEXT_OBJECT } from '../../redact/echoed-manifest.js'
+import { LEFT_OUT } from '../../redact/echoed-lines.js'
+import { ManifestFilter, NEXT_OBJECT } from '../../redact/echoed-manifest.js'
 import { argoCdError } from './argo-cd.js'
 
 export interface OutputMessage {

@@ -1,4 +1,5 @@
-import { LEFT_OUT, ManifestFilter } from '../../redact/echoed-manifest.js'
+import { LEFT_OUT } from '../../redact/echoed-lines.js'
+import { ManifestFilter } from '../../redact/echoed-manifest.js'
 import type { Redactor } from '../../redact/redactor.js'
 import { StreamRedactor } from '../../redact/stream.js'
 import { withoutRunnerCommands } from '../../report/clean.js'

@@ -75,6 +75,8 @@ export const RULES = {
     beforeNode: inError('node contents:«\nsea otter»\nerror: next\n', ' (left out)'),
     beforeYaml: [
       inError('must specify a target for patch «- op: add\n  value: otter»\n'),
+      inError("range can't iterate over A=b«\nC=otter»\n", ''),
+      inError('options.index 9 is out of bounds for value a«\notter»\n', ''),
       inError('failed parsing --set-json data «a={\n  "b": otter\n}»\n')
     ],
     yamlLine: inError('node contents:«\na: b\n# c d\n- e\nf: otter»\nservice/web created\n', ' (left out)')
