@@ -56,7 +56,8 @@ const unknownField: Rule = (error) => {
   const parent = shortField(field).slice(0, -`.${wrong}`.length)
   const unknown = (advice: Prose): CommandFault => invalid(error, title, advice, field, 'unknown-key')
   if (spelling) return unknown(say`Rename ${wrong} to ${spelling}${parent && say` in ${parent}`}.`)
-  if (under) return unknown(say`${shortField(field)} is in the wrong place. Move it under ${under}.`)
+  const inChart = error.helm && say` If the values have it there, correct the template's ${'indent'} or ${'nindent'}.`
+  if (under) return unknown(say`${shortField(field)} is in the wrong place. Move it under ${under}.${inChart}`)
   const enclosing = field
     .replace(/\[[^\]]*\]/g, '')
     .replace(/^\./, '')
@@ -99,7 +100,7 @@ const wrongType: Rule = (error) => {
     wanted === 'string'
       ? [
           say`a string`,
-          say`Put the value in quotes: YAML reads ${'8080'} as a number and ${'true'} as a boolean, also in ${'env'}, labels and annotations.`
+          say`Put the value in quotes: YAML reads ${'8080'} as a number and ${'true'} as a boolean, also in ${'env'}, labels and annotations.${error.helm && say` Where a template prints it with ${'{{ … }}'}, add ${'| quote'} there, since quotes in the values do not reach the manifest.`}`
         ]
       : isNumberOrBoolean
         ? [
