@@ -9,6 +9,7 @@ test.for([
   ['data-0', 'data-1', false],
   ['m5.xlarge', 'm5.large', false],
   ['cache-small', 'cache-xsmall', false],
+  ['http', 'https', false],
   ['m5.lrage', 'm5.large', true],
   ['config-eu', 'config-us', false],
   ['app-config', 'app-config', false]

@@ -1,7 +1,8 @@
 import { distance } from 'fastest-levenshtein'
 
 const SHORTEST_WORD_WITH_A_TYPO = 4
-const SIZE = /^x*(?:small|large)$/
+/** Words that are one letter apart on purpose. */
+const RELATED = [/^x*(?:small|large)$/, /^https?$/, /^grpcs?$/]
 
 /**
  * Sure enough to patch: another case or separator, or one slip in a word.
@@ -23,7 +24,7 @@ function wordsOf(name: string): string[] {
 
 function isSlip(typed: string, meant: string): boolean {
   if (meant.length < SHORTEST_WORD_WITH_A_TYPO || /\d/.test(typed + meant)) return false
-  if (SIZE.test(typed) && SIZE.test(meant)) return false
+  if (RELATED.some((words) => words.test(typed) && words.test(meant))) return false
   const sameLetters = [...typed].sort().join('') === [...meant].sort().join('')
   return distance(typed, meant) <= (sameLetters ? 2 : 1)
 }

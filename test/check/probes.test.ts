@@ -82,6 +82,17 @@ test.for([
   expect(edits[0].change?.value).toBe(value)
 })
 
+test.for([
+  ['a Service may mean another than the probe', [{ name: 'management', containerPort: 9000 }], 9000, ['http'], []],
+  ['its name is near that of the TLS port', [{ name: 'https', containerPort: 8443 }], 8080, [], ['ports/0/name http']]
+])('the cure where a port has no name, and %s', async ([, others, probed, targets, expected]) => {
+  const ports = [{ containerPort: 8080 }, ...others]
+  const live = { Deployment: [deployment(onPort(probed, ports))], Service: targets.map(leadingTo) }
+  const { edits } = (await problems(onPort('http', ports), live)).find(({ cause }) => cause === 'readiness/wrong-port')
+  const changes = edits.flatMap(({ path, change }) => (change ? `${path.slice(5).join('/')} ${change.value}` : []))
+  expect(changes).toEqual(expected)
+})
+
 test("a sidecar's probe counts too", async () => {
   const web = deployment({})
   web.spec.template.spec.initContainers = [

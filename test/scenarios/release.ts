@@ -226,7 +226,7 @@ export default [
     was: [service({ targetPort: 'http' })],
     now: [service({ targetPort: 'http', protocol: 'UDP' })],
     says: [/now takes only `UDP`/],
-    never: [/no port of that name/, /call theirs/],
+    never: [/⚠️/],
     reached: true
   }),
   breaks('ingress-port-edited', 'traffic/route', {

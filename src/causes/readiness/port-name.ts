@@ -4,11 +4,11 @@ import type { Container } from '../../kube/objects.js'
 import { podContainers } from '../../kube/pods.js'
 import { targetOf } from '../../kube/services.js'
 import { type FieldPath, valueAt } from '../../kube/template.js'
-import { nearMisses } from '../../lists.js'
 import { say, words } from '../../prose.js'
 import type { ContainerEvidence, SpecEvidence } from '../evidence.js'
 import { type Fault, quoteEvent } from '../fault.js'
 import { patch, type Wanted } from '../fixes.js'
+import { isMisspelling } from '../misspelling.js'
 import { selectsTemplate } from '../traffic/evidence.js'
 import { type ProbeName, probePortOf } from './probe-evidence.js'
 import { probeFailure } from './probes.js'
@@ -75,14 +75,12 @@ function meantPort(
   const was = valueAt(evidence.good?.template, at) as Container | undefined
   const earlier = was?.ports?.find(({ name }) => name === asked)?.containerPort
   if (earlier) return isIn(ports, earlier) ? earlier : undefined
-  const [near] = nearMisses(
-    asked,
-    ports.flatMap(({ name }) => name ?? [])
-  )
-  if (near) return ports.find(({ name }) => name === near)?.containerPort
-  // Unless this deploy took it out of `ports`, the app still listens where the probe worked.
+  const near = ports.find(({ name }) => name && isMisspelling(asked, name))
+  if (near) return near.containerPort
+  // Unless this deploy took it out of `ports`, the app still listens where the probe worked. A Service may mean another.
   const probed = probePortOf(was?.[`${probe}Probe`], was)
-  if (typeof probed === 'number' && (isIn(ports, probed) || !isIn(was?.ports, probed))) return probed
+  if (typeof probed === 'number' && (isIn(ports, probed) || !isIn(was?.ports, probed)))
+    return targets.includes(asked) && ports.length > 1 ? undefined : probed
   // The only declared port may be for metrics, while a Service leads to one that is not declared.
   const hasOthers = targets.some((target) => typeof target === 'number' && !isIn(ports, target))
   return ports.length === 1 && !hasOthers ? ports[0]?.containerPort : undefined

@@ -95,7 +95,7 @@ function changedProtocol(edited: EditedService, port: ServicePort, index: number
     subject: service,
     broke,
     workloads: makers.map((each) => each.name),
-    title: say`Port ${port.port} of Service ${name} now takes only ${port.protocol ?? 'TCP'}, and ${describeMaker(left.maker)} declares port ${left.number} for ${protocol}`,
+    title: say`Service ${name} now takes only ${port.protocol ?? 'TCP'} on port ${port.port}, and ${describeMaker(left.maker)} declares port ${left.number} for ${protocol}`,
     advice: say`Set ${`protocol: ${protocol}`} in Service ${name}, as it was. If the app takes the new protocol, declare that in the container's ${'ports'}.`,
     ...editService(
       service,

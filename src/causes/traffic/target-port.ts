@@ -1,3 +1,4 @@
+import { editOf } from '../../fix/edit.js'
 import type { Container, PodSpec } from '../../kube/objects.js'
 import {
   type ContainerPort,
@@ -127,6 +128,8 @@ function missingName(evidence: PortEvidence): Fault | undefined {
   const others = otherEndpoints(evidence, port)
   if (!workload.complete || (others !== 0 && !was)) return undefined
   const declared = declaredPorts(workload.template.spec)
+  const namesake = declared.find((each) => each.name === target)
+  if (namesake && !was) return otherProtocol(evidence, namesake)
   const [only] = declared.length === 1 && evidence.service.spec?.ports?.length === 1 ? declared : []
   const to = was ? moved : wasRemovedEarlier(evidence) ? undefined : only
   const lack = to?.name
@@ -137,6 +140,17 @@ function missingName(evidence: PortEvidence): Fault | undefined {
   if (was && others === 0) return { cause: 'traffic/target-port', title, ...fix, ...aboutTemplate(evidence) }
   if (others) return { cause: 'advice/broken-route', title: say`${title}. Its traffic goes to other pods.` }
   return { cause: 'advice/broken-route', title: say`${title}.`, ...fix, confidence: 'medium' }
+}
+
+/** Either side may be the wrong one, so only the place is given. */
+function otherProtocol({ service, name, port, index }: PortEvidence, declared: ContainerPort): Fault {
+  return {
+    cause: 'advice/broken-route',
+    confidence: 'medium',
+    title: say`Service ${name} sends ${port.protocol ?? 'TCP'} to the port named ${declared.name}, which the pods declare for ${declared.protocol ?? 'TCP'}.`,
+    advice: say`Give both the same ${'protocol'}.`,
+    edits: [editOf(service, ['spec', 'ports', stepOf(port, index), 'protocol'])]
+  }
 }
 
 /** An app may listen on a port that it doesn't declare, so the probe must have moved too. */
