@@ -30,6 +30,10 @@ class LenientLexer extends (Lexer as unknown as new () => LexerInternals) {
   }
 }
 
+export function lexLeniently(text: string): Iterable<string> {
+  return new LenientLexer().lex(text)
+}
+
 type Tokenize = (lexer: Pick<Lexer, 'lex'>) => Iterable<CST.Token>
 
 /**

@@ -2,7 +2,6 @@ import { type Call, PROGRAMS } from '../deploy/call.js'
 import { type Flag, flagValue, isFlagOn, readGoFlags } from '../deploy/flags.js'
 import { readHelmArgs } from '../deploy/helm-args.js'
 import { readKubectlArgs } from '../deploy/kubectl-args.js'
-import type { Metadata } from '../kube/objects.js'
 import { type Prose, say } from '../prose.js'
 import { notCheckable } from './words.js'
 
@@ -17,15 +16,8 @@ export interface PlannedCall {
   release?: string
   namespace?: string
   context?: string
-  /** It would send server-side applies. For Helm, this and `installed` are known only with a cluster. */
+  /** It would send server-side applies. For Helm, that is known only with a cluster. */
   isServerSide?: boolean
-  installed?: readonly InstalledObject[]
-}
-
-/** An object that a Helm release has now. */
-export interface InstalledObject {
-  kind: string
-  metadata: Metadata
 }
 
 /** Flags that are passed on to the render, or that change only how the tool waits, logs and keeps its history. */

@@ -81,8 +81,9 @@ export async function tryObject(server: ApiServer, object: PlannedObject, inRele
     }
   }
   tried.answer = await send(true).catch(answerOf)
-  // Helm 3 drops an unknown field, and so does Helm 4 in a release that Helm 3 installed.
-  const isLax = from.release || /^(?:false|warn|ignore)$/.test(flagValue(from.flags, 'validate') ?? '')
+  // Helm drops an unknown field, and kubectl can be told to. A server-side apply never does.
+  const isUnchecked = from.release || /^(?:false|warn|ignore)$/.test(flagValue(from.flags, 'validate') ?? '')
+  const isLax = isUnchecked && !from.isServerSide
   if (isLax && /strict decoding error/.test(tried.answer.refusal ?? '')) {
     tried.dropped = tried.answer.refusal
     tried.answer = await send(false).catch(answerOf)

@@ -22,7 +22,7 @@ import { refusePrivateFile, refuseTrackedKubeconfig } from './checkout.js'
 import { templatePathOf } from './dry-run.js'
 import { capabilitiesOf } from './helm.js'
 import { holdAgainst } from './hold.js'
-import { withInstalled } from './installed.js'
+import { addInstalled } from './installed.js'
 import { readLastRelease, refuseReusedValues } from './last-release.js'
 import type { RenderedCall } from './objects.js'
 import { type RenderContext, renderPlanned } from './render.js'
@@ -135,15 +135,16 @@ async function renderAll(
   const tooSlow = notCheckable(say`it did not render within a minute`, say`Look for a loop in the templates.`)
   const timer = setTimeout(() => deadline.abort(tooSlow), LONGEST_RENDER)
   const copies = new Copies(AbortSignal.any([cancel, deadline.signal]), approve)
-  const context = { ...options, copies }
   try {
     const calls: RenderedCall[] = []
     for (const each of planned)
       calls.push(
         each.verb === 'set image'
           ? setImages(each, calls, options.namespace)
-          : await renderPlanned(await withInstalled(each, context), context)
+          : await renderPlanned(each, { ...options, copies })
       )
+    const { server } = options
+    if (server) await Promise.all(calls.map((call) => addInstalled(call, server, copies)))
     return calls
   } finally {
     clearTimeout(timer)

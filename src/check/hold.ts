@@ -23,6 +23,7 @@ import { deletedBy } from './installed.js'
 import type { PlannedObject, RenderedCall } from './objects.js'
 import { judgeAnswers } from './refusals.js'
 import { type ApiServer, mapFewAtOnce } from './server.js'
+import { mergedPorts } from './services.js'
 import { emptyKeysOf, storedForm } from './stored.js'
 
 export interface CheckResult {
@@ -54,9 +55,7 @@ export async function holdAgainst(
     async (object): Promise<Tried> => (live ? tryObject(live.server, object, inRelease) : { object })
   )
   const deletions = calls.map((call) => ({ call, touched: deletedBy(call) }))
-  const upgrades = new Set(answered.flatMap(({ object, live: found }) => (found && !object.hook ? object.from : [])))
-  for (const { call, touched } of deletions) if (touched.length) upgrades.add(call)
-  const phaseOf = (call: RenderedCall): string => (upgrades.has(call) ? 'upgrade' : 'install')
+  const phaseOf = (call: RenderedCall): string => (call.isUpgrade ? 'upgrade' : 'install')
   const tried = answered.filter(({ object: { hook, from } }) => !hook || hook.includes(phaseOf(from)))
   const definitions = [...charts.values()].flatMap((chart) => chart?.definitions.map(({ name }) => name) ?? [])
   const { faults, notChecked } = live ? judgeAnswers(tried, definitions, redactor) : { faults: [], notChecked: [] }
@@ -66,7 +65,7 @@ export async function holdAgainst(
   // The rules take objects that the API server accepts.
   if (faults.some(({ broke }) => broke)) return { problems: faults, deleted, notChecked }
 
-  const problems: Problem[] = [...faults]
+  const problems: Problem[] = [...faults, ...tried.flatMap(mergedPorts)]
   const unread: string[] = []
   const nodes = live && tried.some(needsNodes) ? await live.server.nodes().catch(unlessUnread) : []
   if (!nodes) unread.push('nodes')

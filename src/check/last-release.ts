@@ -2,12 +2,13 @@
 import { gunzipSync } from 'node:zlib'
 import * as v from 'valibot'
 import { isFlagOn } from '../deploy/flags.js'
+import type { Metadata } from '../kube/objects.js'
 import { valueAt } from '../kube/template.js'
 import { say } from '../prose.js'
 import type { HelmRecord } from '../source/chart.js'
 import { keysIn } from './fields.js'
 import type { RenderedCall } from './objects.js'
-import type { ApiServer } from './server.js'
+import type { ApiServer, ServedKind } from './server.js'
 import { notCheckable } from './words.js'
 
 const MOST_BYTES = 64 * 2 ** 20
@@ -28,15 +29,29 @@ export async function refuseReusedValues(call: RenderedCall, server: ApiServer):
   )
 }
 
+function storeOf(server: ApiServer): ServedKind | null | undefined {
+  return server.find('v1', /^configmaps?$/.test(process.env.HELM_DRIVER ?? '') ? 'ConfigMap' : 'Secret')
+}
+
+function newestFirst(one: Metadata, other: Metadata): number {
+  return Number(other.labels?.version) - Number(one.labels?.version)
+}
+
+/** Of the last revision, from its labels alone. Undefined if there is none. Rejects if they may not be read. */
+export async function lastStatus({ release, namespace }: RenderedCall, server: ApiServer): Promise<string | undefined> {
+  const kind = storeOf(server)
+  const revisions = kind ? await server.metadataOf(kind, namespace, `owner=helm,name=${release}`) : []
+  return revisions.sort(newestFirst)[0]?.labels?.status
+}
+
 /** Undefined if the release was never deployed. Rejects if it may not be read. */
 export async function readLastRelease(
   { release, namespace }: RenderedCall,
   server: ApiServer
 ): Promise<HelmRecord | undefined> {
-  const kind = server.find('v1', /^configmaps?$/.test(process.env.HELM_DRIVER ?? '') ? 'ConfigMap' : 'Secret')
+  const kind = storeOf(server)
   const stored = kind ? await server.list(kind, namespace, `owner=helm,name=${release},status=deployed`) : []
-  const versionOf = ({ metadata }: (typeof stored)[number]): number => Number(metadata.labels?.version)
-  const [last] = stored.sort((one, other) => versionOf(other) - versionOf(one))
+  const [last] = stored.sort((one, other) => newestFirst(one.metadata, other.metadata))
   if (!last) return undefined
   const data = String(valueAt(last, ['data', 'release']))
   const encoded = kind?.kind === 'Secret' ? atob(data) : data

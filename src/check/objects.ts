@@ -5,6 +5,7 @@ import type { Call } from '../deploy/call.js'
 import { isFlagOn } from '../deploy/flags.js'
 import { MOST_MANIFESTS, parseManifests } from '../deploy/release/manifests.js'
 import { groupOf } from '../kube/custom.js'
+import type { Metadata } from '../kube/objects.js'
 import { type KnownKind, RESOURCES, resourceOf } from '../kube/resources.js'
 import { valueAt } from '../kube/template.js'
 import { type Prose, say } from '../prose.js'
@@ -44,6 +45,14 @@ export interface RenderedCall extends PlannedCall {
   hasValues?: boolean
   failure?: RefusedFault
   notChecked: Prose[]
+  /** What the Helm release has now, and whether Helm would upgrade it. Both need a cluster. */
+  installed?: readonly InstalledObject[]
+  isUpgrade?: boolean
+}
+
+export interface InstalledObject {
+  kind: string
+  metadata: Metadata
 }
 
 export interface ObjectContext {
@@ -59,19 +68,19 @@ const LONGEST_DOCUMENT = 2 * 2 ** 20
 /** Returns why the tool would refuse the text, in kubectl's words. */
 export function addObjects(
   yaml: string,
-  { inputs }: Renderer,
+  { inputs, tool }: Renderer,
   into: RenderedCall,
   options: ObjectContext
 ): string | undefined {
   const { redactor, server } = options
   if (yaml.length > MOST_MEBIBYTES * 2 ** 20) throw notCheckable(say`its manifests are over ${MOST_MEBIBYTES} MiB`)
   const file = inputs.length === 1 ? relative(into.call.cwd, inputs[0]?.name ?? '') : 'the manifests'
-  // kubectl decides this once for a file.
-  const isJson = yaml.trimStart().startsWith('{')
+  // kubectl decides once for a file whether it is JSON. What Helm and kustomize print, Go has read already.
+  const isNewToGo = tool === 'kubectl' && !yaml.trimStart().startsWith('{')
   for (const document of splitDocuments(yaml)) {
     if (document.text.length > LONGEST_DOCUMENT) throw notCheckable(say`a manifest is over 2 MiB`)
     const found = readObjects([document])
-    const fault = found.length ? !isJson && onlyGoRefuses(document.text, file) : whyUnread(document.text, file)
+    const fault = (!found.length && whyUnread(document.text, file)) || (isNewToGo && onlyGoRefuses(document, file))
     if (fault) return fault
     for (const { kind, name, namespace: stated = into.namespace, value } of found) {
       if (kind === 'Secret') redactor.hideSecretData(parseManifests(JSON.stringify(value)).secrets, [name, stated])

@@ -8,6 +8,7 @@ import { count, join, type Prose, say } from '../prose.js'
 import type { Redactor } from '../redact/redactor.js'
 import type { Tried } from './dry-run.js'
 import { ownershipError } from './helm.js'
+import { isNodePortFreed, nodePortError } from './services.js'
 
 const MOST_NAMED = 3
 const NO_NAMESPACE = /^namespaces "([^"]+)" not found/
@@ -15,7 +16,6 @@ const NOT_THERE_YET = say`its namespace or its kind comes with this release`
 const KEEPS_ITS_VALUES = say`it is immutable, and the chart may keep its values`
 const MAY_DIFFER = say`This is not certain, since the chart asks the cluster and may render something else in a real deploy.`
 const PORT_IS_FREED = say`its node port comes from another Service of this release`
-const PORT_IN_USE = /nodePort: Invalid value: (\d+): provided port is already allocated/
 const FORBIDDEN = say`this account may not send it`
 
 /** What the deploy tool or the API server would refuse, and what could not be tried. */
@@ -36,7 +36,7 @@ export function judgeAnswers(
   ])
   const untried: { what: string; why: Prose }[] = []
 
-  const faults = all.flatMap((tried, index): RefusedFault[] => {
+  const faults = all.flatMap((tried): RefusedFault[] => {
     const { object, served, answer, pod, dropped } = tried
     const { apiVersion, kind, name, from } = object
     const skip = (why: Prose, what = `${kind}/${name}`): [] => {
@@ -60,14 +60,13 @@ export function judgeAnswers(
       const isCertain = !(from.release && isCustomGroup(groupOf(apiVersion)))
       return unquoted(explain(`no matches for kind "${kind}" in version "${apiVersion}"`, isCertain))
     }
-    const owned = ownershipError(tried)
-    if (owned) return unquoted(explain(owned))
+    const foreseen = ownershipError(tried) ?? nodePortError(tried, all)
+    if (foreseen) return unquoted(explain(foreseen))
     if (answer?.untried) skip(reasonOf(answer.untried))
     else if (pod?.untried) skip(reasonOf(pod.untried), `a pod of ${kind}/${name}`)
     const { refusal } = answer ?? {}
     if (refusal && (isDefinedHere || newNamespaces.has(NO_NAMESPACE.exec(refusal)?.[1]))) return skip(NOT_THERE_YET)
-    const [, port] = PORT_IN_USE.exec(refusal ?? '') ?? []
-    if (port && all.slice(0, index).some((earlier) => frees(earlier, Number(port)))) return skip(PORT_IS_FREED)
+    if (isNodePortFreed(tried, all)) return skip(PORT_IS_FREED)
     const refused = refusal ? [explain(refusal)] : []
     // Such a chart makes up a password only where `lookup` finds none.
     if (from.isRough && kind === 'Secret' && refused[0]?.cause === 'deploy/immutable-field')
@@ -89,17 +88,6 @@ export function judgeAnswers(
     return say`The dry run of ${join(names)}${more}: ${why}.`
   })
   return { faults, notChecked }
-}
-
-/** A Service keeps a node port for as long as one of its ports could have it. */
-function frees({ object: { value }, live }: Tried, nodePort: number): boolean {
-  const portsOf = (service: unknown): unknown[] => {
-    const ports = valueAt(service, ['spec', 'ports'])
-    return Array.isArray(ports) ? ports.map((port) => valueAt(port, ['nodePort'])) : []
-  }
-  const hasNodePorts = /^(?:NodePort|LoadBalancer)$/.test(String(valueAt(value, ['spec', 'type'])))
-  const mayKeep = hasNodePorts && portsOf(value).some((port) => !port || port === nodePort)
-  return portsOf(live).includes(nodePort) && !mayKeep
 }
 
 function reasonOf(untried: string): Prose {

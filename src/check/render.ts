@@ -90,6 +90,6 @@ function notRenderable(reason: Prose, advice?: Prose): InputError {
   return notCheckable(
     reason,
     advice ??
-      say`It reads only files that are on the disk, and downloads nothing. Fetch or write them in an earlier step.`
+      say`Check the spelling of the path. If it is right, fetch or write the files in an earlier step: ${'check'} downloads nothing.`
   )
 }

@@ -91,6 +91,8 @@ test.each([
   ['kind: Service\nmetadata:\n  name: a\n   b: c\n'],
   ['apiVersion: v1\nmetadata:\n  name: a\n'],
   ['kind: Service\nmetadata:\n  name: a\n'],
+  ['\t\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n'],
+  ['apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n---\n\t\n'],
   ['apiVersion: v1\nkind: ConfigMap\n\t\nmetadata: {name: a}\n'],
   ['apiVersion: v1\r\nkind: "ConfigMap"\r\n\t# note\r\nmetadata: {name: a}\r\n'],
   ['apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata: {path: "^\\/api"}\n']
@@ -111,6 +113,7 @@ const SETTINGS = 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n'
 test.each([
   ['UTF-16', Buffer.from(`\uFEFF${SETTINGS}`, 'utf16le')],
   ['tabs in a text and between brackets', `${SETTINGS}data: {a: "b\n\tc",\n\t\n\td: e}`],
+  ['JSON with tabs in a text', `${SETTINGS}data:\n  a: '{\n\t"b": 1\n}'\n`],
   ['a Latin-1 comment', Buffer.from(`${SETTINGS}# café`, 'latin1')],
   ['a slash after a backslash', String.raw`${SETTINGS}data: {a: "\\/", b: '\/', c: \/}`],
   ['an escaped slash in JSON', JSON.stringify(object('ConfigMap', 'a')).replace('"a"', String.raw`"a","x":"\/"`)]

@@ -1,7 +1,8 @@
 // The live objects are constructed. test/check/updates.ts has the same kinds of change for the lab.
 import { expect, test } from 'vitest'
 import { planCalls } from '../../src/check/calls.js'
-import { helmAppliesOnServer } from '../../src/check/installed.js'
+import { helmAppliesOnServer, wouldUpgrade } from '../../src/check/installed.js'
+import { mergedPorts } from '../../src/check/services.js'
 import { storedForm } from '../../src/check/stored.js'
 import { serverSideApply, updateOf } from '../../src/check/update.js'
 
@@ -80,17 +81,41 @@ test('a new object is applied on the server too, but not one that Helm has yet t
 })
 
 test.for([
-  ['v4.0.1', '', [], true],
+  ['v4.0.1', '', undefined, true],
+  ['v4.0.1', '', [], false],
   ['v3.19.0', '', ['Apply'], false],
-  ['v4.0.1', '', ['Update'], false],
   ['v4.0.1', '', ['Apply', 'Update'], false],
   ['v4.0.1', '', ['Update', 'Apply'], true],
   ['v4.0.1', ' --server-side=true', ['Update'], true],
-  ['v4.0.1', ' --server-side=false', [], false]
+  ['v4.0.1', ' --server-side=false', undefined, false]
 ])('Helm %s%s, after the writes %j, applies on the server: %s', ([version, flag, writes, expected]) => {
-  const managedFields = writes.map((operation, day) => ({ manager: 'helm', operation, time: `2026-01-0${day + 1}` }))
-  const { from } = planned(HELM + flag, {})
-  expect(helmAppliesOnServer(from, version, [{ metadata: { managedFields } }])).toBe(expected)
+  const managedFields = writes?.map((operation, day) => ({ manager: 'helm', operation, time: `2026-01-0${day + 1}` }))
+  const call = { ...planned(HELM + flag, {}).from, installed: [{ metadata: { managedFields } }], isUpgrade: !!writes }
+  expect(helmAppliesOnServer(call, version)).toBe(expected)
+})
+
+const KEPT = { metadata: { annotations: { 'helm.sh/resource-policy': 'keep' } } }
+
+test.for([
+  [HELM, undefined, [], true],
+  ['helm install shop chart', 'deployed', [], false],
+  [`${HELM} --install`, 'failed', [], true],
+  [`${HELM} --install`, 'uninstalled', [KEPT], false],
+  [`${HELM} --install`, undefined, [KEPT], false],
+  [`${HELM} --install`, undefined, [KEPT, { metadata: {} }], true]
+])('%s, after a revision that is %s, with the objects %j, upgrades: %s', ([command, status, installed, expected]) => {
+  expect(wouldUpgrade({ ...planned(command, {}).from, installed }, status)).toBe(expected)
+})
+
+test.for([
+  [APPLY, [{ port: 80 }], 1],
+  [HELM, [{ port: 80, protocol: 'TCP' }], 1],
+  [`${APPLY} --server-side`, [{ port: 80 }], 0],
+  [APPLY, [{ port: 81 }], 0],
+  [APPLY, [{ port: 80 }, { port: 80, protocol: 'UDP' }], 0]
+])('%s of TCP and UDP on one port, where the Service has %j, gives %i warnings', ([command, ports, count]) => {
+  const object = planned(command, { spec: { ports: [{ port: 80 }, { port: 80, protocol: 'UDP' }] } }, 'Service')
+  expect(mergedPorts({ object, live: { spec: { ports } } })).toHaveLength(count)
 })
 
 test.for([

@@ -24,6 +24,7 @@ function worker(change, kind = 'Deployment') {
 
 const service = (spec, name = 'shop') =>
   object('Service', name, { spec: { selector: { app: 'web' }, ports: [{ port: 8080 }], ...spec } })
+const [TCP, UDP] = ['TCP', 'UDP'].map((protocol) => ({ name: protocol.toLowerCase(), port: 8080, protocol }))
 const exposed = (name, nodePort) => service({ type: 'NodePort', ports: [{ port: 8080, nodePort }] }, name)
 const repeating = worker(({ app }) => app({ env: ['info', 'debug'].map((value) => ({ name: 'LOG', value })) }))
 const annotated = (key, value) => ({
@@ -121,6 +122,10 @@ export const updates = [
   applying('node-port-moves', [exposed('a', 31761)], [service({}, 'a'), exposed('b', 31761)]),
   applying('node-port-is-freed-too-late', [exposed('a', 31762)], [exposed('b', 31762), service({}, 'a')], {
     cause: 'deploy/conflict'
+  }),
+  applying('node-port-is-taken-twice', [], [exposed('a', 31763), exposed('b', 31763)], { cause: 'deploy/conflict' }),
+  applying('port-gets-a-second-protocol', [service({ ports: [TCP] })], [service({ ports: [TCP, UDP] })], {
+    warning: 'advice/broken-route'
   }),
   applying('key-has-no-value', [], [secret({ data: { login: null } }), readsLogin], { cause: 'config/missing-key' }),
   applying('secret-loses-its-last-key', [secret({ data: { login: btoa('heron') } }), readsLogin], [secret()], {

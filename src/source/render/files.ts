@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer'
 import { readFile, stat } from 'node:fs/promises'
-import { resolve } from 'node:path'
+import { relative, resolve } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
 import { glob } from 'tinyglobby'
@@ -66,7 +66,8 @@ export class Files {
   private async read(path: string): Promise<Buffer> {
     const info = await stat(path).catch(() => undefined)
     // A pipe, as from `<(…)`, would never end.
-    if (!info?.isFile()) throw new Unrenderable(say`${path} is not a file`)
+    if (!info?.isFile())
+      throw new Unrenderable(say`${relative('.', path)} ${info ? say`is not a file` : say`does not exist`}`)
     await this.approve?.(path)
     this.bytes += info.size
     if (this.contents.size >= MOST_FILES || this.bytes > MOST_MEBIBYTES * 2 ** 20)

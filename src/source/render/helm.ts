@@ -90,7 +90,7 @@ async function readChart({ chart: typed = '', flags }: HelmArgs, chart: string, 
     return []
   }
   if (flagValue(flags, 'repo') || !(await isFolder(chart)))
-    throw new Unrenderable(say`the chart ${typed} would have to be downloaded`)
+    throw new Unrenderable(say`the chart ${typed} is not a folder here, so it would have to be downloaded`)
   const chartName = fieldAt(readYaml((await files.add(join(chart, 'Chart.yaml'))) ?? ''), ['name'])
   const inputs: RenderInput[] = []
   for (const name of await listChart(files, chart, '**')) {
