@@ -21,7 +21,8 @@ const KINDS = new Set(
 export async function addInstalled(into: RenderedCall, server: ApiServer, copies: Copies): Promise<void> {
   const { call, release, namespace, objects, failure } = into
   if (!release || failure) return
-  const namespaces = unique([namespace, ...objects.map((each) => each.namespace)])
+  // A release may have all of its objects in other namespaces. One of those shows how it was written.
+  const namespaces = unique([namespace, ...objects.map((each) => each.namespace)]).slice(0, 2)
   const [lists, status, version] = await Promise.all([
     Promise.all(namespaces.map((each) => listRelease(server, into, each))),
     lastStatus(into, server).catch(() => undefined),
@@ -67,7 +68,7 @@ export function wouldUpgrade({ verb, flags, installed = [] }: RenderedCall, stat
 /** Helm 3 never does. Unless it is told, Helm 4 does in an install, and then as the revision before did. */
 export function helmAppliesOnServer({ flags, installed = [], isUpgrade }: RenderedCall, version: string): boolean {
   const stated = flagValue(flags, 'server-side') ?? 'auto'
-  if (!(Number(/\d+/.exec(version)) >= 4) || stated === 'false') return false
+  if (!(Number(/\d+/.exec(version)?.[0]) >= 4) || stated === 'false') return false
   const writes = installed
     .flatMap(({ metadata }) => metadata.managedFields ?? [])
     .filter(({ manager }) => manager?.toLowerCase() === 'helm')
